@@ -1,0 +1,34 @@
+---
+namespace: fleetkeep
+name: k8s
+version: 1.0.0
+readme: README.md
+authors:
+  - The fleetkeep maintainers
+description: Keeps fleets of Kubernetes clusters tidy, with a true preview and a reason for every decision
+license:
+  - GPL-3.0-or-later
+tags:
+  - kubernetes
+  - cloud
+  - infrastructure
+  - kubeflow
+  - spark
+dependencies:
+  kubernetes.core: ">=3.0.0"
+repository: https://example.invalid/fleetkeep/k8s
+build_ignore:
+  - ".*"
+  - "*.tar.gz"
+  - "*/__pycache__"
+  - Makefile
+  - CONTRIBUTING.md
+  - benchmarks
+  - build
+  - fleetkeep-reports
+  - molecule
+  - pyproject.toml
+  - requirements-dev.in
+  - requirements-dev.txt
+  - tests
+  - tools

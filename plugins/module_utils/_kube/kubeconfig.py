@@ -1,0 +1,139 @@
+"""Reads and merges kubeconfigs as kubectl does.
+
+The kubernetes library's loader is not used for this. It lets the last file's `current-context` win where kubectl
+takes the first, so it can choose another cluster than the one that `kubectl config current-context` shows.
+"""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._model.errors import Failure
+from .files import MEBIBYTE, read_text
+
+MAX_BYTES = 16 * MEBIBYTE
+DEFAULT_PATH = "~/.kube/config"
+_PATH_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
+
+
+@dataclass(frozen=True)
+class Context:
+    """A context with its cluster and user looked up. Paths in both are absolute."""
+
+    name: str
+    cluster: dict[str, Any]
+    user: dict[str, Any] = field(repr=False)
+
+
+@dataclass
+class Kubeconfig:
+    source: str
+    current_context: str = ""
+    contexts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    clusters: dict[str, dict[str, Any]] = field(default_factory=dict)
+    users: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
+
+    def context(self, name: str | None = None) -> Context:
+        """The named context, or else the current one."""
+        name = name or self.current_context
+        if not name:
+            raise Failure(f"The kubeconfig {self.source} has no current-context. Set `context`. {self._choices('')}")
+        if name not in self.contexts:
+            raise Failure(f"The kubeconfig {self.source} has no context {name!r}. {self._choices(name)}")
+        cluster, user = (str(self.contexts[name].get(key) or "") for key in ("cluster", "user"))
+        where = f"Context {name!r} in the kubeconfig {self.source} names"
+        if not self.clusters.get(cluster, {}).get("server"):
+            raise Failure(f"{where} the cluster {cluster!r}, which is not defined there or has no server.")
+        if user and user not in self.users:
+            raise Failure(f"{where} the user {user!r}, which is not defined there.")
+        return Context(name, self.clusters[cluster], self.users.get(user, {}))
+
+    def _choices(self, wanted: str) -> str:
+        nearest = difflib.get_close_matches(wanted, self.contexts, n=8, cutoff=0)
+        more = ", ..." if len(self.contexts) > len(nearest) else ""
+        return f"It has: {', '.join(nearest)}{more}." if nearest else "It has no contexts."
+
+    def merge(self, document: object, path: str, folder: str) -> None:
+        """Add one file's entries. What is already known wins."""
+        if not isinstance(document, Mapping):
+            raise Failure(f"{path} is not a kubeconfig: expected a mapping with clusters, contexts and users.")
+        self.current_context = self.current_context or str(document.get("current-context") or "")
+        for key, known in (("context", self.contexts), ("cluster", self.clusters), ("user", self.users)):
+            for name, body in _entries(document, key, path).items():
+                known.setdefault(name, _with_absolute_paths(body, folder))
+
+
+def split_paths(paths: str) -> list[str]:
+    """The files of a KUBECONFIG value."""
+    return [os.path.expanduser(path.strip()) for path in paths.split(os.pathsep) if path.strip()]
+
+
+def from_files(paths: Iterable[str]) -> Kubeconfig:
+    """Merge files. As in kubectl, some of them may be missing, but not all."""
+    paths = list(paths)
+    config = Kubeconfig(os.pathsep.join(paths))
+    present = [path for path in paths if os.path.exists(path)]
+    if not present:
+        raise Failure(f"The kubeconfig {config.source} does not exist.")
+    for path in present:
+        text = read_text(path, "the kubeconfig", MAX_BYTES)
+        config.merge(_parse(text, path), path, os.path.dirname(os.path.abspath(path)))
+    return config
+
+
+def from_text(text: str) -> Kubeconfig:
+    config = Kubeconfig("given in the task")
+    if len(text) > MAX_BYTES:
+        raise Failure(f"The kubeconfig {config.source} is larger than the limit of {MAX_BYTES // MEBIBYTE} MiB.")
+    config.merge(_parse(text, config.source), f"The text {config.source}", os.getcwd())
+    return config
+
+
+def _parse(text: str, path: str) -> object:
+    import yaml
+
+    try:
+        # The base types of YAML 1.1 would turn a context named `no` or `010` into something else.
+        document = yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except (yaml.YAMLError, RecursionError) as error:
+        # PyYAML's own message quotes the line, which may hold a token.
+        mark = getattr(error, "problem_mark", None)
+        place = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
+        raise Failure(f"The kubeconfig {path} is not valid YAML{place}.") from None
+    return _without_nulls(document) or {}
+
+
+def _without_nulls(node: object) -> object:
+    if not isinstance(node, dict):
+        return node
+    return {key: _without_nulls(value) for key, value in node.items() if value not in ("", "null", "~")}
+
+
+def _entries(document: Mapping[str, Any], key: str, path: str) -> dict[str, dict[str, Any]]:
+    entries = document.get(key + "s") or []
+    if not isinstance(entries, list):
+        raise Failure(f"In the kubeconfig {path}, `{key}s` must be a list.")
+    found: dict[str, dict[str, Any]] = {}
+    for number, entry in enumerate(map(_without_nulls, entries), 1):
+        if not (
+            isinstance(entry, dict) and isinstance(entry.get("name"), str) and isinstance(entry.get(key, {}), dict)
+        ):
+            raise Failure(f"In the kubeconfig {path}, entry {number} of `{key}s` needs a `name` and a `{key}` mapping.")
+        if found.setdefault(entry["name"], entry.get(key, {})) != entry.get(key, {}):
+            raise Failure(f"The kubeconfig {path} defines the {key} {entry['name']!r} twice, differently.")
+    return found
+
+
+def _with_absolute_paths(body: dict[str, Any], folder: str) -> dict[str, Any]:
+    def absolute(path: object) -> str:
+        return os.path.join(folder, os.path.expanduser(str(path)))
+
+    body = {key: absolute(value) if key in _PATH_FIELDS else value for key, value in body.items()}
+    plugin = body.get("exec")
+    if isinstance(plugin, dict) and os.sep in str(plugin.get("command")):
+        body["exec"] = {**plugin, "command": absolute(plugin["command"])}
+    return body

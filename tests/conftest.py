@@ -1,0 +1,30 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.ansible import Ansible
+from tools import collection
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_cluster_of_the_user(tmp_path_factory):
+    clean = collection.environment(tmp_path_factory.mktemp("home"))
+    os.environ.clear()
+    os.environ.update(clean)
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """The environment in which the built collection is installed."""
+    return collection.install(tmp_path_factory.mktemp("ansible"))
+
+
+@pytest.fixture
+def ansible(installed, tmp_path):
+    return Ansible(installed, tmp_path)

@@ -1,0 +1,74 @@
+"""Runs Ansible's commands on the installed collection, in a test's own folder."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+
+@dataclass
+class Ansible:
+    env: dict
+    folder: Path
+
+    def start(self, *command, env=None):
+        """Start a command, with stderr joined to stdout."""
+        return subprocess.Popen(
+            [str(part) for part in command],
+            cwd=self.folder,
+            env={**self.env, **{name: str(value) for name, value in (env or {}).items()}},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def run(self, *command, env=None):
+        """Run a command to its end. The result has `returncode` and `stdout`."""
+        with self.start(*command, env=env) as process:
+            try:
+                output, _ = process.communicate(timeout=300)
+            finally:
+                process.kill()
+        return subprocess.CompletedProcess(command, process.returncode, output)
+
+    def write(self, name, content):
+        """Write text, or anything else as YAML."""
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not isinstance(content, str):
+            content = yaml.safe_dump(json.loads(json.dumps(content, default=str)), sort_keys=False)
+        path.write_text(content)
+        return path
+
+    def play(self, tasks, *flags, env=None, **keywords):
+        """Run tasks in a play, on localhost unless `hosts` says otherwise."""
+        path = self.write("play.yml", [{"hosts": "localhost", "gather_facts": False, **keywords, "tasks": tasks}])
+        return self.run("ansible-playbook", path, *flags, env=env)
+
+    def task(self, module, options, *flags, env=None, **keywords):
+        """Run one of the collection's modules. Returns its registered result, with the terminal's text as `output`."""
+        saved = self.folder / "registered.json"
+        saved.unlink(missing_ok=True)
+        save = {"dest": str(saved), "content": "{{ result | to_json }}", "mode": "0600"}
+        done = self.play(
+            [
+                {f"fleetkeep.k8s.{module}": options, "register": "result", "ignore_errors": True},
+                {
+                    "ansible.builtin.copy": save,
+                    "check_mode": False,
+                    "diff": False,
+                    "no_log": True,
+                    "vars": {"ansible_python_interpreter": "{{ ansible_playbook_python }}"},
+                },
+            ],
+            *flags,
+            env=env,
+            **keywords,
+        )
+        assert done.returncode == 0, done.stdout
+        assert "Traceback" not in done.stdout, done.stdout
+        return {**json.loads(saved.read_text()), "output": done.stdout}
