@@ -1,0 +1,1 @@
+"""Turns the results of a fleet run into reports. Private to the collection: it may change in any release."""

@@ -1,0 +1,155 @@
+"""The JSON formats: reads and checks result files and report.json, and writes report.json."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from ...module_utils._kube.files import MEBIBYTE, read_text
+from ...module_utils._model.errors import Failure
+from .model import LISTS, STATUSES, Cluster, Json, Report, Result, mode, parse_time
+
+REPORT_FORMAT = "fleetkeep.report"
+RESULT_FORMAT = "fleetkeep.result"
+VERSION = 1
+MAX_BYTES = 512 * MEBIBYTE
+
+T = TypeVar("T")
+_NULL = type(None)
+_TYPE_NAMES = {str: "a string", bool: "true or false", int: "a number", list: "a list", dict: "an object"}
+_Fields = dict[str, tuple[type, ...]]
+_RESULT: _Fields = {
+    "module": (str,),
+    "check_mode": (bool,),
+    "started": (str,),
+    "seconds": (int, float),
+    **dict.fromkeys(("msg", "failure"), (str, _NULL)),
+    **dict.fromkeys(("cluster", "summary", "reasons"), (dict, _NULL)),
+    **dict.fromkeys(("warnings", *LISTS), (list, _NULL)),
+}
+_IDENTITY: _Fields = dict.fromkeys(("server", "uid", "version"), (str, _NULL))
+_ENTRY: _Fields = {"reason": (str,), **dict.fromkeys(("kind", "namespace", "name", "detail"), (str, _NULL))}
+_CHANGE: _Fields = {**_ENTRY, "action": (str,), "outcome": (str,)}
+_FINDING: _Fields = {**_ENTRY, "count": (int, _NULL), "examples": (list, _NULL)}
+_CLUSTER: _Fields = {
+    "name": (str,),
+    "status": (str,),
+    "results": (list,),
+    **dict.fromkeys(("failure", "duplicate_of"), (str, _NULL)),
+}
+
+
+class _Refused(Exception):
+    """Its text completes the sentence 'Cannot read the report PATH:'."""
+
+
+def read_result(path: str) -> Result:
+    return _read(path, "the result", lambda document: _result(document, ""))
+
+
+def read_report(path: str) -> list[Cluster]:
+    return _read(path, "the report", _clusters)
+
+
+def render(report: Report) -> str:
+    twins = {name: [other for other in names if other != name] for names in report.twins for name in names}
+    document = {
+        "format": REPORT_FORMAT,
+        "version": VERSION,
+        "generated": f"{report.generated:%Y-%m-%dT%H:%M:%SZ}",
+        "mode": report.mode,
+        "summary": report.counts,
+        "clusters": [
+            {
+                "name": cluster.name,
+                "status": cluster.status,
+                "mode": mode(cluster.results),
+                "failure": cluster.failure,
+                "duplicate_of": cluster.duplicate_of,
+                "same_uid_as": twins.get(cluster.name, []),
+                "cluster": cluster.identity,
+                "summary": cluster.counts,
+                "results": [result.document for result in cluster.results],
+            }
+            for cluster in report.clusters
+        ],
+    }
+    return json.dumps(document, ensure_ascii=False, separators=(",", ":")) + "\n"
+
+
+def _read(path: str, what: str, convert: Callable[[Any], T]) -> T:
+    text = read_text(path, what, MAX_BYTES)
+    try:
+        return convert(json.loads(text, parse_float=_finite, parse_constant=_finite))
+    except json.JSONDecodeError as error:
+        cause = f"it is not valid JSON (line {error.lineno}, column {error.colno}), and may have been cut short"
+    except RecursionError:
+        cause = "it is nested too deeply"
+    except (_Refused, ValueError) as error:
+        cause = str(error)
+    raise Failure(f"Cannot read {what} {path}: {cause}.")
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise _Refused(f"{text} is not a number that JSON allows")
+    return number
+
+
+def _check_format(document: Any, expected: str, where: str) -> None:
+    if not isinstance(document, dict) or document.get("format") != expected:
+        raise _Refused(f'{where or "it"} does not have "format": "{expected}"')
+    _check(document, {"version": (int,)}, where)
+    if document["version"] > VERSION:
+        raise _Refused(
+            f"{where or 'it'} has format version {document['version']}, and this release reads version {VERSION}. "
+            "Upgrade fleetkeep.k8s"
+        )
+    if document["version"] != VERSION:
+        raise _Refused(f"there is no format version {document['version']}")
+
+
+def _check(node: Any, fields: _Fields, where: str) -> None:
+    if not isinstance(node, dict):
+        raise _Refused(f"{where} must be an object")
+    for key, types in fields.items():
+        if type(node.get(key)) not in types:
+            raise _Refused(f"{where}.{key} must be {_TYPE_NAMES[types[0]]}")
+
+
+def _result(document: Json, where: str) -> Result:
+    _check_format(document, RESULT_FORMAT, where)
+    _check(document, _RESULT, where)
+    _check(document.get("cluster") or {}, _IDENTITY, f"{where}.cluster")
+    for key in ("summary", "reasons"):
+        counts = document.get(key) or {}
+        _check(counts, dict.fromkeys(counts, (int,)), f"{where}.{key}")
+    if not all(isinstance(warning, str) for warning in document.get("warnings") or []):
+        raise _Refused(f"{where}.warnings must be a list of strings")
+    for key in LISTS:
+        for index, entry in enumerate(document.get(key) or []):
+            _check(entry, _CHANGE if key == "changes" else _FINDING, f"{where}.{key}[{index}]")
+    try:
+        zoned = parse_time(document["started"]).tzinfo is not None
+    except ValueError:
+        zoned = False
+    if not zoned:
+        raise _Refused(f"{where}.started must be a time such as 2026-01-31T04:00:00Z")
+    return Result(document)
+
+
+def _clusters(document: Json) -> list[Cluster]:
+    _check_format(document, REPORT_FORMAT, "")
+    _check(document, {"clusters": (list,)}, "")
+    clusters = []
+    for index, entry in enumerate(document["clusters"]):
+        where = f".clusters[{index}]"
+        _check(entry, _CLUSTER, where)
+        if entry["status"] not in STATUSES:
+            raise _Refused(f"{where}.status must be one of {', '.join(STATUSES)}")
+        results = [_result(result, f"{where}.results[{number}]") for number, result in enumerate(entry["results"])]
+        not_reached = entry["status"] == "not_reached"
+        clusters.append(Cluster(entry["name"], results, entry.get("failure"), not_reached, entry.get("duplicate_of")))
+    return clusters

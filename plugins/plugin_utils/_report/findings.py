@@ -1,0 +1,94 @@
+"""What a reader should look at, worst first, and the tallies of reasons. One cause is one finding, fleet-wide."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from . import wording
+from .model import Cluster, Report
+
+_LEVELS = ("failure", "warning", "note")
+
+
+@dataclass
+class Finding:
+    """`label` is our own wording. Every other string may come from a cluster."""
+
+    level: str
+    label: str
+    text: str
+    clusters: list[str] = field(default_factory=list)
+    modules: list[str] = field(default_factory=list)
+    # For a group of entries, of which `text` is the first:
+    list_name: str = ""
+    reason: str = ""
+    count: int = 0
+
+
+def findings(report: Report) -> list[Finding]:
+    grouped: dict[tuple[str, ...], Finding] = {}
+    for cluster in report.clusters:
+        for finding in (*_of_host(cluster), *_of_results(cluster)):
+            cause = (*finding.modules, finding.reason) if finding.list_name else (finding.text,)
+            group = grouped.setdefault((finding.label, *cause), finding)
+            if group is not finding:
+                group.count += finding.count
+                group.modules += [module for module in finding.modules if module not in group.modules]
+                if group.clusters[-1] != cluster.name:
+                    group.clusters.append(cluster.name)
+    twins = [
+        Finding("warning", "Same cluster", "These hosts have one cluster UID, so objects may be counted twice.", names)
+        for names in report.twins
+    ]
+    return sorted([*grouped.values(), *twins], key=_urgency)
+
+
+def _urgency(finding: Finding) -> tuple[int, bool, int]:
+    return _LEVELS.index(finding.level), bool(finding.list_name), -finding.count
+
+
+def _of_host(cluster: Cluster) -> list[Finding]:
+    found = []
+    if cluster.failure is not None:
+        found.append(("failure", "Failed", cluster.failure))
+    if cluster.not_reached:
+        found.append(("warning", "Not reached", "The rollout stopped after failures in an earlier batch."))
+    if cluster.duplicate_of:
+        found.append(("note", "Duplicate", f"The same cluster as {cluster.duplicate_of}, which stands for both."))
+    return [Finding(level, label, text, [cluster.name]) for level, label, text in found]
+
+
+def _of_results(cluster: Cluster) -> list[Finding]:
+    found = []
+    for result in cluster.results:
+        said = [("note", "Warning", warning) for warning in result.warnings]
+        if result.failure:
+            said.append(("failure", "Failed", result.failure))
+        if result.would_abort:
+            size = wording.counted(result.counts["changes"], "change")
+            advice = "Raise max_changes, or set over_limit: defer."
+            said.append(("warning", "Would abort", f"With {size}, a real run would stop before the first. {advice}"))
+        if result.counts["deferred"]:
+            said.append(("note", "Deferred", "Some changes are left for a later run."))
+        found += [Finding(level, label, text, [cluster.name], [result.module]) for level, label, text in said]
+
+        for name, level, label in (("errors", "failure", "Error"), ("attention", "warning", "Attention")):
+            first = {entry["reason"]: entry for entry in reversed(result.entries(name))}
+            for reason, count in Counter(entry["reason"] for entry in result.entries(name)).items():
+                text = f"{wording.object_name(first[reason])}: {wording.detail(first[reason])}".strip(": ")
+                found.append(Finding(level, label, text, [cluster.name], [result.module], name, reason, count))
+    return found
+
+
+def change_reasons(report: Report) -> list[tuple[tuple[str, str], int]]:
+    """((module, reason), count), most frequent first."""
+    tally = Counter((result.module, change["reason"]) for result in report.results for change in result.effective)
+    return tally.most_common()
+
+
+def kept_reasons(report: Report) -> list[tuple[tuple[str, str], int]]:
+    tally: Counter[tuple[str, str]] = Counter()
+    for result in report.results:
+        tally.update({(result.module, reason): count for reason, count in result.kept_reasons.items()})
+    return tally.most_common()

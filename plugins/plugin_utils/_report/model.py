@@ -1,0 +1,203 @@
+"""What a report holds, and the counts that every format shows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+Json = dict[str, Any]
+
+COUNTS = ("examined", "changes", "planned", "done", "kept", "attention", "superseded", "deferred", "errors")
+LISTS = ("changes", "attention", "errors", "kept")
+STATUSES = ("failed", "not_reached", "duplicate", "nothing_ran", "ok")
+_COMMON_KEYS = {
+    *LISTS,
+    *("format", "version", "module", "check_mode", "failure", "warnings", "started", "seconds", "diff"),
+    *("changed", "msg", "cluster", "summary", "reasons", "truncated", "would_abort"),
+}
+
+
+def parse_time(text: str) -> datetime:
+    return datetime.fromisoformat(text.replace("Z", "+00:00"))
+
+
+@dataclass(frozen=True)
+class Result:
+    """One module's run on one cluster. `document` has been checked, and is never changed."""
+
+    document: Json
+
+    @property
+    def module(self) -> str:
+        return str(self.document["module"])
+
+    @property
+    def preview(self) -> bool:
+        return bool(self.document["check_mode"])
+
+    @property
+    def started(self) -> datetime:
+        return parse_time(self.document["started"])
+
+    @property
+    def seconds(self) -> float:
+        return float(self.document["seconds"])
+
+    @property
+    def msg(self) -> str:
+        return self.document.get("msg") or ""
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.document.get("warnings") or []
+
+    @property
+    def would_abort(self) -> bool:
+        return bool(self.document.get("would_abort"))
+
+    @property
+    def failure(self) -> str | None:
+        if self.document.get("failure") is None and not self.entries("errors"):
+            return None
+        return self.document.get("failure") or self.msg or "The task failed."
+
+    @property
+    def extras(self) -> Json:
+        """The keys that only this module returns."""
+        return {key: value for key, value in self.document.items() if key not in _COMMON_KEYS}
+
+    def entries(self, name: str) -> list[Json]:
+        return self.document.get(name) or []
+
+    @cached_property
+    def effective(self) -> list[Json]:
+        """The changes that were made or, in a preview, would be. A run that aborted has plans but no effect."""
+        outcomes = ("planned", "done") if self.preview else ("done",)
+        return [change for change in self.entries("changes") if change["outcome"] in outcomes]
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        summary = self.document.get("summary") or {}
+        outcomes = Counter(change["outcome"] for change in self.entries("changes"))
+        return {
+            "examined": summary.get("examined", 0),
+            "changes": len(self.effective),
+            "planned": len(self.effective) - outcomes["done"],
+            "done": outcomes["done"],
+            "kept": summary.get("kept", 0),
+            "attention": len(self.entries("attention")),
+            "superseded": outcomes["superseded"],
+            "deferred": outcomes["deferred"],
+            "errors": len(self.entries("errors")),
+        }
+
+    @property
+    def reasons(self) -> dict[str, int]:
+        return self.document.get("reasons") or {}
+
+    @property
+    def kept_reasons(self) -> dict[str, int]:
+        """`reasons` counts every decision: these are the ones that left an object alone."""
+        listed = {entry["reason"] for name in ("attention", "errors") for entry in self.entries(name)}
+        rest = Counter(self.reasons) - Counter(change["reason"] for change in self.entries("changes"))
+        return {reason: count for reason, count in rest.items() if reason not in listed}
+
+
+def total(results: Iterable[Result]) -> dict[str, int]:
+    counts = [result.counts for result in results]
+    return {name: sum(each[name] for each in counts) for name in COUNTS}
+
+
+def mode(results: Iterable[Result]) -> str:
+    previews = {result.preview for result in results}
+    return "none" if not previews else "mixed" if len(previews) == 2 else "preview" if True in previews else "applied"
+
+
+@dataclass
+class Cluster:
+    """One Ansible host. `failure` is one outside any module."""
+
+    name: str
+    results: list[Result] = field(default_factory=list)
+    failure: str | None = None
+    not_reached: bool = False
+    duplicate_of: str | None = None
+
+    @property
+    def status(self) -> str:
+        if self.failure is not None or any(result.failure for result in self.results):
+            return "failed"
+        if self.not_reached:
+            return "not_reached"
+        if self.duplicate_of:
+            return "duplicate"
+        return "ok" if self.results else "nothing_ran"
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return total(self.results)
+
+    @property
+    def identity(self) -> dict[str, str | None]:
+        seen = [result.document.get("cluster") or {} for result in self.results]
+        return {key: next((each[key] for each in seen if each.get(key)), None) for key in ("server", "uid", "version")}
+
+    def result(self, module: str) -> Result | None:
+        return next((result for result in self.results if result.module == module), None)
+
+
+@dataclass(frozen=True)
+class Report:
+    generated: datetime
+    clusters: list[Cluster]
+
+    @property
+    def results(self) -> list[Result]:
+        return [result for cluster in self.clusters for result in cluster.results]
+
+    @property
+    def mode(self) -> str:
+        return mode(self.results)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return total(self.results)
+
+    @cached_property
+    def modules(self) -> dict[str, dict[str, int]]:
+        """Each module's counts over the fleet, in the order in which they ran."""
+        results = sorted(self.results, key=lambda result: (result.started, result.module))
+        names = dict.fromkeys(result.module for result in results)
+        return {name: total(result for result in results if result.module == name) for name in names}
+
+    @property
+    def worst_first(self) -> list[Cluster]:
+        return sorted(self.clusters, key=lambda cluster: cluster.status not in ("failed", "not_reached"))
+
+    @property
+    def twins(self) -> list[list[str]]:
+        """Hosts whose results carry one cluster UID, and that are not known as duplicates."""
+        by_uid: dict[str, list[str]] = {}
+        for cluster in self.clusters:
+            if (uid := cluster.identity["uid"]) and not cluster.duplicate_of:
+                by_uid.setdefault(uid, []).append(cluster.name)
+        return [names for names in by_uid.values() if len(names) > 1]
+
+    def named(self, status: str) -> list[str]:
+        return [cluster.name for cluster in self.clusters if cluster.status == status]
+
+    def by_host(self) -> dict[str, Json]:
+        """A summary with no text from any cluster: AWX hands it to later jobs as variables, which can be templates."""
+        return {
+            cluster.name: {
+                "status": cluster.status,
+                "mode": mode(cluster.results),
+                **cluster.counts,
+                "modules": {result.module: result.counts["changes"] for result in cluster.results},
+            }
+            for cluster in self.clusters
+        }

@@ -1,0 +1,102 @@
+"""The sentences that all formats share."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter
+
+from .model import Json, Report
+
+MODES = {
+    "preview": "Preview: nothing was changed",
+    "applied": "Applied",
+    "mixed": "Partly applied, partly a preview",
+    "none": "No results",
+}
+_PAST = {"delete": "deleted", "patch": "patched", "create": "created"}
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """Text with nothing in it that moves a terminal's cursor, changes its colours or reverses the line."""
+    if not text.isprintable():
+        text = "".join(char for char in " ".join(text.split()) if not unicodedata.category(char).startswith("C"))
+    return text if limit is None or len(text) <= limit else text[: limit - 3] + "..."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def words(identifier: str) -> str:
+    return identifier.replace("_", " ")
+
+
+def some(names: list[str], limit: int = 3) -> str:
+    if len(names) <= limit:
+        return ", ".join(names)
+    return f"{', '.join(names[: limit - 1])} and {len(names) - limit + 1:,} more"
+
+
+def object_name(entry: Json) -> str:
+    path = "/".join(part for part in (entry.get("namespace"), entry.get("name")) if part)
+    return f"{entry.get('kind') or ''} {path}".strip()
+
+
+def detail(entry: Json) -> str:
+    """An entry's detail, with what its optional keys add."""
+    parts = [entry.get("detail") or ""]
+    if (entry.get("count") or 0) > 1:
+        parts.append(f"[{counted(entry['count'], 'object')}]")
+    if examples := entry.get("examples"):
+        names = (object_name(example) if isinstance(example, dict) else str(example) for example in examples)
+        parts.append(f"[for example {', '.join(names)}]")
+    if entry.get("expires"):
+        parts.append(f"[expires {entry['expires']}]")
+    return " ".join(parts).strip()
+
+
+def headline(report: Report) -> str:
+    counts, size = report.counts, len(report.clusters)
+    changed = sum(1 for cluster in report.clusters if cluster.counts["changes"])
+    fleet = counted(size, "cluster")
+    where = f"on {fleet}" if changed == size else f"on {changed:,} of {fleet}"
+    if not report.results:
+        return f"No module reported from {fleet}"
+    if counts["done"] and counts["planned"]:
+        return f"Made {counted(counts['done'], 'change')} and would make {counts['planned']:,} more {where}"
+    if counts["changes"]:
+        return f"{'Made' if counts['done'] else 'Would make'} {counted(counts['changes'], 'change')} {where}"
+    if len(report.named("ok")) + len(report.named("duplicate")) == size and not any(
+        result.entries("changes") for result in report.results
+    ):
+        return f"Nothing to change on {fleet}"
+    return f"No changes on {fleet}"
+
+
+def caveats(report: Report) -> list[str]:
+    """What must be said in the same breath as the headline."""
+    counts = report.counts
+    failed, not_reached = len(report.named("failed")), len(report.named("not_reached"))
+    attention = counts["attention"]
+    aborts = sum(result.would_abort for result in report.results)
+    sentences = [
+        (failed, f"{counted(failed, 'cluster')} failed"),
+        (not_reached, f"{counted(not_reached, 'cluster')} not reached"),
+        (aborts, f"{counted(aborts, 'task')} would abort"),
+        (counts["deferred"], f"{counted(counts['deferred'], 'change')} deferred"),
+        (attention, f"{counted(attention, 'item')} {'needs' if attention == 1 else 'need'} attention"),
+    ]
+    return [sentence for count, sentence in sentences if count]
+
+
+def verdict(report: Report) -> str:
+    return "; ".join([headline(report), *caveats(report)]) + "."
+
+
+def actions(report: Report) -> list[str]:
+    """Such as '412 to delete' and '3 patched'."""
+    tally = Counter((change["action"], change["outcome"]) for result in report.results for change in result.effective)
+    return [
+        f"{count:,} {_PAST.get(action, action) if outcome == 'done' else f'to {action}'}"
+        for (action, outcome), count in tally.most_common()
+    ]
