@@ -1,0 +1,127 @@
+#!/usr/bin/python
+# Copyright: The fleetkeep maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: report
+short_description: Write the report of a fleet run
+version_added: 1.0.0
+author: The fleetkeep maintainers (!UNKNOWN)
+description:
+  - Reads the results that the collection's roles left in a folder, and writes C(report.html), C(report.json),
+    C(report.md) and C(metrics.prom) there. Prints a short table, and can post it to a webhook.
+  - Runs on the controller and contacts no cluster. Run it once, after all hosts have finished.
+  - A cluster that failed does not fail this task. It is named in the report and in RV(failed_clusters).
+  - An option that the task does not give is taken from the dictionary variable C(fleetkeep_report).
+options:
+  report_dir:
+    description:
+      - The folder that holds C(results/), and into which the report is written.
+      - By default the variable C(fleetkeep_report_dir), or else a new C(fleetkeep-reports/<UTC time>) under the
+        working directory.
+    type: path
+  clusters:
+    description:
+      - The hosts whose results are read. One that has none is shown as "nothing ran".
+      - By default every host that has a folder in C(results/).
+    type: list
+    elements: str
+  not_reached:
+    description: Hosts that a rollout stopped before. Their results, which would be an earlier run's, are not read.
+    type: list
+    elements: str
+  failures:
+    description: A message for each host that failed outside a module, such as an unreachable one.
+    type: dict
+  duplicates:
+    description: For each host that was left out as a duplicate, the first host that is the same cluster.
+    type: dict
+  merge:
+    description:
+      - Paths or globs of other C(report.json) files, or of their folders, whose clusters are added to this report.
+      - One that matches nothing, is damaged, is larger than 512 MiB or has a newer format fails the task, and nothing
+        is written. So do two different runs of one module on one host.
+    type: list
+    elements: path
+  webhook_url:
+    description:
+      - A Slack-compatible incoming webhook for the summary. By default the variable C(fleetkeep_webhook_url).
+      - The URL is a secret, and is in no result, message or file. A webhook that fails gives a warning.
+    type: str
+attributes:
+  action:
+    description: Runs on the controller, as an action plugin.
+    support: full
+  check_mode:
+    description: Can run in check mode.
+    details: The files are written and the webhook is posted in check mode too, since a preview needs its report.
+    support: full
+  diff_mode:
+    description: Shows what changed in diff mode.
+    support: none
+"""
+
+EXAMPLES = r"""
+- name: Write the report of the roles that ran with this folder
+  fleetkeep.k8s.report:
+    report_dir: /srv/fleetkeep/nightly
+  run_once: true
+  register: report
+
+- name: Merge the reports of an AWX job's slices
+  fleetkeep.k8s.report:
+    report_dir: /srv/fleetkeep/nightly
+    merge:
+      - /srv/fleetkeep/nightly/slice-*
+    webhook_url: "{{ vault_slack_webhook }}"
+"""
+
+RETURN = r"""
+report_dir:
+  description: The absolute path of the folder.
+  returned: success
+  type: str
+files:
+  description: The paths of C(report.html), C(report.json), C(report.md) and C(metrics.prom), in this order.
+  returned: success
+  type: list
+  elements: str
+table:
+  description: The summary that was printed.
+  returned: success
+  type: str
+failed_clusters:
+  description: The hosts on which anything failed.
+  returned: success
+  type: list
+  elements: str
+not_reached:
+  description: The hosts that a rollout stopped before.
+  returned: success
+  type: list
+  elements: str
+clusters:
+  description: For each host its C(status), C(mode) and counts, and in C(modules) each module's number of changes.
+  returned: success
+  type: dict
+  sample:
+    prod-eu:
+      status: ok
+      mode: preview
+      examined: 9310
+      changes: 412
+      planned: 412
+      done: 0
+      kept: 8895
+      attention: 3
+      superseded: 0
+      deferred: 0
+      errors: 0
+      modules: {job_reaper: 412}
+webhook:
+  description: V(sent), V(failed), or V(none) if there is no webhook.
+  returned: success
+  type: str
+"""
