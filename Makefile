@@ -30,4 +30,5 @@ $(READY): requirements-dev.txt
 	@echo "Installing the development tools into $(VENV), once."
 	@test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)
 	@$(VENV)/bin/pip install --quiet --no-compile --requirement requirements-dev.txt
+	@$(VENV)/bin/python -m compileall -qq -j 0 -x ansible_collections $(VENV)/lib || true  # some packages hold templates named *.py
 	@touch $@

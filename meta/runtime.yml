@@ -3,4 +3,9 @@ requires_ansible: ">=2.16.0"
 
 action_groups:
   all:
+    - driver_pdb
     - job_reaper
+    - namespace_leftovers
+    - notebook_ownerref
+    - undo
+    - workspacekind_sts_metadata

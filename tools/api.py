@@ -26,7 +26,7 @@ def wait_until(condition: Callable[[], T | None], what: str, seconds: float = 90
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Waited {seconds} s for {what}")
-        time.sleep(0.1)
+        time.sleep(0.05)
     return value
 
 
@@ -72,7 +72,8 @@ class Api:
 
     def create(self, obj: Json) -> Json:
         """Create an object. A `status` is set afterwards, as its controller would."""
-        created = self.request("POST", path_of(obj).rpartition("/")[0], obj)
+        body = {key: value for key, value in obj.items() if key != "status"}
+        created = self.request("POST", path_of(obj).rpartition("/")[0], body)
         return self.set_status(created, obj["status"]) if obj.get("status") else created
 
     def get(self, obj: Json) -> Json | None:

@@ -14,6 +14,9 @@ class Malformed(Failure):
 class Unreadable(Failure):
     """The API server would not give what was asked for."""
 
+    code = 0
+    """The HTTP status, or 0 where no answer came."""
 
-class Forbidden(Unreadable):
-    """The credentials lack a permission."""
+
+class SwitchedOff(Exception):
+    """The options ask for nothing at all. The task succeeds with this message and sends no request."""

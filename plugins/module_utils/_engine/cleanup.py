@@ -1,0 +1,23 @@
+"""What a module hands to the engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._model.view import Rules
+from .options import Spec, shared_spec
+
+
+@dataclass(frozen=True)
+class Cleanup:
+    name: str
+    rules: Callable[[Mapping[str, Any]], Rules]
+    options: Spec = field(default_factory=dict)
+    """The module's own argument spec. It may also redefine a shared option."""
+    preview_only: tuple[str, ...] = ()
+    """Options that are refused outside check mode."""
+
+    def argument_spec(self) -> Spec:
+        return {**shared_spec(), **self.options}

@@ -1,0 +1,58 @@
+"""Opens a cluster and finds out which one it is."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from .._kube.client import Client
+from .._kube.endpoint import locate
+from .._kube.errors import ApiError, Call
+from .._kube.reads import get_object
+from .._model.errors import Failure
+from .._model.objects import NAMESPACES
+from .._model.view import Cluster
+from .options import Settings
+
+# Some are needed only for one kind of login or duration. Checking all finds a gap on the first day, on any cluster.
+_LIBRARIES = {"kubernetes": "kubernetes", "urllib3": "urllib3", "yaml": "PyYAML", "dateutil": "python-dateutil"}
+
+
+def require_libraries() -> None:
+    if missing := [package for name, package in _LIBRARIES.items() if importlib.util.find_spec(name) is None]:
+        raise missing_libraries(*missing)
+
+
+def missing_libraries(*packages: str) -> Failure:
+    return Failure(
+        f"The Python that runs this task lacks {', '.join(packages)}. Run: {sys.executable} -m pip install "
+        f"{' '.join(packages)} (or point `ansible_python_interpreter` at a Python that has them)."
+    )
+
+
+def connect(options: Mapping[str, Any], settings: Settings, environ: Mapping[str, str]) -> Client:
+    endpoint = locate(options, environ, settings.request_timeout)
+    return Client(
+        endpoint, timeout=settings.request_timeout, concurrency=settings.concurrency, max_qps=settings.max_qps
+    )
+
+
+def server_version(client: Client) -> str:
+    version = client.request(Call("get", "/version")).get("gitVersion")
+    if not isinstance(version, str):
+        raise Failure(f"{client.server} is not a Kubernetes API server: its /version names no version.")
+    return version
+
+
+def identify(client: Client) -> Cluster:
+    """A cluster's UID is that of its kube-system Namespace, or None where that may not be read."""
+    version = server_version(client)
+    try:
+        system = get_object(client, NAMESPACES, None, "kube-system", metadata_only=True)
+    except ApiError as error:
+        if error.code != 403:
+            raise
+        system = None
+    return Cluster(client.server, system["metadata"]["uid"] if system else None, version)

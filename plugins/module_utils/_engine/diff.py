@@ -1,0 +1,47 @@
+"""The text of `--diff`: for each change, its reason and only the fields that change."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+
+from .._model.decisions import Change, Create, Patch
+from .._model.fields import Json
+
+_SIGNS = {"delete": "-", "create": "+", "patch": "~"}
+
+
+def render(heading: str, changes: Sequence[Change], limit: int) -> str:
+    lines = [heading, *(line for change in changes[:limit] for line in _lines(change))]
+    if len(changes) > limit:
+        lines.append(f"... and {len(changes) - limit:,} more (`result_limit`; `result_file` holds them all)")
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def printable(text: str) -> str:
+    """Text from a cluster must not move the cursor, or pass for a line of ours."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def _lines(change: Change) -> Iterator[str]:
+    yield f"{_SIGNS[change.action]} {change.action} {change.obj}  ({change.reason}: {change.detail})"
+    if isinstance(change, Patch):
+        for edit in change.edits:
+            for sign, value in (("-", edit.old), ("+", edit.new)):
+                if value not in (None, []):
+                    yield f"{sign}     {'.'.join(edit.path)}: {_brief(value)}"
+    elif isinstance(change, Create):
+        yield from (f"+     {path}: {_brief(value)}" for path, value in _fields(change.body))
+
+
+def _fields(body: Json) -> Iterator[tuple[str, object]]:
+    for section, content in body.items():
+        if isinstance(content, dict):
+            yield from ((f"{section}.{key}", value) for key, value in content.items())
+        else:
+            yield section, content
+
+
+def _brief(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 500 else f"{text[:500]}... ({len(text):,} characters)"

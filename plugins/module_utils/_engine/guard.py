@@ -1,0 +1,92 @@
+"""What stands between a plan and its writes: the cluster's identity, the approval and the cap."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from .._model.decisions import Change
+from .._model.errors import Failure
+from .._model.view import Cluster
+from .options import Settings
+from .plan import DEFERRED, PLANNED, Entry, Plan
+from .plan_file import Approval
+
+NOT_APPROVED = "not in the approved plan"
+WAITS = "an earlier step of it was not done"
+
+
+def check_cluster(cluster: Cluster, settings: Settings, approval: Approval | None) -> None:
+    for option in ("cluster_uid", "approved_plan", "plan_out"):
+        if getattr(settings, option) and cluster.uid is None:
+            raise Failure(
+                f"`{option}` needs the identity of {cluster.server}: grant `get` on the Namespace kube-system."
+            )
+    if settings.cluster_uid and settings.cluster_uid != cluster.uid:
+        raise Failure(
+            f"Wrong cluster: {cluster.server} has the UID {cluster.uid}, and `cluster_uid` is {settings.cluster_uid}."
+        )
+    if approval and approval.cluster_uid != cluster.uid:
+        raise Failure(
+            f"The approved plan {settings.approved_plan} is for another cluster: its UID is {approval.cluster_uid}, "
+            f"and that of {cluster.server} is {cluster.uid}."
+        )
+
+
+def restrict(plan: Plan, settings: Settings, approval: Approval | None) -> str | None:
+    """Defer what may not be done now. Returns why the run must abort, if it must."""
+    for entry in plan.entries:
+        if approval and not approval.covers(entry.change):
+            entry.settle(DEFERRED, NOT_APPROVED)
+    _defer_later_steps(plan)
+    capped = [entry for entry in plan.with_outcome(PLANNED) if entry.change.irreversible]
+    cap = settings.max_changes
+    if cap is None or len(capped) <= cap:
+        return None
+    if settings.over_limit == "abort":
+        return (
+            f"{len(capped):,} changes cannot be taken back, and `max_changes` is {cap:,}. Preview them with --check, "
+            "then raise `max_changes` (-1 for no cap), or set `over_limit: defer` to do the oldest first."
+        )
+    for entry in _oldest_first(capped)[cap:]:
+        entry.settle(DEFERRED, f"over `max_changes` ({cap:,})")
+    _defer_later_steps(plan)
+    return None
+
+
+def first_steps(changes: Iterable[Change]) -> dict[str, int]:
+    """The lowest step of each group."""
+    lowest: dict[str, int] = {}
+    for change in changes:
+        if step := change.step:
+            lowest[step.group] = min(step.number, lowest.get(step.group, step.number))
+    return lowest
+
+
+def comes_after(change: Change, steps: dict[str, int]) -> bool:
+    return change.step is not None and change.step.number > steps.get(change.step.group, change.step.number)
+
+
+def _defer_later_steps(plan: Plan) -> None:
+    deferred = first_steps(entry.change for entry in plan.with_outcome(DEFERRED))
+    for entry in plan.with_outcome(PLANNED):
+        if comes_after(entry.change, deferred):
+            entry.settle(DEFERRED, WAITS)
+
+
+def _oldest_first(entries: list[Entry]) -> list[Entry]:
+    """A group is as old as its oldest change, and keeps its order, so that every run makes progress."""
+    groups: dict[str, str] = {}
+    for change in (entry.change for entry in entries):
+        if change.step:
+            groups[change.step.group] = min(_since(change), groups.get(change.step.group, _since(change)))
+
+    def age(entry: Entry) -> tuple[object, ...]:
+        change, step = entry.change, entry.change.step
+        group = (groups[step.group], step.group, step.number) if step else (_since(change), "", 0)
+        return *group, _since(change), change.obj.address
+
+    return sorted(entries, key=age)
+
+
+def _since(change: Change) -> str:
+    return change.since or change.obj.created

@@ -1,0 +1,139 @@
+"""Appends to a journal: each write before it is sent, and its outcome after."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+import threading
+
+from .._kube.files import MEBIBYTE
+from .._model.decisions import Change, Create, Patch
+from .._model.errors import Failure
+from .._model.fields import Json
+from .._model.view import Cluster
+from .json_files import check_format, check_writable, timestamp
+from .plan import Entry, describe
+
+FORMAT, VERSION = "fleetkeep.journal", 1
+LINE_START = f'{{"format": "{FORMAT}"'.encode()
+
+
+class JournalFailure(Failure):
+    pass
+
+
+def could_be_torn(line: bytes) -> bool:
+    return line.startswith(LINE_START) or LINE_START.startswith(line.rstrip())
+
+
+class Journal:
+    """Safe to share between threads. A run that writes nothing adds no line."""
+
+    def __init__(self, path: str, module: str, cluster: Cluster) -> None:
+        self.run = f"{timestamp().replace('-', '').replace(':', '')}-{os.urandom(4).hex()}"
+        self.used = False
+        self._path = path
+        self._start = {"event": "start", "module": module, "cluster": cluster._asdict()}
+        self._numbers = itertools.count(1)
+        self._appending, self._syncing = threading.Lock(), threading.Lock()
+        self._appended = self._synced = 0
+        self._failure: JournalFailure | None = None
+        check_writable(path, "journal")
+        try:
+            self._file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
+        except OSError as error:
+            raise self._fail(error) from None
+        try:
+            self._adopt()
+        except Failure:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        os.close(self._file)
+
+    def intend(self, change: Change, manifest: Json | None) -> int:
+        """Record a write on disk, and return its number."""
+        obj, number = change.obj, next(self._numbers)
+        record = {
+            "event": "intent",
+            "write": number,
+            "action": change.action,
+            **describe(change),
+            "plural": obj.resource.plural,
+            "resource_version": obj.version or None,
+            "undoable": change.undoable and not change.irreversible,
+        }
+        if change.step:
+            record["step"] = change.step._asdict()
+        if change.despite_kept_namespace:
+            record["despite_kept_namespace"] = True
+        if isinstance(change, Patch):
+            record["edits"] = [edit._asdict() for edit in change.edits]
+        elif isinstance(change, Create):
+            record["body"] = change.body
+        else:
+            record["manifest"] = manifest
+        self._sync(self._append(record))
+        return number
+
+    def conclude(self, number: int, entry: Entry, outcome: str) -> None:
+        record = {"event": "outcome", "write": number, "outcome": outcome, "uid": entry.change.obj.uid}
+        self._append({**record, "detail": entry.note} if entry.note else record)
+
+    def _adopt(self) -> None:
+        """Refuse to append to what is not a journal of ours, and keep the file private."""
+        try:
+            first = os.pread(self._file, MEBIBYTE, 0).split(b"\n", 1)[0]
+            try:
+                check_format(json.loads(first.decode("utf-8-sig")), FORMAT, VERSION, f"The journal {self._path}")
+            except ValueError:
+                if not could_be_torn(first):
+                    raise Failure(f"`journal` {self._path} exists and is not a journal. Choose another path.") from None
+            if os.fstat(self._file).st_mode & 0o077:
+                os.fchmod(self._file, 0o600)
+        except OSError as error:
+            raise self._fail(error) from None
+
+    def _line(self, record: Json) -> bytes:
+        header = {"format": FORMAT, "version": VERSION, "run": self.run, "time": timestamp()}
+        return json.dumps({**header, **record}).encode() + b"\n"
+
+    def _opening(self) -> bytes:
+        size = os.fstat(self._file).st_size
+        if size and os.pread(self._file, 1, size - 1) != b"\n":
+            return b"\n" + self._line({**self._start, "after_torn_line": True})
+        return self._line(self._start)
+
+    def _append(self, record: Json) -> int:
+        data = self._line(record)
+        with self._appending:
+            if self._failure:
+                raise self._failure
+            try:
+                data = data if self.used else self._opening() + data
+                self.used = True
+                while data:  # one call, so that two runs' lines do not mix; more only when the disk fills
+                    data = data[os.write(self._file, data) :]
+            except OSError as error:
+                raise self._fail(error) from None
+            self._appended += 1
+            return self._appended
+
+    def _sync(self, position: int) -> None:
+        """One fsync serves all the threads that appended before it began."""
+        with self._syncing:
+            if self._failure:
+                raise self._failure
+            if self._synced < position:
+                reached = self._appended
+                try:
+                    os.fsync(self._file)
+                except OSError as error:
+                    raise self._fail(error) from None
+                self._synced = reached
+
+    def _fail(self, error: OSError) -> JournalFailure:
+        self._failure = JournalFailure(f"Cannot write `journal` {self._path}: {error.strerror}.")
+        return self._failure

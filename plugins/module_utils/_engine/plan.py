@@ -1,0 +1,95 @@
+"""What the rules decided, and what became of each change."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from .._model.decisions import Attention, Change, Kept, Note, Output, Verdict
+from .._model.fields import Json
+from .._model.objects import Resource
+from .._model.view import Rules, View, spared
+
+PLANNED, DONE, SUPERSEDED, DEFERRED, ERROR = "planned", "done", "superseded", "deferred", "error"
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    change: Change
+    outcome: str = PLANNED
+    note: str = ""
+    """Why it was superseded or deferred, or the error."""
+    error: str = ""
+    """The error's reason."""
+
+    def settle(self, outcome: str, note: str = "", error: str = "") -> None:
+        self.outcome, self.note, self.error = outcome, note, error
+
+    @property
+    def takes_effect(self) -> bool:
+        return self.outcome in (PLANNED, DONE)
+
+    def describe(self) -> Json:
+        change = self.change
+        described = {"action": change.action, **describe(change), "outcome": self.outcome}
+        if self.note and self.outcome != ERROR:
+            described["detail"] = f"{change.detail}; {self.outcome}: {self.note}"
+        return described
+
+
+def describe(verdict: Verdict) -> Json:
+    return {**verdict.obj.identity(), "reason": verdict.reason, "detail": verdict.detail}
+
+
+@dataclass
+class Plan:
+    entries: list[Entry] = field(default_factory=list)
+    kept: list[Kept] = field(default_factory=list)
+    attention: list[Attention] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    outputs: list[Output] = field(default_factory=list)
+    examined: Counter[Resource] = field(default_factory=Counter)
+    would_abort: bool = False
+
+    @classmethod
+    def make(cls, rules: Rules, view: View) -> Plan:
+        """Run the rules. Whatever they say, nothing outside the scope or marked keep becomes a change."""
+        plan = cls()
+        examined = set()
+        for decision in rules.decide(view):
+            if isinstance(decision, Note):
+                (plan.warnings if decision.warning else plan.notes).append(decision.text)
+            elif isinstance(decision, Output):
+                plan.outputs.append(decision)
+            else:
+                examined.add(decision.obj)
+                plan._add(decision, view)
+        plan.examined.update(obj.resource for obj in examined)
+        plan.warnings += view.scope.warnings({view.scope.namespace_of(obj) for obj in examined})
+        if not examined and not view.scope.selected:
+            plan.notes.append("no namespace is selected")
+        return plan
+
+    def _add(self, verdict: Verdict, view: View) -> None:
+        if isinstance(verdict, Change):
+            verdict = spared(view, verdict.obj, despite_kept_namespace=verdict.despite_kept_namespace) or verdict
+        if isinstance(verdict, Change):
+            self.entries.append(Entry(verdict))
+        elif isinstance(verdict, Kept):
+            self.kept.append(verdict)
+        elif isinstance(verdict, Attention):
+            self.attention.append(verdict)
+
+    def with_outcome(self, *outcomes: str) -> list[Entry]:
+        return [entry for entry in self.entries if entry.outcome in outcomes]
+
+    def sorted_entries(self) -> list[Entry]:
+        def place(entry: Entry) -> tuple[object, ...]:
+            return *entry.change.obj.address, entry.change.step.number if entry.change.step else 0
+
+        return sorted(self.entries, key=place)
+
+    def defer_rest(self, note: str) -> None:
+        for entry in self.with_outcome(PLANNED):
+            entry.settle(DEFERRED, note)

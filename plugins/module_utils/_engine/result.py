@@ -1,0 +1,137 @@
+"""A run's result, for Ansible and for `result_file`."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from .._model.decisions import Attention, Kept
+from .._model.fields import Json, format_time
+from .._model.view import Cluster
+from . import diff
+from .json_files import timestamp, write_json
+from .message import message
+from .plan import DEFERRED, DONE, ERROR, PLANNED, SUPERSEDED, Plan, describe
+
+FORMAT, VERSION = "fleetkeep.result", 1
+_EXAMPLES = 5
+_ATTENTION_WARNINGS = 3
+
+
+@dataclass
+class Result:
+    module: str
+    check_mode: bool
+    explain: bool = False
+    cluster: Cluster = field(default_factory=Cluster)
+    plan: Plan = field(default_factory=Plan)
+    failure: str | None = None
+    run: str | None = None
+    """The run's name in the journal."""
+    started: str = field(default_factory=timestamp)
+    clock: float = field(default_factory=time.monotonic)
+
+    def for_ansible(self, limit: int, with_diff: bool) -> Json:
+        result = self._head()
+        sizes = []
+        for key, (size, entries) in self._lists().items():
+            result[key] = list(islice(entries, limit))
+            sizes.append(size)
+        result["truncated"] = max(sizes) > limit
+        if self._failed:
+            result["failed"] = True
+        if warnings := self._warnings():
+            result["warnings"] = warnings
+        if with_diff and (changes := [entry.change for entry in self.plan.sorted_entries() if entry.takes_effect]):
+            result["diff"] = {"prepared": diff.render(f"{self.cluster.server}: {result['msg']}", changes, limit)}
+        return result
+
+    def save(self, path: str) -> None:
+        head = self._head()
+        document = {
+            "format": FORMAT,
+            "version": VERSION,
+            "module": self.module,
+            "check_mode": self.check_mode,
+            "started": self.started,
+            "seconds": round(time.monotonic() - self.clock, 3),
+            "failure": head["msg"] if self._failed else None,
+            "warnings": self.plan.warnings,
+            **head,
+            "truncated": False,
+            **{key: entries for key, (_size, entries) in self._lists().items()},
+        }
+        write_json(path, "result_file", document)
+
+    @property
+    def _failed(self) -> bool:
+        return bool(self.failure or self.plan.with_outcome(ERROR))
+
+    def _head(self) -> Json:
+        plan = self.plan
+        outcomes = Counter(entry.outcome for entry in plan.entries)
+        reasons = Counter(verdict.reason for verdict in (*plan.kept, *plan.attention))
+        reasons.update(entry.change.reason for entry in plan.entries)
+        story = [self.failure] if self.failure else []
+        if not self.failure or outcomes[DONE] or outcomes[ERROR]:
+            story.append(message(plan, self.check_mode))
+        head: Json = {
+            "changed": bool(outcomes[PLANNED] or outcomes[DONE]) or any(e.error == "reverted" for e in plan.entries),
+            "msg": " So far: ".join(story),
+            "cluster": self.cluster._asdict(),
+            "summary": {
+                "examined": plan.examined.total(),
+                "changes": outcomes[PLANNED] + outcomes[DONE],
+                "kept": len(plan.kept),
+                "attention": len(plan.attention),
+                "superseded": outcomes[SUPERSEDED],
+                "deferred": outcomes[DEFERRED],
+                "errors": outcomes[ERROR],
+            },
+            "reasons": dict(sorted(reasons.items())),
+            "would_abort": plan.would_abort,
+        }
+        if self.run:
+            head["run"] = self.run
+        if plan.outputs:
+            missed = {entry.change.key for entry in plan.with_outcome(DEFERRED, ERROR, SUPERSEDED)}
+            head.update({output.key: output.value(lambda change: change.key not in missed) for output in plan.outputs})
+        return head
+
+    def _lists(self) -> dict[str, tuple[int, Iterator[Json]]]:
+        plan = self.plan
+        entries = plan.sorted_entries()
+        errors = [entry for entry in entries if entry.outcome == ERROR]
+        lists: dict[str, tuple[int, Iterator[Json]]] = {
+            "changes": (len(entries), (entry.describe() for entry in entries)),
+            "attention": (len(plan.attention), map(_attention, sorted(plan.attention, key=_place))),
+            "errors": (len(errors), ({**e.change.obj.identity(), "reason": e.error, "detail": e.note} for e in errors)),
+        }
+        if self.explain:
+            lists["kept"] = len(plan.kept), map(_kept, sorted(plan.kept, key=_place))
+        return lists
+
+    def _warnings(self) -> list[str]:
+        attention = sorted(self.plan.attention, key=_place)
+        lines = [f"{item.obj} needs attention: {item.detail}" for item in attention[:_ATTENTION_WARNINGS]]
+        if len(attention) > _ATTENTION_WARNINGS:
+            lines.append(f"{len(attention) - _ATTENTION_WARNINGS:,} more need attention: see the result's `attention`.")
+        return [diff.printable(line) for line in (*self.plan.warnings, *lines)]
+
+
+def _place(verdict: Kept | Attention) -> tuple[str, ...]:
+    return *verdict.obj.address, verdict.reason, verdict.detail
+
+
+def _kept(item: Kept) -> Json:
+    return {**describe(item), "expires": format_time(item.expires) if item.expires else None}
+
+
+def _attention(item: Attention) -> Json:
+    if not item.affected:
+        return describe(item)
+    examples = sorted(item.affected, key=lambda obj: obj.address)[:_EXAMPLES]
+    return {**describe(item), "count": len(item.affected), "examples": [str(obj) for obj in examples]}

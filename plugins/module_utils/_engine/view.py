@@ -1,0 +1,110 @@
+"""The View of a real cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from .._kube.client import Client
+from .._kube.discovery import Discovery
+from .._kube.errors import ApiError
+from .._kube.parallel import parallel
+from .._kube.reads import get_object, list_objects
+from .._model.errors import Unreadable
+from .._model.fields import Json
+from .._model.objects import NAMESPACES, Obj, Resource
+from .._model.scope import Scope, Selection
+from .._model.view import Catalog, Cluster, Query, read
+from .connect import server_version
+
+Facts = TypeVar("Facts")
+_Listed = list[Obj[Any]] | Unreadable
+
+# With more namespaces than this, one list of the whole cluster is tried first.
+_FEW_NAMESPACES = 8
+
+
+class LiveView:
+    def __init__(self, client: Client, cluster: Cluster, selection: Selection) -> None:
+        self.cluster = cluster
+        self._client = client
+        self._selection = selection
+        self._discovery = Discovery(client)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Read the time and the namespaces again. Objects are never cached."""
+        self.now = self._client.server_time()
+        self.scope = Scope(self._selection, self._namespaces())
+
+    def find(self, kind: str, *api_versions: str) -> Resource | None:
+        return self._discovery.find(kind, api_versions)
+
+    def catalog(self) -> Catalog:
+        return self._discovery.catalog()
+
+    def schema(self, resource: Resource) -> Json:
+        return self._discovery.schema(resource)
+
+    def get(self, objects: Sequence[Obj[Any]], facts: Callable[[Json], Facts] | None = None) -> list[Obj[Facts] | None]:
+        def fetch(obj: Obj[Any]) -> Obj[Facts] | None:
+            raw = get_object(self._client, obj.resource, obj.namespace, obj.name, metadata_only=facts is None)
+            return Obj.read(obj.resource, raw, facts) if raw else None
+
+        return parallel(fetch, objects, self._client.concurrency)
+
+    def survey(self, queries: Sequence[Query[Any]]) -> list[_Listed]:
+        return parallel(self._attempt, queries, self._client.concurrency)
+
+    def _namespaces(self) -> list[Obj[None]]:
+        names = self._selection.plain_names
+        if names is None or len(names) > _FEW_NAMESPACES:
+            try:
+                return read(self, Query(NAMESPACES))
+            except ApiError as error:
+                if error.code != 403:
+                    raise
+                if names is None:
+                    raise Unreadable(f"{error} Or give `namespaces` as plain names.") from None
+        found: list[Obj[None] | None] = self.get([Obj(NAMESPACES, None, name) for name in names])
+        return [namespace for namespace in found if namespace]
+
+    def _attempt(self, query: Query[Any]) -> _Listed:
+        try:
+            return self._run(query)
+        except ApiError as error:
+            if error.code in (0, 401):
+                server_version(self._client)  # raises if the trouble is the server's, and not this kind's
+            return error
+
+    def _run(self, query: Query[Any]) -> list[Obj[Any]]:
+        if not query.resource.namespaced or query.everywhere:
+            return self._list(query, None, None)
+        wanted = query.where or self.scope.selected.__contains__
+        names = self._selection.plain_names
+        if names is None:
+            return self._list(query, None, wanted) if query.where or self.scope.selected else []
+        names = [name for name in names if wanted(name)]
+        if len(names) > _FEW_NAMESPACES:
+            try:
+                return self._list(query, None, frozenset(names).__contains__)
+            except ApiError as error:
+                if error.code != 403:
+                    raise
+        return [obj for name in names for obj in self._list(query, name, None)]
+
+    def _list(self, query: Query[Any], namespace: str | None, wanted: Callable[[str], bool] | None) -> list[Obj[Any]]:
+        def reduce(raw: Json) -> Obj[Any] | None:
+            if wanted and not wanted(raw["metadata"]["namespace"]):
+                return None
+            return Obj.read(query.resource, raw, query.facts, query.keys)
+
+        return list_objects(
+            self._client,
+            query.resource,
+            namespace,
+            reduce,
+            selector=query.selector,
+            field_selector=query.field_selector,
+            metadata_only=query.facts is None,
+        )

@@ -1,0 +1,150 @@
+"""The one request function. It owns retries, back-off, the request rate and renewing credentials."""
+
+from __future__ import annotations
+
+import json
+import random
+import threading
+import time
+from collections.abc import Callable
+from datetime import datetime, timezone
+from email.utils import parsedate_to_datetime
+
+from .._model.errors import Failure
+from .._model.fields import Json
+from .endpoint import Endpoint
+from .errors import ApiError, Call
+from .transport import Answer, NoAnswer, Transport
+
+JSON = "application/json"
+# A request is given up when its failures cost this much. Failures that are slow or unlikely to pass cost more.
+_PATIENCE = 12
+_COST_OF_TIMEOUT = _COST_OF_WEBHOOK = _COST_OF_NO_CONTACT = 4
+_FIRST_WAIT, _LONGEST_WAIT, _LONGEST_RETRY_AFTER = 0.05, 1.5, 60.0
+
+
+class Client:
+    """Safe to share between threads."""
+
+    def __init__(self, endpoint: Endpoint, *, timeout: float, concurrency: int, max_qps: float | None = None) -> None:
+        self.server = endpoint.server
+        self.concurrency = concurrency
+        self.halted = threading.Event()
+        """Once set, failed requests are not tried again."""
+        self._endpoint = endpoint
+        self._timeout = timeout
+        self._transport = Transport(endpoint, endpoint.login(), timeout, concurrency)
+        self._lock = threading.Lock()
+        self._interval = 1 / max_qps if max_qps else 0.0
+        self._next_turn = 0.0
+        self._date: str | None = None
+        self._reached = False
+
+    def close(self) -> None:
+        self.halted.set()
+        self._transport.close()
+
+    def server_time(self) -> datetime:
+        """The Date header of the latest answer."""
+        try:
+            moment = parsedate_to_datetime(self._date or "")
+        except ValueError:
+            raise Failure(f"{self.server} sends no Date header, and ages are judged by the server's clock.") from None
+        return moment.astimezone(timezone.utc) if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
+
+    def request(
+        self,
+        call: Call,
+        body: Json | None = None,
+        *,
+        accept: str = JSON,
+        before_attempt: Callable[[bool], None] | None = None,
+    ) -> Json:
+        """Send a request until it gets a clear answer. Writes can be repeated because all of them are conditional.
+
+        `before_attempt` is told whether an earlier attempt may have taken effect, and can raise to stop.
+        """
+        headers = {"Accept": accept}
+        if body is not None:
+            headers["Content-Type"] = "application/merge-patch+json" if call.verb == "patch" else JSON
+        data = None if body is None else json.dumps(body).encode()
+        spent, unclear, just_renewed = 0, False, False
+        while True:
+            self._wait_for_turn()
+            if before_attempt:
+                before_attempt(unclear)
+            transport = self._transport
+            try:
+                answer = transport.send(call.method, call.path, headers, data)
+                document = self._read(answer)
+            except NoAnswer as silence:
+                error, cost, wait = ApiError(call, self.server, 0, {}, str(silence)), self._cost(silence), 0.0
+                unclear = unclear or silence.sent
+            else:
+                if answer.status < 300:
+                    return document
+                error = ApiError(call, self.server, answer.status, document, _excerpt(answer.body))
+                cost, wait = _cost_of_refusal(error), _retry_after(answer)
+                unclear = unclear or (answer.status >= 500 and not error.from_admission)
+            just_renewed = error.code == 401 and not just_renewed and self._renew(transport)
+            if just_renewed:
+                continue
+            spent += cost
+            back_off = min(_FIRST_WAIT * 2**spent, _LONGEST_WAIT) * random.uniform(0.5, 1)
+            if spent >= _PATIENCE or self.halted.wait(max(wait, back_off)):
+                error.may_have_acted = unclear
+                raise error
+
+    def _read(self, answer: Answer) -> Json:
+        self._reached = True
+        try:
+            document = json.loads(answer.body)
+        except ValueError:
+            document = None
+        if answer.status >= 300:
+            return document if isinstance(document, dict) else {}
+        if not isinstance(document, dict):
+            raise NoAnswer("the answer is not JSON. Is this a Kubernetes API server?", final=self._date is None)
+        self._date = answer.headers.get("Date") or self._date
+        return document
+
+    def _cost(self, silence: NoAnswer) -> int:
+        if silence.final:
+            return _PATIENCE
+        if silence.timed_out:
+            return _COST_OF_TIMEOUT
+        return 1 if silence.sent or self._reached else _COST_OF_NO_CONTACT
+
+    def _renew(self, refused: Transport) -> bool:
+        """Log in again, once for all the threads that were refused. False if that gives nothing new."""
+        with self._lock:
+            if self._transport is refused:
+                credential = self._endpoint.login()
+                if credential == refused.credential:
+                    return False
+                self._transport = Transport(self._endpoint, credential, self._timeout, self.concurrency)
+        return True
+
+    def _wait_for_turn(self) -> None:
+        if not self._interval:
+            return
+        with self._lock:
+            now = time.monotonic()
+            turn = max(now, self._next_turn)
+            self._next_turn = turn + self._interval
+        time.sleep(turn - now)
+
+
+def _cost_of_refusal(error: ApiError) -> int:
+    if error.code in (408, 429) or error.code >= 500:
+        return _COST_OF_WEBHOOK if error.from_admission else 1
+    return _PATIENCE
+
+
+def _retry_after(answer: Answer) -> float:
+    seconds = answer.headers.get("Retry-After", "").strip()
+    return min(float(seconds), _LONGEST_RETRY_AFTER) if seconds.isdecimal() else 0.0
+
+
+def _excerpt(body: bytes) -> str:
+    return " ".join(body[:200].decode(errors="replace").split()) or "no reason given"

@@ -1,0 +1,129 @@
+"""Turns connection options into an address, what to trust, and a login, without sending a request."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from .._model.errors import Failure
+from .._model.fields import truth
+from . import kubeconfig, logins
+from .target import CREDENTIALS, Options, choose
+
+SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
+
+
+@dataclass
+class Endpoint:
+    server: str
+    login: logins.Login = field(repr=False)
+    authority: str | None
+    """PEM text. None trusts the system's authorities."""
+    verify: bool
+    server_name: str | None
+    proxy: str | None = field(repr=False)
+    proxy_headers: dict[str, str] = field(repr=False)
+    impersonation: list[tuple[str, str]]
+
+
+def locate(options: Options, environ: Mapping[str, str], timeout: float) -> Endpoint:
+    chosen = choose(options, environ)
+    context = _context(chosen, environ)
+    cluster = context.cluster
+    server = _server(chosen.get("host") or cluster["server"])
+    if any(key in chosen for key in CREDENTIALS):
+        login = logins.of_user(_user(chosen), cluster, environ, timeout)
+    elif "auth-provider" in context.user:
+        login = logins.of_auth_provider(chosen, _kubeconfig_paths(chosen, environ), context.name)
+    else:
+        login = logins.of_user(context.user, cluster, environ, timeout)
+    trust = {"certificate-authority": chosen["ca_cert"]} if "ca_cert" in chosen else cluster
+    proxy = chosen.get("proxy") or cluster.get("proxy-url")
+    return Endpoint(
+        server=server,
+        login=login,
+        authority=logins.pem(trust, "certificate-authority"),
+        verify=chosen.get("validate_certs", not truth(str(cluster.get("insecure-skip-tls-verify")))),
+        server_name=cluster.get("tls-server-name"),
+        proxy=None if not proxy or _bypasses_proxy(server, chosen.get("no_proxy")) else proxy,
+        proxy_headers={key: value for key, value in chosen.get("proxy_headers", {}).items() if value},
+        impersonation=_impersonation(chosen, context.user),
+    )
+
+
+def _context(chosen: Options, environ: Mapping[str, str]) -> kubeconfig.Context:
+    if chosen.get("in_cluster"):
+        return _service_account(environ)
+    if "kubeconfig_content" in chosen:
+        return kubeconfig.from_text(chosen["kubeconfig_content"]).context(_context_name(chosen))
+    if "host" in chosen and "kubeconfig" not in chosen and "context" not in chosen:
+        return kubeconfig.Context("", {}, {})
+    return kubeconfig.from_files(_kubeconfig_paths(chosen, environ)).context(_context_name(chosen))
+
+
+def _context_name(chosen: Options) -> str:
+    return str(chosen.get("context", "")).strip()
+
+
+def _kubeconfig_paths(chosen: Options, environ: Mapping[str, str]) -> list[str]:
+    if "kubeconfig_content" in chosen:
+        return []
+    if paths := kubeconfig.split_paths(str(chosen.get("kubeconfig") or environ.get("KUBECONFIG", ""))):
+        return paths
+    home = environ.get("HOME") or os.path.expanduser("~")
+    default = kubeconfig.DEFAULT_PATH.replace("~", home, 1)
+    if not os.path.exists(default):
+        raise Failure(
+            f"No cluster is named, and {default} does not exist. Set `kubeconfig` or KUBECONFIG, or `host` with "
+            "`api_key`, or `in_cluster: true` to use a pod's service account."
+        )
+    return [default]
+
+
+def _service_account(environ: Mapping[str, str]) -> kubeconfig.Context:
+    host, port = environ.get("KUBERNETES_SERVICE_HOST"), environ.get("KUBERNETES_SERVICE_PORT")
+    if not host or not port:
+        raise Failure("`in_cluster` is true, but this is not a pod: KUBERNETES_SERVICE_HOST or _PORT is not set.")
+    server = f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
+    cluster = {"server": server, "certificate-authority": f"{SERVICE_ACCOUNT}/ca.crt"}
+    return kubeconfig.Context("", cluster, {"tokenFile": f"{SERVICE_ACCOUNT}/token"})
+
+
+def _user(chosen: Options) -> dict[str, Any]:
+    """Credentials from options, as a kubeconfig would hold them."""
+    fields = {"api_key": "token", "client_cert": "client-certificate", "client_key": "client-key"}
+    return {fields.get(key, key): chosen[key] for key in CREDENTIALS if key in chosen}
+
+
+def _server(address: object) -> str:
+    """The server's URL, less any password in it, since results show it."""
+    text = str(address).strip().rstrip("/")
+    text = re.sub(r"(?<=://).*@", "", text if "://" in text else f"https://{text}")
+    try:
+        parts = urlsplit(text)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in text
+    except ValueError:
+        valid = False
+    if not valid:
+        raise Failure(f"The server's address {text!r} is not a URL such as https://example.org:6443.")
+    return text
+
+
+def _bypasses_proxy(server: str, no_proxy: str | None) -> bool:
+    if not no_proxy:
+        return False
+    from requests.utils import should_bypass_proxies
+
+    return bool(should_bypass_proxies(server, no_proxy))
+
+
+def _impersonation(chosen: Options, user: Options) -> list[tuple[str, str]]:
+    name = chosen.get("impersonate_user") or user.get("as")
+    groups = chosen.get("impersonate_groups") or user.get("as-groups") or []
+    if groups and not name:
+        raise Failure("`impersonate_groups` needs `impersonate_user`: Kubernetes does not impersonate groups alone.")
+    return [("Impersonate-User", name), *(("Impersonate-Group", group) for group in groups)] if name else []

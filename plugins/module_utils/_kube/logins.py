@@ -1,0 +1,142 @@
+"""Credentials: tokens, client certificates and exec plugins. A Login is called again after a 401."""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._model.errors import Failure
+from .._model.fields import lookup, truth
+from .files import MEBIBYTE, read_text
+from .target import Options
+
+_MAX_BYTES = 4 * MEBIBYTE
+
+
+@dataclass(frozen=True)
+class Credential:
+    authorization: str | None = field(default=None, repr=False)
+    client_pem: str | None = field(default=None, repr=False)
+    """The client's certificate and key."""
+
+
+Login = Callable[[], Credential]
+
+
+def of_user(user: Options, cluster: Options, environ: Mapping[str, str], timeout: float) -> Login:
+    """The login of a kubeconfig's user."""
+
+    def login() -> Credential:
+        certificate, key = pem(user, "client-certificate"), pem(user, "client-key")
+        token = read_text(user["tokenFile"], "the token", _MAX_BYTES) if "tokenFile" in user else user.get("token")
+        if "exec" in user and not token:
+            status = _run_plugin(user["exec"], cluster, environ, timeout)
+            token = status.get("token")
+            certificate, key = status.get("clientCertificateData", certificate), status.get("clientKeyData", key)
+        if bool(certificate) != bool(key):
+            raise Failure("A client certificate needs its key, and a key its certificate. Only one of them is given.")
+        authorization = _bearer(token) if token else None
+        if not token and "username" in user:
+            pair = f"{user['username']}:{user.get('password', '')}"
+            authorization = f"Basic {base64.b64encode(pair.encode()).decode()}"
+        return Credential(authorization, f"{certificate}\n{key}" if certificate else None)
+
+    return login
+
+
+def of_auth_provider(chosen: Options, paths: list[str], context: str) -> Login:
+    """The older `auth-provider` logins (OIDC), which the kubernetes library knows how to refresh."""
+
+    def login() -> Credential:
+        import yaml
+        from kubernetes import client, config
+
+        settings = client.Configuration()
+        try:
+            if paths:
+                config.load_kube_config(os.pathsep.join(paths), context, settings, chosen.get("persist_config", False))
+            else:
+                config.load_kube_config_from_dict(
+                    yaml.safe_load(chosen["kubeconfig_content"]), context, settings, False
+                )
+        except Exception as error:
+            # The library's messages can quote the kubeconfig.
+            raise Failure(f"The auth-provider of context {context!r} failed with {type(error).__name__}.") from None
+        if not settings.api_key:
+            raise Failure(f"The auth-provider of context {context!r} gave no token. Log in again.")
+        return Credential(_bearer(next(iter(settings.api_key.values()))))
+
+    return login
+
+
+def pem(entry: Options, name: str) -> str | None:
+    """The text of a kubeconfig's `<name>-data`, or of the file at `<name>`."""
+    if data := entry.get(f"{name}-data"):
+        try:
+            return base64.b64decode(data).decode("utf-8-sig")
+        except (ValueError, TypeError):
+            raise Failure(f"The kubeconfig's {name}-data is not PEM text in base64.") from None
+    if path := entry.get(name):
+        return read_text(os.path.expanduser(path), f"the {name.replace('-', ' ')}", _MAX_BYTES)
+    return None
+
+
+def _bearer(token: object) -> str:
+    text = re.sub(r"^bearer\s+", "", str(token).strip(), flags=re.IGNORECASE)
+    if not re.fullmatch(r"[!-~]+", text):
+        raise Failure("The token holds a space, a line break or a character outside ASCII. Copy it again.")
+    return f"Bearer {text}"
+
+
+def _run_plugin(plugin: Any, cluster: Options, environ: Mapping[str, str], timeout: float) -> dict[str, Any]:
+    import subprocess
+
+    try:
+        command = [plugin["command"], *plugin.get("args", ())]
+        variables = {item["name"]: item.get("value", "") for item in plugin.get("env", ())}
+    except (KeyError, TypeError, AttributeError):
+        raise Failure("The kubeconfig's `exec` needs a `command`, and each of its `env` a `name`.") from None
+    request = {"apiVersion": plugin.get("apiVersion"), "kind": "ExecCredential", "spec": _plugin_spec(plugin, cluster)}
+    name = f"The kubeconfig's credential plugin {command[0]}"
+    try:
+        done = subprocess.run(
+            command,
+            env={**environ, **variables, "KUBERNETES_EXEC_INFO": json.dumps(request)},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=timeout,
+        )
+    except subprocess.TimeoutExpired:
+        raise Failure(
+            f"{name} gave no answer in {timeout:g} s (`request_timeout`). Does it wait for a login?"
+        ) from None
+    except (OSError, TypeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "its arguments must be strings"
+        raise Failure(f"{name} cannot be run: {cause}. {plugin.get('installHint', '')}".strip()) from None
+    if done.returncode:
+        raise Failure(f"{name} exited with {done.returncode}: {done.stderr.decode(errors='replace').strip()[-500:]}")
+    try:
+        status = lookup(json.loads(done.stdout), ("status",))
+    except ValueError:
+        status = None
+    if not isinstance(status, dict) or not (status.get("token") or status.get("clientCertificateData")):
+        raise Failure(f"{name} did not print an ExecCredential with a token or a certificate.")
+    return status
+
+
+def _plugin_spec(plugin: Options, cluster: Options) -> dict[str, Any]:
+    if not truth(str(plugin.get("provideClusterInfo"))):
+        return {"interactive": False}
+    info = {key: cluster[key] for key in ("server", "tls-server-name", "proxy-url") if key in cluster}
+    info["insecure-skip-tls-verify"] = bool(truth(str(cluster.get("insecure-skip-tls-verify"))))
+    if authority := pem(cluster, "certificate-authority"):
+        info["certificate-authority-data"] = base64.b64encode(authority.encode()).decode()
+    for extension in cluster.get("extensions", ()):
+        if lookup(extension, ("name",)) == "client.authentication.k8s.io/exec":
+            info["config"] = extension.get("extension")
+    return {"interactive": False, "cluster": info}

@@ -1,0 +1,167 @@
+"""One HTTP exchange with the API server: TLS, proxy, keep-alive, and a time limit on the whole answer."""
+
+from __future__ import annotations
+
+import http.client
+import io
+import ssl
+import tempfile
+import time
+import warnings
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from .._model.errors import Failure
+from .endpoint import Endpoint
+from .logins import Credential
+
+USER_AGENT = "fleetkeep"
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+class NoAnswer(Exception):
+    def __init__(self, cause: str, *, sent: bool = True, timed_out: bool = False, final: bool = False) -> None:
+        super().__init__(cause)
+        self.sent = sent
+        self.timed_out = timed_out
+        self.final = final
+
+
+class _Deadline(io.RawIOBase):
+    """Reads a socket until its timeout has passed in total. A plain timeout starts anew with every byte."""
+
+    def __init__(self, sock: Any) -> None:
+        self._sock = sock
+        self._file = sock.makefile("rb", buffering=0)
+        self._end = time.monotonic() + sock.gettimeout()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        remaining = self._end - time.monotonic()
+        if remaining <= 0:
+            raise TimeoutError("timed out")
+        self._sock.settimeout(remaining)
+        return int(self._file.readinto(buffer))
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+
+class _TimedResponse(http.client.HTTPResponse):
+    def __init__(self, sock: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__(sock, *args, **kwargs)
+        unlimited, self.fp = self.fp, io.BufferedReader(_Deadline(sock))
+        unlimited.close()
+
+
+class Transport:
+    """Connections that present one credential. Safe to share between threads."""
+
+    def __init__(self, endpoint: Endpoint, credential: Credential, timeout: float, connections: int) -> None:
+        import urllib3
+        from urllib3._collections import HTTPHeaderDict  # not exported by urllib3 1.26
+
+        self.credential = credential
+        self._errors = urllib3.exceptions
+        self._seconds = timeout
+        self._headers = HTTPHeaderDict({"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"})
+        for name, value in endpoint.impersonation:
+            self._headers.add(name, value.encode().decode("latin-1"))
+        if credential.authorization:
+            self._headers["Authorization"] = credential.authorization
+        settings: dict[str, Any] = {"maxsize": connections, "timeout": urllib3.Timeout(total=timeout)}
+        address = urlsplit(endpoint.server)
+        if address.scheme == "https":
+            settings["ssl_context"] = _tls(endpoint, credential)
+            settings["cert_reqs"] = ssl.CERT_REQUIRED if endpoint.verify else ssl.CERT_NONE
+            settings["server_hostname"] = endpoint.server_name
+            warnings.simplefilter("ignore", urllib3.exceptions.InsecureRequestWarning)
+        manager = _proxy_manager(endpoint, settings) if endpoint.proxy else urllib3.PoolManager(**settings)
+        self._pool: Any = manager.connection_from_url(endpoint.server)
+        self._pool.ConnectionCls = type("Connection", (self._pool.ConnectionCls,), {"response_class": _TimedResponse})
+        # An HTTP proxy is given the whole URL, unless it only tunnels TLS.
+        forwarded = address.scheme == "http" and str(endpoint.proxy).startswith("http")
+        self._prefix = endpoint.server if forwarded else address.path
+
+    def send(self, method: str, path: str, headers: Mapping[str, str], body: bytes | None) -> Answer:
+        merged = self._headers.copy()
+        merged.update(headers)
+        try:
+            response = self._pool.urlopen(
+                method, self._prefix + path, body, merged, retries=False, redirect=False, assert_same_host=False
+            )
+        except (self._errors.HTTPError, http.client.HTTPException, OSError) as error:
+            raise self._explain(error) from None
+        return Answer(response.status, response.headers, response.data)
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _explain(self, error: Exception) -> NoAnswer:
+        inner = next((part for part in error.args if isinstance(part, Exception)), error.__context__ or error)
+        if isinstance(inner, ssl.SSLCertVerificationError):
+            advice = "Give the cluster's authority as `ca_cert` or in the kubeconfig"
+            return NoAnswer(
+                f"its certificate is not trusted ({inner.verify_message}). {advice}", sent=False, final=True
+            )
+        cause = getattr(inner, "strerror", None) or type(inner).__name__
+        if isinstance(error, self._errors.ProxyError):
+            return NoAnswer(f"the proxy failed ({getattr(inner.__context__, 'strerror', None) or inner})")
+        if isinstance(error, self._errors.NewConnectionError):
+            return NoAnswer(f"cannot connect ({cause})", sent=False)
+        if isinstance(error, self._errors.TimeoutError) or isinstance(inner, TimeoutError):
+            return NoAnswer(f"no answer within {self._seconds:g} s (`request_timeout`)", timed_out=True)
+        return NoAnswer(f"the connection broke ({cause})")
+
+
+def _tls(endpoint: Endpoint, credential: Credential) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # as in Go, an intermediate may be the authority
+    if not endpoint.verify:
+        context.check_hostname = False
+        context.verify_mode = ssl.CERT_NONE
+    elif endpoint.authority is None:
+        context.load_default_certs()
+    else:
+        try:
+            context.load_verify_locations(cadata=endpoint.authority.encode("ascii", "ignore").decode())
+        except (ssl.SSLError, ValueError):
+            raise Failure("The certificate authority (`ca_cert`, or the kubeconfig's) holds no certificate.") from None
+    if credential.client_pem:
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:  # ssl loads keys only from files
+            file.write(credential.client_pem)
+            file.flush()
+            try:
+                context.load_cert_chain(file.name, password="")
+            except ssl.SSLError:
+                raise Failure("The client certificate and key are not a matching, unencrypted PEM pair.") from None
+    return context
+
+
+def _proxy_manager(endpoint: Endpoint, settings: dict[str, Any]) -> Any:
+    import urllib3
+
+    url = str(endpoint.proxy).strip()
+    url = url if "://" in url else f"http://{url}"
+    try:
+        if url.startswith("socks"):
+            from urllib3.contrib.socks import SOCKSProxyManager
+
+            return SOCKSProxyManager(url, **settings)
+        wanted: dict[str, Any] = dict(endpoint.proxy_headers)
+        if login := urllib3.util.parse_url(url).auth:
+            wanted.setdefault("proxy_basic_auth", unquote(login))
+        return urllib3.ProxyManager(url, proxy_headers=urllib3.make_headers(**wanted), **settings)
+    except ImportError:
+        raise Failure("A SOCKS proxy needs the Python library PySocks: pip install PySocks") from None
+    except ValueError:
+        raise Failure("The proxy's address is not a URL such as http://proxy.example.org:3128.") from None

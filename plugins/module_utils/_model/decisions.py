@@ -1,0 +1,166 @@
+"""What rules can say. Every decision about an object has a `reason` to count by and a `detail` to read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+from .errors import Malformed
+from .fields import Json, holds, lookup
+from .objects import Obj
+
+Facts = TypeVar("Facts")
+
+
+@dataclass(slots=True, eq=False)
+class Verdict:
+    obj: Obj[Any]
+    reason: str
+    detail: str
+
+
+@dataclass(slots=True, eq=False)
+class Kept(Verdict):
+    """The object stays as it is."""
+
+    expires: datetime | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Attention(Verdict):
+    """A person should look. One cause that holds many objects lists them in `affected`."""
+
+    affected: Sequence[Obj[Any]] = ()
+
+
+class Step(NamedTuple):
+    """A place in an ordered group of changes. It is written only when the group's earlier steps are.
+
+    The engine reads and decides again between steps, so each step sees what a new run would see.
+    """
+
+    group: str
+    number: int
+    settle: bool = False
+    """Give the cluster a moment to act on the earlier steps first."""
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Change(Verdict):
+    """A write, which is conditional on the UID and resourceVersion of `obj`."""
+
+    action: ClassVar[str]
+
+    irreversible: bool = False
+    """Counts against `max_changes`, and `undo` leaves it."""
+    undoable: bool = True
+    since: str = ""
+    """When it became due, if not at the object's creation. The oldest go first under `over_limit: defer`."""
+    step: Step | None = None
+    premise: Obj[Any] | None = None
+    """Another object that is read just before the write, and must be as it was judged: the same UID (or still
+    absent), and no more or less deleted."""
+    despite_kept_namespace: bool = False
+    also_needs: str = ""
+    """Permissions beyond the verb itself, for the message of a 403."""
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Finds this change again in a later plan."""
+        return self.action, self.obj.address, self.step.number if self.step else None
+
+    def intent(self) -> Json:
+        """The values to be written, which an approval is for."""
+        raise NotImplementedError
+
+    def holds_in(self, raw: Json | None) -> bool:
+        """Whether the object, as it is now, is in the intended state."""
+        raise NotImplementedError
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Delete(Change):
+    action: ClassVar[str] = "delete"
+
+    irreversible: bool = True
+    propagation: str = "Background"
+
+    def intent(self) -> Json:
+        return {"propagation_policy": self.propagation}
+
+    def holds_in(self, raw: Json | None) -> bool:
+        return raw is None or raw["metadata"]["uid"] != self.obj.uid or "deletionTimestamp" in raw["metadata"]
+
+
+class Edit(NamedTuple):
+    """One field's change. None is an absent field; a list is replaced whole."""
+
+    path: tuple[str, ...]
+    old: Any
+    new: Any
+
+
+def map_edits(path: tuple[str, ...], old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Edit]:
+    """The edits that turn one mapping into another, key by key."""
+    return [
+        Edit((*path, key), old.get(key), new.get(key)) for key in sorted({*old, *new}) if old.get(key) != new.get(key)
+    ]
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Patch(Change):
+    action: ClassVar[str] = "patch"
+
+    edits: Sequence[Edit]
+    if_reverted: str = ""
+    """Read the object back after a moment, and make this the error if the edits are gone."""
+
+    def intent(self) -> Json:
+        return {"set": [{"path": list(edit.path), "value": edit.new} for edit in self.edits]}
+
+    def holds_in(self, raw: Json | None) -> bool:
+        if raw is None or raw["metadata"]["uid"] != self.obj.uid:
+            return self.obj.deleted is not None  # it went with its last finalizer
+        return all(holds(lookup(raw, edit.path), edit.new) for edit in self.edits)
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Create(Change):
+    action: ClassVar[str] = "create"
+
+    body: Json
+    """The object, less its apiVersion, kind, name and namespace, which come from `obj`."""
+
+    def intent(self) -> Json:
+        return {"body": self.body}
+
+    def holds_in(self, raw: Json | None) -> bool:
+        return raw is not None and holds(raw, self.body)
+
+
+class Note(NamedTuple):
+    """Text for the result's `msg`, or for a warning."""
+
+    text: str
+    warning: bool = False
+
+
+class Output(NamedTuple):
+    """A result key of the module's own. `value` is given a test of whether a change took (or would take) effect."""
+
+    key: str
+    value: Callable[[Callable[[Change], bool]], object]
+
+
+Decision = Verdict | Note | Output
+
+
+def each(objects: Iterable[Obj[Facts]], judge: Callable[[Obj[Facts]], Iterable[Decision]]) -> Iterator[Decision]:
+    """Judge objects one by one. A malformed one needs attention, and the others are still handled."""
+    for obj in objects:
+        try:
+            yield from list(judge(obj))
+        except Malformed as error:
+            yield Attention(obj, "malformed", f"{error}. It is left alone until that is corrected.")

@@ -1,0 +1,153 @@
+"""Kinds, and the little that is kept of each object."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from .errors import Malformed
+from .fields import Json, truth
+
+Facts = TypeVar("Facts", covariant=True)
+
+KEEP = "fleetkeep/keep"
+MANAGED_BY = "app.kubernetes.io/managed-by"
+# It repeats the whole object, a Secret's data included.
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_NOTHING: Mapping[str, str] = MappingProxyType({})
+
+
+class Resource(NamedTuple):
+    api_version: str
+    kind: str
+    plural: str
+    namespaced: bool = True
+
+    @property
+    def group(self) -> str:
+        return self.api_version.rpartition("/")[0]
+
+    @property
+    def name(self) -> str:
+        """As kubectl and RBAC name it: `jobs.batch`."""
+        return f"{self.plural}.{self.group}" if self.group else self.plural
+
+    def counted(self, count: int) -> str:
+        """`1 Job`, `9,310 Jobs`."""
+        stem = self.kind[:-1]
+        many = stem + self.plural[len(stem) :] if self.plural.startswith(stem.lower()) else self.plural
+        return f"{count:,} {self.kind if count == 1 else many}"
+
+
+NAMESPACES = Resource("v1", "Namespace", "namespaces", namespaced=False)
+STATEFUL_SETS = Resource("apps/v1", "StatefulSet", "statefulsets")
+SERVICES = Resource("v1", "Service", "services")
+
+
+class Owner(NamedTuple):
+    kind: str
+    name: str
+    uid: str
+    controller: bool
+
+
+@dataclass(slots=True, eq=False)
+class Obj(Generic[Facts]):
+    """An object's metadata, and the facts that a rule took from the rest. Without a `uid` it does not exist yet."""
+
+    resource: Resource
+    namespace: str | None
+    name: str
+    uid: str | None = None
+    version: str = ""
+    created: str = ""
+    deleted: str | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    annotations: Mapping[str, str] = field(default_factory=dict)
+    owners: Sequence[Owner] = ()
+    finalizers: Sequence[str] = ()
+    _facts: Any = None
+
+    @classmethod
+    def read(
+        cls, resource: Resource, raw: Json, facts: Callable[[Json], Facts] | None, keys: Container[str] | None = None
+    ) -> Obj[Facts]:
+        """Reduce an object from the API. With `keys`, only those labels and annotations are kept."""
+        meta = raw["metadata"]
+        try:
+            found: object = facts(raw) if facts else None
+        except Malformed as error:
+            found = Malformed(str(error))
+        owners = meta.get("ownerReferences")
+        return cls(
+            resource,
+            meta.get("namespace"),
+            meta["name"],
+            meta.get("uid"),
+            meta.get("resourceVersion", ""),
+            meta.get("creationTimestamp") or "",
+            meta.get("deletionTimestamp"),
+            _only(keys, meta.get("labels")),
+            _only(keys, meta.get("annotations")),
+            [Owner(o["kind"], o["name"], o["uid"], bool(o.get("controller"))) for o in owners] if owners else (),
+            meta.get("finalizers") or (),
+            found,
+        )
+
+    @property
+    def facts(self) -> Facts:
+        """Raises Malformed if they could not be read, so that no rule mistakes a broken object for an absent one."""
+        if isinstance(self._facts, Malformed):
+            raise Malformed(f"{self}: {self._facts}")
+        found: Facts = self._facts
+        return found
+
+    @property
+    def address(self) -> tuple[str, str, str, str]:
+        """Tells objects apart by name, and sorts them."""
+        return self.namespace or "", self.resource.kind, self.name, self.resource.group
+
+    @property
+    def marked_keep(self) -> bool:
+        """Anything but a clear "false" keeps, and so does a label: a slip in the marker must not cost the object."""
+        return (KEEP in self.annotations and truth(self.annotations[KEEP]) is not False) or (
+            KEEP in self.labels and truth(self.labels[KEEP]) is not False
+        )
+
+    @property
+    def controller(self) -> Owner | None:
+        return next((owner for owner in self.owners if owner.controller), None)
+
+    def as_controller(self) -> Json:
+        """An owner reference to this object."""
+        return {
+            "apiVersion": self.resource.api_version,
+            "kind": self.resource.kind,
+            "name": self.name,
+            "uid": self.uid,
+            "controller": True,
+            "blockOwnerDeletion": True,
+        }
+
+    def identity(self) -> Json:
+        """How results, plans and journals name an object."""
+        return {
+            "api_version": self.resource.api_version,
+            "kind": self.resource.kind,
+            "namespace": self.namespace,
+            "name": self.name,
+            "uid": self.uid,
+        }
+
+    def __str__(self) -> str:
+        return f"{self.resource.kind} {self.namespace + '/' if self.namespace else ''}{self.name}"
+
+
+def _only(keys: Container[str] | None, values: Mapping[str, str] | None) -> Mapping[str, str]:
+    if not values:
+        return _NOTHING
+    if keys is None:
+        return {key: value for key, value in values.items() if key != LAST_APPLIED}
+    return {key: value for key, value in values.items() if key in keys or key == KEEP} or _NOTHING

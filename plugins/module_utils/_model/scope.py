@@ -1,0 +1,109 @@
+"""Which namespaces and objects a task may touch."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+from .errors import Failure
+from .objects import NAMESPACES, Obj
+from .selectors import Selector
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The task's options `namespaces`, `exclude_namespaces`, `namespace_selector` and `label_selectors`."""
+
+    include: tuple[str, ...] | None
+    exclude: tuple[str, ...]
+    namespace_selector: Selector
+    labels: Selector
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Selection:
+        include = options["namespaces"]
+        terms = [term for term in options["label_selectors"] or () if term.strip()]
+        return cls(
+            None if include is None else _patterns(include, "namespaces"),
+            _patterns(options["exclude_namespaces"] or (), "exclude_namespaces"),
+            Selector.parse(options["namespace_selector"] or "", "namespace_selector"),
+            Selector.parse(",".join(terms), "label_selectors"),
+        )
+
+    @property
+    def plain_names(self) -> list[str] | None:
+        """The namespaces, if all are given by name. Permissions within them are then enough."""
+        if self.include is None or any(is_glob(pattern) for pattern in self.include):
+            return None
+        return [name for name in self.include if not self.excludes(name)]
+
+    def excludes(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in self.exclude)
+
+    def names(self, name: str) -> bool:
+        included = self.include is None or any(fnmatchcase(name, pattern) for pattern in self.include)
+        return included and not self.excludes(name)
+
+
+class Scope:
+    """A Selection, applied to the namespaces that exist."""
+
+    def __init__(self, selection: Selection, namespaces: Iterable[Obj[Any]]) -> None:
+        self.selection = selection
+        self.labels = selection.labels
+        self.existing = {namespace.name: namespace for namespace in namespaces}
+        self.selected = {
+            name: namespace
+            for name, namespace in self.existing.items()
+            if selection.names(name) and selection.namespace_selector.matches(namespace.labels)
+        }
+        self.kept = {name for name, namespace in self.existing.items() if namespace.marked_keep}
+
+    def allows(self, name: str) -> bool:
+        """Whether a namespace is selected. One that is gone has no labels, so no selector chooses it."""
+        if name in self.existing:
+            return name in self.selected
+        return not self.selection.namespace_selector and self.selection.names(name)
+
+    @staticmethod
+    def namespace_of(obj: Obj[Any]) -> str | None:
+        return obj.name if obj.resource == NAMESPACES else obj.namespace
+
+    def warnings(self, seen: Set[str | None]) -> list[str]:
+        """Where the options select less than was probably meant. `seen` are the namespaces of what was judged."""
+        selection = self.selection
+        found = [
+            f"Namespace {name} is in `namespaces`, but `exclude_namespaces` wins."
+            for name in selection.include or ()
+            if not is_glob(name) and selection.excludes(name)
+        ]
+        if selection.namespace_selector and not self.selected:
+            found.append(f"No namespace matches `namespace_selector` {str(selection.namespace_selector)!r}.")
+        elif not self.selected and not seen:
+            found.append("No namespace that exists is selected by `namespaces` and `exclude_namespaces`.")
+        elif missing := [
+            name for name in selection.plain_names or () if name not in self.existing and name not in seen
+        ]:
+            found.append(f"These `namespaces` do not exist: {', '.join(missing)}.")
+        return found
+
+
+def is_glob(pattern: str) -> bool:
+    return any(character in pattern for character in "*?[")
+
+
+def words(values: Iterable[str]) -> tuple[str, ...]:
+    """A list of names, however it was spaced or joined."""
+    return tuple(dict.fromkeys(word for value in values for word in value.replace(",", " ").split()))
+
+
+def _patterns(values: Iterable[str], option: str) -> tuple[str, ...]:
+    patterns = words(value.lower() for value in values)
+    for pattern in patterns:
+        # A mistyped exclusion would match nothing, and so expose what it was meant to protect.
+        if not re.fullmatch(r"([-a-z0-9*?]|\[!?[-a-z0-9]+\]){1,63}", pattern):
+            raise Failure(f"`{option}` holds {pattern[:80]!r}, which is not a namespace's name or a glob like team-*.")
+    return patterns

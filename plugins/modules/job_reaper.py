@@ -1,0 +1,207 @@
+#!/usr/bin/python
+# Copyright (c) 2026 The fleetkeep maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: job_reaper
+short_description: Delete finished Jobs that have outlived their TTL
+description:
+  - Deletes Jobs, with their pods, once a time to live has passed since they finished.
+  - A Job has finished when its C(Complete) or C(Failed) condition is true. One with an active pod is never deleted.
+  - The TTL is the Job's annotation, else C(fleetkeep/ttl) or C(fleetkeep/ttl-failed) on its Namespace, else the
+    default.
+    One that cannot be read keeps the Job, and is reported in RV(attention).
+  - Durations can be written as V(2 hours), V(1 day 12 hours), V(1.5 hours), V(1h30m), V(7d) or V(PT2H).
+    V(forever) keeps a Job, whatever the defaults are. The time is the API server's.
+  - Jobs that have C(ttlSecondsAfterFinished) and no annotation are left to Kubernetes.
+version_added: 1.0.0
+author:
+  - The fleetkeep maintainers (!UNKNOWN)
+extends_documentation_fragment:
+  - fleetkeep.k8s.engine
+  - kubernetes.core.k8s_auth_options
+options:
+  default_ttl:
+    description: The TTL of succeeded Jobs with no annotation. Unset or empty, only annotated Jobs go.
+    type: str
+  default_ttl_failed:
+    description: The TTL of failed Jobs with no C(fleetkeep/ttl-failed) annotation. It may be set alone.
+    type: str
+  ttl_annotation:
+    description: The annotation that holds a succeeded Job's TTL.
+    type: str
+    default: ttl
+  ttl_precedence:
+    description: Which TTL counts for a Job that has an annotation and a default (its Namespace's or the task's).
+    type: str
+    choices:
+      annotation: The annotation.
+      shortest: Whichever ends first, unless the annotation is V(forever).
+    default: annotation
+  failed_ttl_from:
+    description: When a failed Job's TTL starts.
+    type: str
+    choices: [failure, creation]
+    default: failure
+  unfinished_ttl:
+    description:
+      - Also delete Jobs this long after their creation if they never finished, are not suspended and have no active
+        pod.
+    type: str
+  min_age:
+    description: Nothing that finished more recently than this goes, since Helm or a script may still be waiting for it.
+    type: str
+    default: 5 minutes
+  keep_last:
+    description:
+      - Keep this many of each family's most recently finished succeeded Jobs, and as many failed ones.
+      - A family shares a namespace and the value of O(group_by_label), or else a C(generateName).
+        A Job with neither has no family.
+    type: int
+    default: 0
+  group_by_label:
+    description: The label whose value names a Job's family for O(keep_last).
+    type: str
+  include_owned:
+    description: Also delete Jobs that have an owner, such as a CronJob.
+    type: bool
+    default: false
+  include_gitops:
+    description:
+      - Also delete Jobs that Argo CD or Flux track, and those of a Helm release that are not hooks.
+      - The next sync or upgrade re-creates such a Job, which B(runs it again).
+    type: bool
+    default: false
+  gitops_markers:
+    description:
+      - More label or annotation keys that mark a Job as tracked.
+      - Argo CD 2 uses C(app.kubernetes.io/instance), which is not built in because most Helm charts set it too.
+    type: list
+    elements: str
+  propagation_policy:
+    description: Whether a Job goes at once and its pods after it, or only when its pods have gone.
+    type: str
+    choices: [Background, Foreground]
+    default: Background
+  as_of:
+    description:
+      - In check mode only, show what would go at this time.
+      - An ISO 8601 time or date (UTC unless it names a zone), or a duration from now.
+    type: str
+"""
+
+EXAMPLES = r"""
+- name: Delete the Jobs whose ttl annotation has expired
+  fleetkeep.k8s.job_reaper:
+
+- name: Give other Jobs a default, and keep the last three of each application
+  fleetkeep.k8s.job_reaper:
+    namespaces: [team-*]
+    default_ttl: 2 days
+    default_ttl_failed: 2 weeks
+    keep_last: 3
+    group_by_label: app.kubernetes.io/name
+
+- name: Ask what will be gone in a week, and why the rest stays
+  fleetkeep.k8s.job_reaper:
+    default_ttl: 30d
+    as_of: 1 week
+    explain: true
+  check_mode: true
+  register: next_week
+
+- name: Work off a backlog gently, oldest first
+  fleetkeep.k8s.job_reaper:
+    default_ttl: 90 days
+    max_changes: 5000
+    over_limit: defer
+    max_qps: 50
+"""
+
+RETURN = r"""
+cluster:
+  description:
+    - The C(server), its C(version), and the C(uid) of its C(kube-system) Namespace, or null if that is unreadable.
+  returned: when the options are valid
+  type: dict
+summary:
+  description:
+    - Exact counts of C(examined), C(changes), C(kept), C(attention), C(superseded), C(deferred) and C(errors).
+    - C(changes) counts those that are C(planned) or C(done).
+  returned: when the options are valid
+  type: dict
+reasons:
+  description: How many decisions had each reason.
+  returned: when the options are valid
+  type: dict
+changes:
+  description:
+    - Each change's C(action), C(api_version), C(kind), C(namespace), C(name), C(uid), C(reason) and C(detail).
+    - Its C(outcome) is C(planned), C(done), C(superseded) (the object changed or went), C(deferred) or C(error).
+  returned: when the options are valid
+  type: list
+  elements: dict
+attention:
+  description: What a person should look at, each with the object's identity, a C(reason) and a C(detail).
+  returned: when the options are valid
+  type: list
+  elements: dict
+errors:
+  description: Changes that failed, in the same form. Any of them fails the task, after the others are handled.
+  returned: when the options are valid
+  type: list
+  elements: dict
+kept:
+  description: Each object that stays, in the same form, with the time when it C(expires), or null.
+  returned: when O(explain=true)
+  type: list
+  elements: dict
+truncated:
+  description: Whether O(result_limit) cut a list short.
+  returned: when the options are valid
+  type: bool
+would_abort:
+  description: In check mode, whether a real run would stop at O(max_changes).
+  returned: when the options are valid
+  type: bool
+run:
+  description: The run's name in the O(journal).
+  returned: when a write was journaled
+  type: str
+"""
+
+from ..module_utils._engine.ansible_module import run_module
+from ..module_utils._engine.cleanup import Cleanup
+from ..module_utils._rules.job_reaper import JobReaper
+
+CLEANUP = Cleanup(
+    "job_reaper",
+    JobReaper,
+    {
+        "default_ttl": {"type": "str"},
+        "default_ttl_failed": {"type": "str"},
+        "ttl_annotation": {"type": "str", "default": "ttl"},
+        "ttl_precedence": {"type": "str", "choices": ["annotation", "shortest"], "default": "annotation"},
+        "failed_ttl_from": {"type": "str", "choices": ["failure", "creation"], "default": "failure"},
+        "unfinished_ttl": {"type": "str"},
+        "min_age": {"type": "str", "default": "5 minutes"},
+        "keep_last": {"type": "int", "default": 0},
+        "group_by_label": {"type": "str"},
+        "include_owned": {"type": "bool", "default": False},
+        "include_gitops": {"type": "bool", "default": False},
+        "gitops_markers": {"type": "list", "elements": "str"},
+        "propagation_policy": {"type": "str", "choices": ["Background", "Foreground"], "default": "Background"},
+        "as_of": {"type": "str"},
+    },
+    preview_only=("as_of",),
+)
+
+
+def main() -> None:
+    run_module(CLEANUP)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""Each pytest process has one control plane with every CRD. A test keeps to namespaces with its own prefix."""
+
+import contextlib
+import itertools
+
+import pytest
+
+from tests.support.keeper import Keeper
+from tools import crds, objects
+from tools.controlplane import ControlPlane
+from tools.proxy import Proxy
+
+_numbers = itertools.count()
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with ControlPlane() as plane:
+        crds.install(plane.api)
+        plane.start_controllers()
+        yield plane
+
+
+@pytest.fixture(scope="session")
+def bare_cluster():
+    """A second cluster, with no CRDs and no controllers."""
+    with ControlPlane("bare", controllers="") as plane:
+        yield plane
+
+
+@pytest.fixture
+def api(cluster):
+    return cluster.api
+
+
+@pytest.fixture
+def prefix():
+    return f"t{next(_numbers)}-"
+
+
+@pytest.fixture
+def ns(api, prefix):
+    """A namespace, labelled as a Kubeflow Profile's."""
+    return api.create(objects.namespace(f"{prefix}main", labels=objects.PROFILE))["metadata"]["name"]
+
+
+@pytest.fixture
+def keeper(cluster, prefix):
+    return Keeper(cluster, {"namespaces": [f"{prefix}*"]})
+
+
+@pytest.fixture
+def proxy(cluster):
+    """`proxy(hook)` starts a proxy in front of the cluster. Pass its `kubeconfig` to a module."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *hook: stack.enter_context(Proxy(cluster, *hook))

@@ -1,0 +1,192 @@
+"""job_reaper on a real API server."""
+
+import pytest
+
+from tests.support.audit import audited
+from tests.support.engine import outcomes, reasons
+from tests.support.hooks import before_first_write
+from tools import objects
+from tools.objects import ago, job
+
+ARGO = {"argocd.argoproj.io/tracking-id": "app:batch/Job:a/b"}
+HOOK = {"helm.sh/hook": "post-install", "meta.helm.sh/release-name": "shop"}
+DEADLINE = [
+    {"type": kind, "status": "True", "reason": "DeadlineExceeded", "lastTransitionTime": ago(days=2)}
+    for kind in ("FailureTarget", "Failed")
+]
+
+
+@pytest.mark.parametrize(
+    ("state", "shape", "options", "reason"),
+    [
+        pytest.param("Failed", {}, {"default_ttl_failed": "1d"}, "ttl_expired", id="failed two days ago"),
+        pytest.param(
+            "Failed",
+            {"finished": ago(hours=1), "status": {"startTime": ago(days=9)}},
+            {"default_ttl_failed": "1d"},
+            "not_expired",
+            id="old, and failed an hour ago",
+        ),
+        pytest.param(
+            "Failed",
+            {"status": {"failed": 0, "conditions": DEADLINE}},
+            {"default_ttl_failed": "1d"},
+            "ttl_expired",
+            id="DeadlineExceeded with no failed count",
+        ),
+        pytest.param(
+            None,
+            {"spec": {"completions": 3}, "status": {"succeeded": 1, "startTime": ago(days=9)}},
+            {"default_ttl": "0", "default_ttl_failed": "0"},
+            "unfinished",
+            id="one of three completions",
+        ),
+        pytest.param(
+            "Complete",
+            {"spec": {"completions": 3}, "status": {"succeeded": 3}, "ttl": "30 days", "finished": ago(days=31)},
+            {},
+            "ttl_expired",
+            id="all three completions",
+        ),
+        pytest.param(
+            None,
+            {"spec": {"suspend": True}, "labels": {"kueue.x-k8s.io/queue-name": "gpu"}},
+            {"unfinished_ttl": "0", "min_age": "0"},
+            "suspended",
+            id="queued in Kueue",
+        ),
+        pytest.param(
+            "Complete", {"ttl": "1 day 12 hours", "finished": ago(hours=13)}, {}, "not_expired", id="13 of 36 hours"
+        ),
+        pytest.param(
+            "Complete", {"ttl": "1 day 12 hours", "finished": ago(hours=37)}, {}, "ttl_expired", id="37 of 36 hours"
+        ),
+        pytest.param("Complete", {"ttl": "10ay"}, {"default_ttl": "1h"}, "invalid_ttl", id="a mistyped TTL"),
+        pytest.param("Complete", {"ttl": "1h", "annotations": ARGO}, {}, "gitops", id="Argo CD"),
+        pytest.param(
+            "Complete", {"ttl": "1h", "labels": {"kustomize.toolkit.fluxcd.io/name": "apps"}}, {}, "gitops", id="Flux"
+        ),
+        pytest.param(
+            "Complete",
+            {"ttl": "0", "annotations": HOOK, "finished": "just now"},
+            {},
+            "too_young",
+            id="a fresh Helm hook",
+        ),
+    ],
+)
+def test_field_cases(api, keeper, ns, state, shape, options, reason):
+    if shape.get("finished") == "just now":
+        shape = {**shape, "finished": ago(seconds=5)}
+    created = api.create(job(ns, "case", state, **shape))
+
+    result = keeper.converge("job_reaper", **options)
+
+    assert result["reasons"] == {reason: 1}
+    assert (api.get(created) is None) == (reason == "ttl_expired")
+    assert len(result["attention"]) == (reason == "invalid_ttl")
+
+
+def test_a_cronjobs_job_stays_unless_owned_jobs_are_included(api, keeper, ns):
+    schedule = {"spec": {"schedule": "0 0 * * *", "suspend": True, "jobTemplate": {"spec": job(ns, "x")["spec"]}}}
+    cron = api.create(objects.manifest("batch/v1", "CronJob", ns, "nightly", schedule))
+    api.create(job(ns, "nightly-1", ttl="1h", ownerReferences=objects.owned_by(cron)))
+
+    assert reasons(keeper.converge("job_reaper")["kept"]) == {"nightly-1": "owned"}
+    assert outcomes(keeper.converge("job_reaper", include_owned=True)) == {"nightly-1": "done"}
+
+
+@pytest.mark.parametrize("policy", ["Background", " foreground "])
+def test_an_expired_jobs_pods_go_with_it(api, keeper, ns, policy):
+    expired, fresh = api.create(job(ns, "expired", ttl="1h")), api.create(job(ns, "fresh", ttl="1 week"))
+    doomed = api.create(objects.pod(ns, "expired-1", ownerReferences=objects.owned_by(expired)))
+    other = api.create(objects.pod(ns, "fresh-1", ownerReferences=objects.owned_by(fresh)))
+
+    keeper.converge("job_reaper", propagation_policy=policy)
+
+    api.wait_gone(doomed, expired)
+    assert api.get(other)
+
+
+def test_preview_apply_and_second_run_through_ansible(ansible, api, cluster, ns):
+    expired = [api.create(job(ns, f"old-{number}", ttl="2 hours")) for number in range(3)]
+    pod = api.create(objects.pod(ns, "old-0-pod", ownerReferences=objects.owned_by(expired[0])))
+    api.create(job(ns, "young", ttl="1 week"))
+    api.create(job(ns, "typo", ttl="{{ 6 * 7 }}"))
+    task = "job_reaper", {"namespaces": [ns]}
+    env = {"KUBECONFIG": cluster.kubeconfig}
+
+    with audited(cluster) as requests:
+        preview = ansible.task(*task, "--check", "--diff", env=env)
+    assert requests.lists
+    assert requests.writes == []
+    assert preview["msg"] == "would delete 3 of 5 Jobs; 1 needs attention"
+    assert f"- delete Job {ns}/old-0  (ttl_expired: completed " in preview["output"]
+    assert "{{ 6 * 7 }}" in preview["attention"][0]["detail"]
+    assert "needs attention" in preview["output"]
+
+    with audited(cluster) as requests:
+        applied = ansible.task(*task, env=env)
+    assert applied["changes"] == [{**entry, "outcome": "done"} for entry in preview["changes"]]
+    assert sorted((request.verb, request.name) for request in requests.writes) == [
+        ("delete", f"old-{n}") for n in range(3)
+    ]
+    api.wait_gone(pod)
+
+    assert ansible.task(*task, env=env)["changed"] is False
+
+
+def test_jobs_recreated_or_reannotated_before_the_delete_survive(ansible, api, proxy, ns):
+    jobs = {name: api.create(job(ns, name, ttl="1h")) for name in ("recreated", "rescued", "touched", "vanished")}
+
+    def interfere():
+        api.delete(jobs["recreated"])
+        api.create(job(ns, "recreated", ttl="1h"))
+        api.patch(jobs["rescued"], {"metadata": {"annotations": {"ttl": "forever"}}})
+        api.patch(jobs["touched"], {"metadata": {"labels": {"seen": "yes"}}})
+        api.delete(jobs["vanished"])
+
+    result = ansible.task(
+        "job_reaper", {"namespaces": [ns], "kubeconfig": proxy(before_first_write(interfere)).kubeconfig}
+    )
+
+    assert outcomes(result) == {
+        "recreated": "superseded",
+        "rescued": "superseded",
+        "touched": "done",
+        "vanished": "superseded",
+    }
+    assert "is now ttl_forever" in result["changes"][1]["detail"]
+    assert (result["summary"]["changes"], result["summary"]["superseded"]) == (1, 3)
+    assert {item["metadata"]["name"] for item in api.items("batch/v1", "Job", ns)} == {"recreated", "rescued"}
+
+
+def test_the_time_is_the_servers(api, keeper, proxy, ns):
+    api.create(job(ns, "old", ttl="1 day"))
+
+    def last_year(request):
+        status, headers, body = request.forward()
+        return status, [(k, "Mon, 01 Jan 2024 00:00:00 GMT" if k == "Date" else v) for k, v in headers], body
+
+    assert keeper.run("job_reaper", kubeconfig=proxy(last_year).kubeconfig)["reasons"] == {"not_expired": 1}
+
+
+@pytest.mark.parametrize("as_of", ["6 days", ago(days=-6), ago(days=-7)[:10]], ids=["duration", "time", "date"])
+def test_as_of_looks_ahead_in_check_mode_only(api, keeper, ns, as_of):
+    created = api.create(job(ns, "weekly", ttl="1 week"))
+
+    assert outcomes(keeper.preview("job_reaper", as_of=as_of)) == {"weekly": "planned"}
+    assert "only in check mode" in keeper.run("job_reaper", as_of=as_of)["msg"]
+    assert api.get(created)
+
+
+def test_a_namespace_lends_its_ttl(api, keeper, prefix):
+    annotations = {"fleetkeep/ttl": "1h", "fleetkeep/ttl-failed": "1 week", "ttl": "0"}
+    api.create(objects.namespace(f"{prefix}a", annotations=annotations))
+    api.create(job(f"{prefix}a", "succeeded"))
+    api.create(job(f"{prefix}a", "failed", "Failed", finished="2026-01-01T00:00:00Z"))
+
+    result = keeper.preview("job_reaper", default_ttl="1 year", as_of="2026-01-05")
+
+    assert {entry["name"]: entry["expires"] for entry in result["kept"]}["failed"] == "2026-01-08T00:00:00Z"
+    assert outcomes(keeper.converge("job_reaper", default_ttl="1 year")) == {"succeeded": "done", "failed": "done"}

@@ -1,0 +1,36 @@
+"""Runs a module's engine in the test's own process, as the action plugin does in Ansible's worker."""
+
+import importlib
+import json
+import os
+
+from plugins.module_utils._engine.run import Run
+from plugins.plugin_utils._action import arguments
+
+
+def cleanup_of(module):
+    return importlib.import_module(f"plugins.modules.{module}").CLEANUP
+
+
+def validated(module, options):
+    spec = cleanup_of(module).argument_spec()
+    return arguments.validate(spec, arguments.tidy(spec, json.loads(json.dumps(options, default=str)), module))
+
+
+def run_engine(module, options, *, check=False, env=None):
+    return Run(cleanup_of(module), validated(module, options), {**os.environ, **(env or {})}, check).execute(
+        with_diff=True
+    )
+
+
+def outcomes(result):
+    assert "changes" in result, result
+    return {entry["name"]: entry["outcome"] for entry in result["changes"]}
+
+
+def reasons(entries):
+    return {entry["name"]: entry["reason"] for entry in entries}
+
+
+def changed_objects(result):
+    return sorted((entry["action"], entry["kind"], entry["name"]) for entry in result["changes"])

@@ -1,0 +1,103 @@
+"""The CRDs that tests and the demo install.
+
+These are small ones, with pruning on and the fields that the modules read. If FLEETKEEP_CRDS names a folder of
+upstream's, as `<plural>.<group>.yaml`, those are used instead.
+"""
+
+from __future__ import annotations
+
+import copy
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from .api import Api, ApiError, Json, collection_path, wait_until
+
+_TEXT, _FLAG = {"type": "string"}, {"type": "boolean"}
+_MAP = {"type": "object", "additionalProperties": _TEXT}
+
+
+def _object(**properties: Json) -> Json:
+    return {"type": "object", "properties": properties}
+
+
+_KIT = _object(integrationKit=_object(name=_TEXT, namespace=_TEXT))
+_SPARK_SPEC = _object(sparkConf=_MAP, driver=_object(podName=_TEXT, labels=_MAP), driverPodDisruptionBudget=_FLAG)
+_SPARK_STATUS = _object(applicationState=_object(state=_TEXT), lastSubmissionAttemptTime=_TEXT)
+_KIND_SPEC = _object(podTemplate=_object(podMetadata=_object(labels=_MAP, annotations=_MAP)))
+# kind: group, versions (the stored one first), spec, status
+_SMALL: dict[str, tuple[str, list[str], Json, Json]] = {
+    "Notebook": ("kubeflow.org", ["v1", "v1beta1"], _object(), _object()),
+    "VirtualService": ("networking.istio.io", ["v1beta1", "v1", "v1alpha3"], _object(), _object()),
+    "AuthorizationPolicy": ("security.istio.io", ["v1beta1", "v1"], _object(), _object()),
+    "SparkApplication": ("sparkoperator.k8s.io", ["v1beta2"], _SPARK_SPEC, _SPARK_STATUS),
+    "WorkspaceKind": ("kubeflow.org", ["v1beta1"], _KIND_SPEC, _object()),
+    "Workspace": ("kubeflow.org", ["v1beta1"], _object(kind=_TEXT, paused=_FLAG), _object()),
+    "Integration": ("camel.apache.org", ["v1"], _KIT, _KIT),
+    "IntegrationKit": ("camel.apache.org", ["v1"], _object(), _object()),
+    "IntegrationPlatform": ("camel.apache.org", ["v1"], _object(), _object()),
+}
+KINDS = tuple(_SMALL)
+
+
+def small(kind: str, group: str, versions: list[str], spec: Json | None = None, status: Json | None = None) -> Json:
+    plural = collection_path("v1", kind).rpartition("/")[2]
+    schema = {"openAPIV3Schema": _object(spec=spec or _object(), status=status or _object())}
+    served = {"served": True, "schema": schema, "subresources": {"status": {}}}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{plural}.{group}", "annotations": {"api-approved.kubernetes.io": "unapproved"}},
+        "spec": {
+            "group": group,
+            "scope": "Cluster" if kind == "WorkspaceKind" else "Namespaced",
+            "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": name, "storage": name == versions[0], **served} for name in versions],
+        },
+    }
+
+
+def definition(kind: str, *, released: bool = False) -> Json:
+    """`released` is the generation without `driverPodDisruptionBudget` and `statefulSetMetadata`."""
+    crd = copy.deepcopy(small(kind, *_SMALL[kind]))
+    old_spark = released and kind == "SparkApplication"
+    if folder := os.environ.get("FLEETKEEP_CRDS"):
+        name = crd["metadata"]["name"] + (".without-pdb-field" if old_spark else "")
+        crd = copy.deepcopy(_upstream(Path(folder) / f"{name}.yaml"))
+    fields = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"].get("properties", {})
+    if old_spark:
+        fields.pop("driverPodDisruptionBudget", None)
+    if kind == "WorkspaceKind" and not released:
+        template = fields["podTemplate"]["properties"]
+        template.setdefault("statefulSetMetadata", template["podMetadata"])
+    return crd
+
+
+@cache
+def _upstream(path: Path) -> Any:
+    return yaml.load(path.read_text(), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
+def install(api: Api, *kinds: str, released: bool = False) -> None:
+    """Install these kinds, or all."""
+    create(api, *(definition(kind, released=released) for kind in kinds or KINDS))
+
+
+def create(api: Api, *definitions: Json) -> None:
+    """Create CRDs, and wait until each is served and in discovery."""
+    for crd in definitions:
+        api.create({**crd, "status": None})
+    for crd in definitions:
+        wait_until(lambda: _is_served(api, crd["spec"]), crd["metadata"]["name"])  # noqa: B023
+
+
+def _is_served(api: Api, spec: Json) -> bool:
+    root, plural = f"/apis/{spec['group']}/{spec['versions'][0]['name']}", spec["names"]["plural"]
+    try:
+        api.request("GET", f"{root}/{plural}?limit=1")
+        return any(resource["name"] == plural for resource in api.request("GET", root)["resources"])
+    except ApiError:
+        return False

@@ -1,0 +1,58 @@
+"""Brings about, on a real control plane, the states that the modules clean up."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from . import objects
+from .api import Api, ApiError, Json, path_of, wait_until
+
+
+def restored_notebook(api: Api, namespace: str, name: str) -> tuple[Json, list[Json]]:
+    """A Notebook and its four children, with no owner references, as Velero restores them."""
+    notebook = api.create(objects.notebook(namespace, name))
+    return notebook, [api.create(child) for child in objects.notebook_children(namespace, name)]
+
+
+def running_workspace(api: Api, namespace: str, name: str, kind: str) -> Json:
+    """Returns its StatefulSet."""
+    return api.create(objects.workspace_stateful_set(api.create(objects.workspace(namespace, name, kind))))
+
+
+def make_stuck(api: Api, namespace: str) -> None:
+    """Delete a namespace that something holds, and wait until its controller has tried and complained."""
+    api.delete(objects.namespace(namespace))
+
+    def complains() -> bool:
+        current = api.get(objects.namespace(namespace)) or {}
+        return any(condition["status"] == "True" for condition in current.get("status", {}).get("conditions", ()))
+
+    wait_until(complains, f"namespace {namespace} to be stuck")
+
+
+def force_away(api: Api, namespace: str) -> None:
+    """Delete a namespace through /finalize, as people do with a stuck one. Whatever is in it is stranded.
+
+    The namespace controller waits five seconds before it starts, so it never sees the contents.
+    """
+    target = objects.namespace(namespace)
+    api.delete(target)
+
+    def finalized() -> bool:
+        try:
+            if current := api.get(target):
+                api.request("PUT", f"{path_of(target)}/finalize", {**current, "spec": {"finalizers": []}})
+        except ApiError as error:
+            if error.status != 409:
+                raise
+        return api.get(target) is None
+
+    wait_until(finalized, f"namespace {namespace} to go")
+
+
+def strand(api: Api, namespace: str, contents: Callable[[str], list[Json]]) -> list[Json]:
+    """Make a namespace, fill it, and force it away."""
+    api.create(objects.namespace(namespace))
+    stranded = [api.create(obj) for obj in contents(namespace)]
+    force_away(api, namespace)
+    return stranded
