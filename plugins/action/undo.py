@@ -1,0 +1,8 @@
+from __future__ import annotations
+
+from ..modules.undo import CLEANUP
+from ..plugin_utils._action.base import ModuleAction
+
+
+class ActionModule(ModuleAction):
+    runs = CLEANUP

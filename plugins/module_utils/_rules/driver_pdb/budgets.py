@@ -1,0 +1,65 @@
+"""The PDB that a driver should have, and the changes that make it so."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..._model.decisions import Create, Delete, Edit, Patch, Step, map_edits
+from ..._model.objects import MANAGED_BY, Obj
+from .facts import APP_NAME, LAUNCHED_BY_OPERATOR, PDBS, Application, Budget, driver_selector
+
+MADE_UNDER = "fleetkeep/protect"
+"""The value of `protect` when the PDB was made."""
+_POLICY = "unhealthyPodEvictionPolicy"
+
+
+def create(app: Obj[Application], reason: str, protect: str, policy: str | None, step: Step | None) -> Create:
+    labels = {APP_NAME: app.name, MANAGED_BY: "fleetkeep", **_operator_label(app)}
+    metadata = {"labels": labels, "annotations": {MADE_UNDER: protect}, "ownerReferences": [app.as_controller()]}
+    spec = {
+        "minAvailable": 1,
+        "selector": {"matchLabels": driver_selector(app.name)},
+        **({_POLICY: policy} if policy else {}),
+    }
+    return Create(
+        Obj(PDBS, app.namespace, app.facts.pod_name),
+        reason,
+        f"protects the driver of {app} ({app.facts.state or 'no state yet'})",
+        body={"metadata": metadata, "spec": spec},
+        step=step,
+        despite_kept_namespace=True,
+        also_needs=_needs("`update` on `sparkapplications/finalizers`"),
+    )
+
+
+def repair(app: Obj[Application], pdb: Obj[Budget], policy: str | None) -> Patch | None:
+    spec, selector = pdb.facts.spec, pdb.facts.spec.get("selector") or {}
+    wanted: dict[str, Any] = {"minAvailable": 1, "maxUnavailable": None, **({_POLICY: policy} if policy else {})}
+    edits = [
+        *map_edits(
+            ("metadata", "labels"), {LAUNCHED_BY_OPERATOR: pdb.labels.get(LAUNCHED_BY_OPERATOR)}, _operator_label(app)
+        ),
+        *map_edits(("spec",), {key: spec.get(key) for key in wanted}, wanted),
+        *map_edits(("spec", "selector"), {"matchExpressions": selector.get("matchExpressions")}, {}),
+        *map_edits(("spec", "selector", "matchLabels"), selector.get("matchLabels") or {}, driver_selector(app.name)),
+    ]
+    reason, detail = "pdb_outdated", f"it differs from the PDB that {app} should have"
+    if not pdb.owners:
+        reason, detail = "owner_missing", f"it was made for {app} and has lost its owner"
+        edits.append(Edit(("metadata", "ownerReferences"), None, [app.as_controller()]))
+    needs = _needs(f"`delete` on `{PDBS.name}` and `update` on `sparkapplications/finalizers`")
+    return Patch(pdb, reason, detail, edits=edits, despite_kept_namespace=True, also_needs=needs) if edits else None
+
+
+def remove(pdb: Obj[Budget], reason: str, detail: str, *, ours: bool = True, step: Step | None = None) -> Delete:
+    """Our own PDBs come back with the next run, so removing them does not count against the cap."""
+    return Delete(pdb, reason, detail, irreversible=not ours, step=step, despite_kept_namespace=True)
+
+
+def _operator_label(app: Obj[Application]) -> dict[str, str]:
+    """An operator with its switch on deletes a PDB with this label, unless the spec asks for one."""
+    return {LAUNCHED_BY_OPERATOR: "true"} if app.facts.in_spec else {}
+
+
+def _needs(permissions: str) -> str:
+    return f"{permissions}, where the cluster enforces permissions on owner references"

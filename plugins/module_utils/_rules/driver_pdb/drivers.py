@@ -1,0 +1,57 @@
+"""The driver pods that exist, and the cordoned nodes under them. Both are optional knowledge."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..._model.decisions import Attention, Decision, Note
+from ..._model.errors import Unreadable
+from ..._model.fields import Json, lookup
+from ..._model.objects import Obj, Resource
+from ..._model.view import Query, View, read
+from .facts import APP_NAME, Application
+
+PODS = Resource("v1", "Pod", "pods")
+NODES = Resource("v1", "Node", "nodes", namespaced=False)
+
+
+def _running_on(raw: Json) -> str | None:
+    node: str | None = lookup(raw, ("spec", "nodeName"))
+    return None if lookup(raw, ("status", "phase")) in ("Succeeded", "Failed") else node
+
+
+class Drivers:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self.notes: list[Note] = []
+        pods: list[Obj[str | None]] = []
+        try:
+            pods = read(view, Query(PODS, _running_on, selector=f"spark-role=driver,{APP_NAME}"))
+        except Unreadable as error:
+            if error.code != 403:
+                raise
+            self.notes.append(Note(f"Drivers' labels are inferred, and cordons are not checked. {error}", warning=True))
+        pods.sort(key=lambda pod: (pod.created, pod.name))
+        self._pods = {(pod.namespace, pod.labels[APP_NAME]): pod for pod in pods}
+
+    def labels(self, app: Obj[Application]) -> Mapping[str, str]:
+        pod = self._pods.get((app.namespace, app.name))
+        return pod.labels if pod else app.facts.pod_labels
+
+    def on_cordoned_nodes(self, protected: Sequence[Obj[Application]]) -> Iterator[Decision]:
+        placed = {
+            app: pod.facts for app in protected if (pod := self._pods.get((app.namespace, app.name))) and pod.facts
+        }
+        if not placed:
+            return
+        try:
+            cordoned = {
+                node.name for node in read(self._view, Query[None](NODES, field_selector="spec.unschedulable=true"))
+            }
+        except Unreadable as error:
+            yield Note(f"Cordons are not checked. {error}", warning=True)
+            return
+        for app, node in placed.items():
+            if node in cordoned:
+                advice = "Wait for it, annotate it fleetkeep/driver-pdb=false, or use `state: absent`."
+                yield Attention(app, "blocks_drain", f"its protected driver is on the cordoned node {node}. {advice}")

@@ -1,0 +1,85 @@
+"""What is read from SparkApplications and PodDisruptionBudgets."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import NamedTuple
+
+from ..._model.errors import Malformed
+from ..._model.fields import Json, field, parse_time, truth
+from ..._model.objects import MANAGED_BY, Obj, Resource
+from ..._model.selectors import Selector
+
+PDBS = Resource("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets")
+OPT_IN = "fleetkeep/driver-pdb"
+APP_NAME = "sparkoperator.k8s.io/app-name"
+LAUNCHED_BY_OPERATOR = "sparkoperator.k8s.io/launched-by-spark-operator"
+ENDED = ("COMPLETED", "FAILED", "SUSPENDED")
+_LABEL_CONF = "spark.kubernetes.driver.label."
+
+
+class Application(NamedTuple):
+    state: str
+    in_spec: bool | None
+    """`spec.driverPodDisruptionBudget`."""
+    pod_name: str
+    pod_labels: dict[str, str]
+    """What the operator will put on the driver, as far as the application tells."""
+    submitted: datetime | None
+
+    @classmethod
+    def of(cls, raw: Json) -> Application:
+        name, conf = raw["metadata"]["name"], field(dict, raw, "spec", "sparkConf") or {}
+        submitted = field(str, raw, "status", "lastSubmissionAttemptTime")
+        return cls(
+            field(str, raw, "status", "applicationState", "state") or "",
+            field(bool, raw, "spec", "driverPodDisruptionBudget"),
+            field(str, raw, "spec", "driver", "podName")
+            or field(str, conf, "spark.kubernetes.driver.pod.name")
+            or f"{name}-driver",
+            {
+                **{key.removeprefix(_LABEL_CONF): value for key, value in conf.items() if key.startswith(_LABEL_CONF)},
+                **raw["metadata"].get("labels", {}),
+                **(field(dict, raw, "spec", "driver", "labels") or {}),
+                **driver_selector(name),
+                LAUNCHED_BY_OPERATOR: "true",
+            },
+            parse_time(submitted) if submitted else None,
+        )
+
+
+def driver_selector(application: str) -> dict[str, str]:
+    return {APP_NAME: application, "spark-role": "driver"}
+
+
+def opinion(app: Obj[Application]) -> bool | None:
+    """Whether it asks for a PDB. Metadata outranks the spec, which cannot change without restarting the application."""
+    for place, marks in (("annotation", app.annotations), ("label", app.labels)):
+        if OPT_IN in marks:
+            if truth(marks[OPT_IN]) is None:
+                raise Malformed(f"{app}: its {OPT_IN} {place} {marks[OPT_IN][:80]!r} should be true or false")
+            return truth(marks[OPT_IN])
+    return app.facts.in_spec
+
+
+class Budget(NamedTuple):
+    spec: Json
+    selector: Selector | None
+    """None selects no pod, and an empty one every pod."""
+
+    @classmethod
+    def of(cls, raw: Json) -> Budget:
+        spec = raw.get("spec") or {}
+        return cls(spec, None if spec.get("selector") is None else Selector.of(spec["selector"]))
+
+
+def made_by_us(pdb: Obj[Budget]) -> bool:
+    """It may have lost its owner in a restore, or refer to an earlier application of the name."""
+    for_spark = all(owner.kind == "SparkApplication" for owner in pdb.owners) or (
+        pdb.controller is not None and pdb.controller.kind == "SparkApplication"
+    )
+    return pdb.labels.get(MANAGED_BY) == "fleetkeep" and APP_NAME in pdb.labels and for_spark
+
+
+def controls(app: Obj[Application], pdb: Obj[Budget]) -> bool:
+    return pdb.controller is not None and pdb.controller.uid == app.uid

@@ -1,0 +1,144 @@
+"""Objects whose namespace is gone.
+
+They can be deleted but not patched, so one with a finalizer stays for ever. The repair deletes the stranded objects
+(so that no workload starts), re-creates the namespace, releases the finalizers and deletes the namespace again.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ..._model.decisions import Attention, Create, Decision, Delete, Kept, Step
+from ..._model.objects import Obj
+from .findings import Objects, condensed, held_by_finalizers, release, some
+from .scan import RECREATED, Scan
+from .staying import Staying
+from .task import EVENTS
+from .webhooks import Webhooks
+
+_DELETE, _RECREATE, _RELEASE, _DELETE_AGAIN = range(4)
+# What Kubernetes, OpenShift and Istio put into every new namespace.
+_FURNITURE = {
+    "serviceaccounts": "default|builder|deployer",
+    "configmaps": r"kube-root-ca\.crt|openshift-service-ca\.crt|istio-ca-root-cert",
+    "secrets": "(default|builder|deployer)-(token|dockercfg)-[a-z0-9]{5}",
+    "rolebindings.rbac.authorization.k8s.io": "system:(image-pullers|image-builders|deployers)",
+    "rolebindings.authorization.openshift.io": "system:(image-pullers|image-builders|deployers)",
+}
+
+
+def decide(scan: Scan, staying: Staying, webhooks: Webhooks) -> Iterator[Decision]:
+    for namespace in scan.gone.values():
+        yield from _Leftovers(scan, staying, webhooks, namespace).while_gone()
+    for namespace in scan.recreated.values():
+        yield from _Leftovers(scan, staying, webhooks, namespace).once_recreated()
+
+
+class _Leftovers:
+    def __init__(self, scan: Scan, staying: Staying, webhooks: Webhooks, namespace: Obj[Any]) -> None:
+        self._scan = scan
+        self._task = scan.task
+        self._staying = staying
+        self._webhooks = webhooks
+        self._namespace = namespace
+        self._labels = namespace.labels or {"kubernetes.io/metadata.name": namespace.name}
+        self._objects = scan.objects.get(namespace.name, [])
+        self._free = [obj for obj in self._objects if scan.covers(obj) and obj not in staying]
+
+    def while_gone(self) -> Iterator[Decision]:
+        namespace, task = self._namespace, self._task
+        covered = [obj for obj in self._objects if self._scan.covers(obj)]
+        yield from condensed(namespace, (self._staying[obj] for obj in covered if obj in self._staying))
+        undeleted = [obj for obj in self._free if not obj.deleted]
+        doomed = [
+            obj for obj in undeleted if task.delete_stranded and not self._webhooks.blocks("DELETE", obj, self._labels)
+        ]
+        # Dependents first, or the garbage collector races us for them.
+        for obj in sorted(doomed, key=lambda obj: not obj.owners):
+            yield Delete(
+                obj, "stranded", f"namespace {namespace.name} is gone", premise=namespace, step=self._step(_DELETE)
+            )
+        if undeleted and not task.delete_stranded:
+            detail = f"it is gone, and left {some(undeleted)} behind. `delete_stranded: true` deletes that."
+            yield Attention(namespace, "stranded", detail, undeleted)
+        yield from (
+            Kept(obj, "being_deleted", f"since {obj.deleted}")
+            for obj in self._free
+            if obj.deleted and not obj.finalizers
+        )
+
+        wanted = task.recreate and any(map(task.to_release, self._free))
+        holders = (
+            (obj, name) for obj in self._free for name in obj.finalizers if not wanted or name not in task.finalizers
+        )
+        yield from held_by_finalizers(namespace, holders, ", with `delete_stranded` and `recreate_namespace`")
+        if wanted and (obstacles := list(self._obstacles(doomed))):
+            yield from obstacles
+        elif wanted:
+            body = {"metadata": {"annotations": {RECREATED: namespace.name}}}
+            detail = "finalizers can be released only in a namespace that exists"
+            yield Create(
+                namespace, "namespace_recreated", detail, body=body, undoable=False, step=self._step(_RECREATE)
+            )
+            yield from self._finish(Obj(namespace.resource, None, namespace.name))
+
+    def once_recreated(self) -> Iterator[Decision]:
+        if self._task.recreate:
+            yield from list(self._obstacles(())) or self._finish(self._namespace)
+        else:
+            detail = "its repair was interrupted. Run again with `recreate_namespace` and `release_finalizers`."
+            yield Attention(self._namespace, "repair_unfinished", detail)
+
+    def _finish(self, namespace: Obj[Any]) -> Iterator[Decision]:
+        for obj in self._free:
+            if finalizers := self._task.to_release(obj):
+                yield release(obj, finalizers, namespace, self._step(_RELEASE))
+        since = max((obj.deleted or obj.created for obj in self._free), default="")
+        yield Delete(
+            namespace,
+            "repair_finished",
+            "it was re-created only for the repair",
+            since=since,
+            step=self._step(_DELETE_AGAIN),
+        )
+
+    def _obstacles(self, doomed: Objects) -> Iterator[Attention]:
+        """Deleting the namespace again takes everything in it, so all of that must be meant to go."""
+        if not self._scan.complete:
+            yield self._blocked("not every kind could be listed (see scan_incomplete)", [])
+        if self._namespace.marked_keep:
+            yield self._blocked("it is marked fleetkeep/keep", [])
+        causes: dict[str, list[Obj[Any]]] = {}
+        going = set(doomed)
+        for obj in self._objects:
+            if cause := self._obstacle(obj, obj in going or bool(obj.deleted)):
+                causes.setdefault(cause, []).append(obj)
+        for cause, objects in causes.items():
+            yield self._blocked(f"{some(objects)} {cause}", objects)
+
+    def _obstacle(self, obj: Obj[Any], going: bool) -> str | None:
+        if obj in self._staying:
+            return f"must stay ({self._staying[obj].reason})"
+        if obj.resource.name in EVENTS or (
+            re.fullmatch(_FURNITURE.get(obj.resource.name, ""), obj.name) and not obj.finalizers
+        ):
+            return None
+        if not going and self._namespace.uid:
+            return "was put there since. Move or delete it"
+        if not self._scan.covers(obj):
+            return f"is outside `kinds` or `label_selectors`. Add {obj.resource.name} to `kinds`, or delete it"
+        if not going:
+            return "would start again there unless deleted first (see `delete_stranded`)"
+        if unnamed := [name for name in obj.finalizers if name not in self._task.finalizers]:
+            return f"has the finalizer {unnamed[0]}, which is not in `release_finalizers`"
+        if obj.finalizers and self._webhooks.blocks("UPDATE", obj, self._labels):
+            return "is blocked by a webhook (see held_by_webhook)"
+        return None
+
+    def _blocked(self, cause: str, objects: Objects) -> Attention:
+        return Attention(self._namespace, "repair_blocked", f"it cannot be repaired: {cause}.", objects)
+
+    def _step(self, number: int) -> Step:
+        return Step(self._namespace.name, number)

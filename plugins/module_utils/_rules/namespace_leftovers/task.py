@@ -1,0 +1,50 @@
+"""The task's options."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+
+from ..._model.errors import Failure
+from ..._model.objects import Obj, Resource
+from ..._model.scope import is_glob, words
+from .. import durations
+
+EVENTS = ("events", "events.events.k8s.io")
+DATA = (
+    "persistentvolumeclaims",
+    "volumesnapshots.snapshot.storage.k8s.io",
+    "volumegroupsnapshots.groupsnapshot.storage.k8s.io",
+)
+
+
+class Task:
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self.kinds = None if options["kinds"] is None else words(kind.lower() for kind in options["kinds"])
+        self.min_age = durations.option("min_age", options["min_age"]) or durations.parse("0")
+        self.finalizers = frozenset(words(options["release_finalizers"] or ()))
+        self.delete_stranded: bool = options["delete_stranded"]
+        self.recreate: bool = options["recreate_namespace"]
+        self.writes = bool(self.finalizers or self.delete_stranded or self.recreate)
+        if wildcards := sorted(filter(is_glob, self.finalizers)):
+            raise Failure(
+                f"`release_finalizers` takes exact names, not {wildcards[0]!r}. A run without it returns the names "
+                "that it finds, as `finalizers`."
+            )
+        if self.writes and options["namespaces"] is None and not (options["namespace_selector"] or "").strip():
+            raise Failure(
+                "`release_finalizers`, `delete_stranded` and `recreate_namespace` need `namespaces` or "
+                '`namespace_selector`. For the whole cluster, give `namespaces: ["*"]`.'
+            )
+
+    def covers(self, resource: Resource) -> bool:
+        if self.kinds is None:
+            return resource.name not in ("secrets", *EVENTS)
+        return any(fnmatchcase(resource.name, pattern) for pattern in self.kinds)
+
+    def is_unnamed_data(self, resource: Resource) -> bool:
+        return resource.name in DATA and resource.name not in (self.kinds or ())
+
+    def to_release(self, obj: Obj[Any]) -> list[str]:
+        return [finalizer for finalizer in obj.finalizers if finalizer in self.finalizers]

@@ -1,0 +1,95 @@
+"""The Kueue guard.
+
+Kueue's webhook refuses to add or change a StatefulSet's queue while it has ready replicas, and ever to remove it.
+Once a kind asks for such a change, every update that the controller makes to that Workspace fails, pausing included.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from ..._model.decisions import Attention, Change, Create, Delete, Patch
+from ..._model.errors import Failure
+from ..._model.fields import lookup
+from ..._model.objects import STATEFUL_SETS, Obj, Resource
+from ..._model.view import Query, View, read
+from . import workspaces
+from .policy import FOR_KIND, LEDGER, POLICY, read_ledger
+from .workspaces import FIELD, Workspace
+
+QUEUE = "kueue.x-k8s.io/queue-name"
+
+
+def local_queues(view: View) -> Resource | None:
+    return view.find("LocalQueue", "kueue.x-k8s.io/v1beta2", "kueue.x-k8s.io/v1beta1", "kueue.x-k8s.io/v1")
+
+
+def guard(view: View, changes: Sequence[Change]) -> None:
+    """Refuse changes that would give any Workspace's StatefulSet a queue that Kueue will not let it have."""
+    direct = {
+        change.obj.uid: edit.new
+        for change in changes
+        if isinstance(change, Patch) and change.obj.resource == STATEFUL_SETS
+        for edit in change.edits
+        if edit.path == ("metadata", "labels", QUEUE)
+    }
+    through_kind = {kind: queue for change in changes for kind, queue in _queue_of_kind(change)}
+    if not (direct or through_kind) or not local_queues(view):
+        return
+    running, unqueued = [], []
+    for kind, members in workspaces.by_kind(view, everywhere=bool(through_kind)).items():
+        for workspace, obj in ((member, child) for member in members for child in member.stateful_sets):
+            current = obj.labels.get(QUEUE)
+            queue = direct.get(obj.uid, through_kind.get(kind, current))
+            if current and not queue:
+                unqueued.append(workspace)
+            elif (queue or None) != (current or None) and obj.facts:
+                running.append(workspace)
+    refusals = []
+    if running:
+        refusals.append(
+            f"Kueue refuses to set {QUEUE} on running Workspaces. Pause these first: {workspaces.named(running)}."
+        )
+    if unqueued:
+        refusals.append(
+            f"Kueue never lets {QUEUE} be removed, even from a paused Workspace. Keep the label, or delete these "
+            f"first: {workspaces.named(unqueued)}."
+        )
+    if refusals:
+        raise Failure(
+            f"{' '.join(refusals)} Otherwise the controller can no longer update them. `force: true` goes ahead."
+        )
+
+
+def missing_queues(view: View, wanted: Sequence[tuple[Workspace, str]]) -> Iterator[Attention]:
+    resource = local_queues(view) if wanted else None
+    if resource is None:
+        return
+    present = {(queue.namespace, queue.name) for queue in read(view, Query[None](resource, keys=frozenset()))}
+    lacking: dict[tuple[str, str], list[Obj[str]]] = defaultdict(list)
+    for workspace, queue in wanted:
+        if (workspace.obj.namespace, queue) not in present:
+            lacking[str(workspace.obj.namespace), queue].append(workspace.obj)
+    for (namespace, queue), affected in lacking.items():
+        detail = f"it has no LocalQueue {queue}, so its Workspaces would never start. Create that LocalQueue."
+        yield Attention(view.scope.existing[namespace], "local_queue_missing", detail, affected)
+
+
+def _queue_of_kind(change: Change) -> Iterator[tuple[str, str | None]]:
+    """The kind to which a change gives another queue, and that queue."""
+    obj = change.obj
+    edits = {edit.path: edit for edit in change.edits} if isinstance(change, Patch) else {}
+    if edit := edits.get((*FIELD, "labels", QUEUE)):
+        yield obj.name, edit.new
+    if obj.resource.kind != POLICY:
+        return
+    annotations = lookup(change.body, ("metadata", "annotations")) if isinstance(change, Create) else obj.annotations
+    old = new = annotations.get(LEDGER)
+    if isinstance(change, (Create, Delete)):
+        old, new = (None, new) if isinstance(change, Create) else (old, None)
+    elif edit := edits.get(("metadata", "annotations", LEDGER)):
+        old, new = edit.old, edit.new
+    before, after = (read_ledger(text)["labels"].get(QUEUE) for text in (old, new))
+    if before != after:
+        yield annotations.get(FOR_KIND, ""), after

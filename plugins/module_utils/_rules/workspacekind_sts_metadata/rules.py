@@ -1,0 +1,177 @@
+"""What a WorkspaceKind, and its Workspaces' StatefulSets, should be labelled and annotated with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from ..._model.decisions import Attention, Change, Decision, Kept, Note, Output, Patch, Step, Verdict, map_edits
+from ..._model.errors import Failure, Malformed
+from ..._model.fields import Json, lookup
+from ..._model.objects import Obj, Resource
+from ..._model.scope import words
+from ..._model.view import Query, View, read, spared
+from . import kueue, workspaces
+from .metadata import MAPS, WORKSPACE_NAME, Metadata, Wish, overlay, problem_with, read_metadata
+from .policy import MISSING_FEATURE, Policies
+from .workspaces import API_VERSIONS, FIELD, Workspace
+
+# Keys leave the StatefulSets before they leave the kind, which is the only record that they were ours.
+_POLICY_STEP, _REMOVAL_STEP, _KIND_STEP, _ADDITION_STEP = range(4)
+_OLD_CRD = (
+    "This cluster's WorkspaceKind CRD has no spec.podTemplate.statefulSetMetadata: it would accept the field and drop "
+    "it. Upgrade Kubeflow Notebooks beyond v2.0.0-beta.0, or set `fallback: admission_policy`."
+)
+_REVERTED = (
+    "Something reverted the StatefulSet's labels or annotations, probably a Workspace controller that predates "
+    "statefulSetMetadata. Upgrade the controller together with its CRD."
+)
+
+
+class _Target(NamedTuple):
+    kind: Obj[Metadata]
+    before: Metadata
+    after: Metadata
+    changes: list[Change]
+    """To the kind and its policy."""
+
+
+class WorkspaceKindStsMetadata:
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self._wish = Wish(options)
+        self._names = None if options["name"] is None else words(name.lower() for name in options["name"])
+        self._fallback = options["fallback"] == "admission_policy"
+        self._sync, self._force = options["sync"], options["force"]
+
+    def decide(self, view: View) -> Iterator[Decision]:
+        targets: list[_Target] = []
+        yield Output("workspace_kinds", lambda took_effect: _outcome(targets, took_effect))
+        resource = view.find("WorkspaceKind", *API_VERSIONS)
+        if resource is None:
+            yield Note("Kubeflow Notebooks v2 is not installed (no workspacekinds.kubeflow.org)")
+            return
+        kinds = self._kinds(view, resource)
+        has_field = bool(self._wish and kinds) and _has_field(view.schema(resource))
+        policies = Policies(view, required=self._fallback)
+        for kind in kinds:
+            try:
+                target = self._target(view, kind, has_field, policies)
+            except Malformed as error:
+                yield Attention(kind, "malformed", f"{error}. It is left alone until that is corrected.")
+            else:
+                targets.append(target)
+                yield from target.changes
+                if not target.changes:
+                    yield spared(view, kind) or Kept(kind, "up_to_date", "it has the wanted keys")
+        changes = [change for target in targets for change in target.changes]
+        selection = view.scope.selection
+        if changes and (selection.include is not None or selection.namespace_selector):
+            raise Failure(
+                f"This task would change {changes[0].obj}, which reaches every namespace. Remove `namespaces` and "
+                "`namespace_selector`, or give those Workspaces a WorkspaceKind of their own."
+            )
+        members = workspaces.by_kind(view, everywhere=bool(changes))
+        queued: list[tuple[Workspace, str]] = []
+        for target in targets:
+            decisions = list(self._workspaces(view, target, members[target.kind.name], queued))
+            changes += [decision for decision in decisions if isinstance(decision, Change)]
+            yield from decisions
+        if not self._force:
+            kueue.guard(view, changes)
+        yield from kueue.missing_queues(view, queued)
+
+    def _kinds(self, view: View, resource: Resource) -> list[Obj[Metadata]]:
+        kinds = read(view, Query(resource, lambda raw: read_metadata(raw, *FIELD)))
+        known = sorted(kind.name for kind in kinds)
+        if missing := [name for name in self._names or () if name not in known]:
+            raise Failure(
+                f"There is no WorkspaceKind {', '.join(missing)}. There are: {', '.join(known[:20]) or 'none'}."
+            )
+        named = (kind for kind in kinds if self._names is None or kind.name in self._names)
+        return [kind for kind in named if view.scope.labels.matches(kind.labels)]
+
+    def _target(self, view: View, kind: Obj[Metadata], has_field: bool, policies: Policies) -> _Target:
+        policy, ledger = policies.existing(kind.name), policies.ledger(kind.name)
+        before = overlay(ledger, kind.facts)
+        if not self._wish or kind.deleted or spared(view, kind) or (policy and spared(view, policy)):
+            if problem := problem_with(before):
+                raise Malformed(f"{kind}: {problem}")
+            return _Target(kind, before, before, [])
+        after = self._wish.applied_to(before)
+        if problem := problem_with(after):
+            raise Malformed(f"{kind}: with its other keys, {problem}")
+        if not has_field and after != before and not (self._fallback and policies.served):
+            raise Failure(MISSING_FEATURE if self._fallback else _OLD_CRD)
+        changes: list[Change] = []
+        # A policy that exists is kept in line even on a new CRD, which does not prove that the controller is new.
+        if policy or (self._fallback and policies.served and not has_field):
+            steps = Step(kind.name, _POLICY_STEP), Step(kind.name, _KIND_STEP)
+            changes += policies.changes(kind.name, self._wish.applied_to(ledger), kind.resource.api_version, *steps)
+        wanted = self._wish.applied_to(kind.facts) if has_field else kind.facts
+        if edits := [edit for name in MAPS for edit in map_edits((*FIELD, name), kind.facts[name], wanted[name])]:
+            step = Step(kind.name, _KIND_STEP)
+            changes.append(
+                Patch(
+                    kind, "metadata_changed", "its statefulSetMetadata differs from the task's", edits=edits, step=step
+                )
+            )
+        return _Target(kind, before, after, changes)
+
+    def _workspaces(
+        self, view: View, target: _Target, members: list[Workspace], queued: list[tuple[Workspace, str]]
+    ) -> Iterator[Decision]:
+        reached = []
+        for workspace in members:
+            stays = spared(view, workspace.obj)
+            if stays or any(spared(view, obj) for obj in workspace.stateful_sets):
+                reached.append(workspace)
+            if workspace.obj.namespace not in view.scope.selected:
+                continue
+            for obj in workspace.stateful_sets:
+                because = Kept(obj, stays.reason, f"for its {workspace.obj}, {stays.detail}") if stays else None
+                yield spared(view, obj) or because or self._stateful_set(target, obj)
+            for obj in workspace.strays:
+                detail = f"it has the label of {workspace.obj} but no owner. Delete it if it is a spare."
+                yield spared(view, obj) or Attention(obj, "statefulset_unowned", detail)
+            if queue := target.after["labels"].get(kueue.QUEUE):
+                queued.append((workspace, queue))
+        if reached and target.changes:
+            names = workspaces.named(reached)
+            yield Note(
+                f"Through {target.kind}, the change also reaches these kept or excluded Workspaces: {names}.",
+                warning=True,
+            )
+
+    def _stateful_set(self, target: _Target, obj: Obj[int]) -> Verdict:
+        current = {"labels": dict(obj.labels), "annotations": dict(obj.annotations)}
+        wanted: Metadata = {}
+        for name in MAPS:
+            removed = target.before[name].keys() - target.after[name].keys() - {WORKSPACE_NAME}
+            wanted[name] = {key: value for key, value in current[name].items() if key not in removed}
+            wanted[name].update((key, value) for key, value in target.after[name].items() if key != WORKSPACE_NAME)
+        edits = [edit for name in MAPS for edit in map_edits(("metadata", name), current[name], wanted[name])]
+        if not edits:
+            return Kept(obj, "up_to_date", f"it has the keys of {target.kind}")
+        detail = f"it differs from {target.kind} in {', '.join(edit.path[-1] for edit in edits)}"
+        if not self._sync:
+            return Attention(obj, "out_of_sync", f"{detail}. Wait for the controller, or use `sync: true`.")
+        if problem := problem_with(wanted):
+            return Attention(obj, "malformed", f"with the keys of {target.kind}, {problem}. Remove some of its own.")
+        number = _REMOVAL_STEP if any(edit.new is None for edit in edits) else _ADDITION_STEP
+        after_policy = any(change.step and change.step.number == _POLICY_STEP for change in target.changes)
+        step = Step(target.kind.name, number, settle=after_policy)
+        return Patch(obj, "out_of_sync", detail, edits=edits, step=step, if_reverted=_REVERTED)
+
+
+def _has_field(schema: Json) -> bool:
+    for key in FIELD:
+        inner = lookup(schema, ("properties", key))
+        if inner is None:
+            return bool(schema.get("x-kubernetes-preserve-unknown-fields"))
+        schema = inner
+    return True
+
+
+def _outcome(targets: list[_Target], took_effect: Callable[[Change], bool]) -> dict[str, Metadata]:
+    ordered = sorted(targets, key=lambda target: target.kind.name)
+    return {t.kind.name: t.after if all(map(took_effect, t.changes)) else t.before for t in ordered}

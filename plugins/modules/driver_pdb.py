@@ -1,0 +1,146 @@
+#!/usr/bin/python
+# Copyright (c) 2026 The fleetkeep maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: driver_pdb
+short_description: Protect Spark drivers from node drains
+description:
+  - Keeps a PodDisruptionBudget on the driver of each SparkApplication that opts in, until it is C(COMPLETED), C(FAILED)
+    or C(SUSPENDED).
+  - It is for clusters whose spark-operator cannot do that (up to v2.5.2) or has it switched off.
+  - A driver is unprotected until the next run, so schedule this module every minute.
+  - It never writes to a SparkApplication or to anyone else's PDB, and creates none where another PDB selects the
+    driver. The operator's own PDB counts as protection, and is removed only when its application ends or no longer opts
+    in.
+  - Drivers in a namespace annotated C(fleetkeep/keep) are protected too. O(label_selectors) chooses SparkApplications.
+version_added: 1.0.0
+author:
+  - The fleetkeep maintainers (!UNKNOWN)
+extends_documentation_fragment:
+  - fleetkeep.k8s.engine
+  - kubernetes.core.k8s_auth_options
+options:
+  enabled:
+    description: If false, the task does nothing at all, and existing PDBs stay.
+    type: bool
+    default: true
+  protect:
+    description:
+      - Which applications get a PDB.
+      - An application says true or false with C(fleetkeep/driver-pdb) as an annotation, else as a label, else with
+        C(spec.driverPodDisruptionBudget). Older CRDs silently drop that field.
+    type: str
+    choices:
+      opted_in: Those that say true.
+      all: All but those that say false. These PDBs outlive later runs with V(opted_in).
+    default: opted_in
+  state:
+    description:
+      - V(absent) removes every PDB that this module made, so that a drain can go ahead. Pause the schedule first.
+    type: str
+    choices: [present, absent]
+    default: present
+  unhealthy_pod_eviction_policy:
+    description: V(AlwaysAllow) lets a drain take a driver that is not Ready. Unset, existing PDBs keep what they have.
+    type: str
+    choices: [AlwaysAllow, IfHealthyBudget]
+  max_protection:
+    description:
+      - A duration from the last submission after which a driver loses its PDB, so that a streaming job cannot block
+        upgrades for ever.
+    type: str
+"""
+
+EXAMPLES = r"""
+- name: Protect the drivers that ask for it
+  fleetkeep.k8s.driver_pdb:
+
+- name: Before a node upgrade, protect every driver for up to half a day
+  fleetkeep.k8s.driver_pdb:
+    protect: all
+    max_protection: 12 hours
+    unhealthy_pod_eviction_policy: AlwaysAllow
+
+- name: Let the drain go ahead
+  fleetkeep.k8s.driver_pdb:
+    state: absent
+"""
+
+RETURN = r"""
+cluster:
+  description:
+    - The C(server), its C(version), and the C(uid) of its C(kube-system) Namespace, or null if that is unreadable.
+  returned: when the options are valid
+  type: dict
+summary:
+  description:
+    - Exact counts of C(examined), C(changes), C(kept), C(attention), C(superseded), C(deferred) and C(errors).
+    - C(changes) counts those that are C(planned) or C(done).
+  returned: when the options are valid
+  type: dict
+reasons:
+  description: How many decisions had each reason.
+  returned: when the options are valid
+  type: dict
+changes:
+  description:
+    - Each change's C(action), C(api_version), C(kind), C(namespace), C(name), C(uid), C(reason) and C(detail).
+    - Its C(outcome) is C(planned), C(done), C(superseded) (the object changed or went), C(deferred) or C(error).
+  returned: when the options are valid
+  type: list
+  elements: dict
+attention:
+  description: What a person should look at, each with the object's identity, a C(reason) and a C(detail).
+  returned: when the options are valid
+  type: list
+  elements: dict
+errors:
+  description: Changes that failed, in the same form. Any of them fails the task, after the others are handled.
+  returned: when the options are valid
+  type: list
+  elements: dict
+kept:
+  description: Each object that stays, in the same form, with the time when it C(expires), or null.
+  returned: when O(explain=true)
+  type: list
+  elements: dict
+truncated:
+  description: Whether O(result_limit) cut a list short.
+  returned: when the options are valid
+  type: bool
+would_abort:
+  description: In check mode, whether a real run would stop at O(max_changes).
+  returned: when the options are valid
+  type: bool
+run:
+  description: The run's name in the O(journal).
+  returned: when a write was journaled
+  type: str
+"""
+
+from ..module_utils._engine.ansible_module import run_module
+from ..module_utils._engine.cleanup import Cleanup
+from ..module_utils._rules.driver_pdb.rules import DriverPdb
+
+CLEANUP = Cleanup(
+    "driver_pdb",
+    DriverPdb,
+    {
+        "enabled": {"type": "bool", "default": True},
+        "protect": {"type": "str", "choices": ["opted_in", "all"], "default": "opted_in"},
+        "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+        "unhealthy_pod_eviction_policy": {"type": "str", "choices": ["AlwaysAllow", "IfHealthyBudget"]},
+        "max_protection": {"type": "str"},
+    },
+)
+
+
+def main() -> None:
+    run_module(CLEANUP)
+
+
+if __name__ == "__main__":
+    main()

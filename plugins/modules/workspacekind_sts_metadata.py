@@ -1,0 +1,171 @@
+#!/usr/bin/python
+# Copyright (c) 2026 The fleetkeep maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: workspacekind_sts_metadata
+short_description: Label and annotate the StatefulSets of Kubeflow Workspaces
+description:
+  - Sets keys in a WorkspaceKind's C(spec.podTemplate.statefulSetMetadata), for Kueue queues or cost allocation, and
+    makes sure that they reach its Workspaces' StatefulSets.
+  - Pod templates are never touched, so nothing restarts. Keys that others put on a StatefulSet stay.
+  - StatefulSets are read back after two seconds. If a controller has reverted them, the task fails.
+  - A kind reaches every namespace, so a task that would change one refuses O(namespaces) and O(namespace_selector).
+    O(label_selectors) chooses WorkspaceKinds.
+version_added: 1.0.0
+author:
+  - The fleetkeep maintainers (!UNKNOWN)
+extends_documentation_fragment:
+  - fleetkeep.k8s.engine
+  - kubernetes.core.k8s_auth_options
+options:
+  name:
+    description: The WorkspaceKinds. Unset means all. One that is missing fails the task.
+    type: list
+    elements: str
+  labels:
+    description:
+      - Labels to set. Values must be strings, so quote numbers and booleans.
+      - With neither O(labels) nor O(annotations), StatefulSets are only brought in line with their kinds.
+    type: dict
+  annotations:
+    description: Annotations to set. Values must be strings.
+    type: dict
+  state:
+    description: V(absent) removes the given keys, whatever their values.
+    type: str
+    choices: [present, absent]
+    default: present
+  exclusive:
+    description: Also remove the kind's other keys, from each of the two maps that is given.
+    type: bool
+    default: false
+  sync:
+    description:
+      - Also patch the StatefulSets. If false, that is left to the controller, and those that differ are in
+        RV(attention).
+    type: bool
+    default: true
+  fallback:
+    description:
+      - What to do where the CRD lacks the field, as up to v2.0.0-beta.0. Such a CRD accepts the field and drops it.
+    type: str
+    choices:
+      fail: Fail, in check mode too.
+      admission_policy:
+        - Keep a MutatingAdmissionPolicy and a binding for each kind, which the API server must have switched on.
+        - They stay, and are kept up to date, until their last key is removed.
+    default: fail
+  force:
+    description:
+      - Go ahead although Kueue would refuse the change of C(kueue.x-k8s.io/queue-name), and then every later update of
+        those Workspaces.
+    type: bool
+    default: false
+"""
+
+EXAMPLES = r"""
+- name: Charge JupyterLab Workspaces to a cost centre
+  fleetkeep.k8s.workspacekind_sts_metadata:
+    name: jupyterlab
+    labels:
+      example.org/cost-centre: "4711"
+    fallback: admission_policy
+
+- name: Bring every StatefulSet in line with its kind
+  fleetkeep.k8s.workspacekind_sts_metadata:
+
+- name: Remove the label again
+  fleetkeep.k8s.workspacekind_sts_metadata:
+    name: jupyterlab
+    state: absent
+    labels:
+      example.org/cost-centre: ""
+    fallback: admission_policy
+"""
+
+RETURN = r"""
+workspace_kinds:
+  description: Each chosen kind's C(labels) and C(annotations) after the run, by name.
+  returned: when the cluster was read
+  type: dict
+  sample: {jupyterlab: {labels: {example.org/cost-centre: "4711"}, annotations: {}}}
+cluster:
+  description:
+    - The C(server), its C(version), and the C(uid) of its C(kube-system) Namespace, or null if that is unreadable.
+  returned: when the options are valid
+  type: dict
+summary:
+  description:
+    - Exact counts of C(examined), C(changes), C(kept), C(attention), C(superseded), C(deferred) and C(errors).
+    - C(changes) counts those that are C(planned) or C(done).
+  returned: when the options are valid
+  type: dict
+reasons:
+  description: How many decisions had each reason.
+  returned: when the options are valid
+  type: dict
+changes:
+  description:
+    - Each change's C(action), C(api_version), C(kind), C(namespace), C(name), C(uid), C(reason) and C(detail).
+    - Its C(outcome) is C(planned), C(done), C(superseded) (the object changed or went), C(deferred) or C(error).
+  returned: when the options are valid
+  type: list
+  elements: dict
+attention:
+  description: What a person should look at, each with the object's identity, a C(reason) and a C(detail).
+  returned: when the options are valid
+  type: list
+  elements: dict
+errors:
+  description: Changes that failed, in the same form. Any of them fails the task, after the others are handled.
+  returned: when the options are valid
+  type: list
+  elements: dict
+kept:
+  description: Each object that stays, in the same form, with the time when it C(expires), or null.
+  returned: when O(explain=true)
+  type: list
+  elements: dict
+truncated:
+  description: Whether O(result_limit) cut a list short.
+  returned: when the options are valid
+  type: bool
+would_abort:
+  description: In check mode, whether a real run would stop at O(max_changes).
+  returned: when the options are valid
+  type: bool
+run:
+  description: The run's name in the O(journal).
+  returned: when a write was journaled
+  type: str
+"""
+
+from ..module_utils._engine.ansible_module import run_module
+from ..module_utils._engine.cleanup import Cleanup
+from ..module_utils._rules.workspacekind_sts_metadata.rules import WorkspaceKindStsMetadata
+
+CLEANUP = Cleanup(
+    "workspacekind_sts_metadata",
+    WorkspaceKindStsMetadata,
+    {
+        "name": {"type": "list", "elements": "str"},
+        "labels": {"type": "dict"},
+        "annotations": {"type": "dict"},
+        "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+        "exclusive": {"type": "bool", "default": False},
+        "sync": {"type": "bool", "default": True},
+        "fallback": {"type": "str", "choices": ["fail", "admission_policy"], "default": "fail"},
+        "force": {"type": "bool", "default": False},
+    },
+)
+
+
+def main() -> None:
+    run_module(CLEANUP)
+
+
+if __name__ == "__main__":
+    main()
