@@ -12,6 +12,8 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._model.errors import Failure
+from ..plugin_utils._action.variables import Variables
+from ..plugin_utils._fleet.rollout import Rollout
 from ..plugin_utils._report import options, output, table, webhook
 from ..plugin_utils._report.gather import gather
 from ..plugin_utils._report.wording import one_line
@@ -32,8 +34,11 @@ class ActionModule(ActionBase):
 
     def _report(self, task_vars: dict[str, Any]) -> dict[str, Any]:
         now = datetime.now(timezone.utc).replace(microsecond=0)
-        variables = {name: self._templar.template(task_vars[name]) for name in options.VARIABLES if name in task_vars}
-        chosen = options.resolve(self._task.args, variables, now)
+        variables = Variables(self._templar, task_vars)
+        arguments = variables.plain(self._task.args)
+        if rollout := Rollout.current(variables):
+            arguments.update(rollout.report_options(variables.plain(task_vars["ansible_play_hosts_all"])))
+        chosen = options.resolve(arguments, {name: variables.get(name) for name in options.VARIABLES}, now)
         report = gather(chosen, now)
         files = output.write(report, chosen.report_dir)
 

@@ -53,9 +53,8 @@ def resolve(arguments: Mapping[str, Any], variables: Mapping[str, Any], now: dat
 
 
 def _text(value: object, option: str) -> str:
-    # ansible-core before 2.19 keeps a vaulted string in a type of its own.
-    if hasattr(value, "__ENCRYPTED__") or (isinstance(value, (str, int)) and not isinstance(value, bool)):
-        return "".join(str(value))  # a plain str, without Ansible's subclasses
+    if isinstance(value, (str, int)) and not isinstance(value, bool):
+        return str(value)
     raise Failure(f"The report's option `{option}` takes text, not {type(value).__name__.lower()}.")
 
 

@@ -1,0 +1,62 @@
+---
+# The other playbooks import this one, with _fleetkeep_only set to their module.
+
+- name: Prepare
+  hosts: &hosts "{{ query('fleetkeep.k8s.play', 'hosts') }}"
+  gather_facts: false
+  become: false
+  any_errors_fatal: true
+  tags: [always]
+  vars:
+    ansible_connection: local
+  tasks:
+    - name: Check the variables, and make the report's folder # noqa: run-once[task]
+      fleetkeep.k8s.rollout:
+        step: begin
+        module: "{{ _fleetkeep_only | default(omit) }}"
+      run_once: true
+      register: _fleetkeep_run
+
+- name: Clean up
+  hosts: *hosts
+  serial: "{{ query('fleetkeep.k8s.play', 'serial') }}"
+  strategy: linear # every host of a batch must be identified before any is written to
+  gather_facts: false
+  become: false
+  # A host that failed here would miss the other modules, and a failed batch would end the playbook before its report.
+  # Hosts fail in the last play instead.
+  ignore_errors: true # noqa: ignore-errors
+  vars: &vars
+    ansible_connection: local
+    _fleetkeep_rollout: "{{ _fleetkeep_run.handle }}"
+  tasks:
+    - name: Identify the cluster
+      fleetkeep.k8s.rollout:
+        step: admit
+        module: "{{ _fleetkeep_only | default('job_reaper') }}"
+      tags: [always]
+
+    - name: Run the modules
+      ansible.builtin.import_tasks: "tasks/{{ 'one' if _fleetkeep_only is defined else 'all' }}.yml"
+
+    - name: Decide whether the next batch may start
+      fleetkeep.k8s.rollout: {step: gate}
+      run_once: true
+      tags: [always]
+
+- name: Report
+  hosts: *hosts
+  gather_facts: false
+  become: false
+  tags: [always]
+  vars: *vars
+  tasks:
+    - name: Write the report
+      ansible.builtin.import_role:
+        name: fleetkeep.k8s.report
+        rolespec_validate: false
+
+    - name: Fail the hosts that failed
+      ansible.builtin.fail:
+        msg: "See {{ _fleetkeep_report.report_dir }}/report.html"
+      when: inventory_hostname in _fleetkeep_report.failed_clusters

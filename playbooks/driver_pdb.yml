@@ -1,0 +1,5 @@
+---
+- name: Protect Spark drivers from drains
+  ansible.builtin.import_playbook: cleanup.yml
+  vars:
+    _fleetkeep_only: driver_pdb

@@ -1,0 +1,5 @@
+---
+- name: Look for what deleted namespaces left
+  ansible.builtin.import_playbook: cleanup.yml
+  vars:
+    _fleetkeep_only: namespace_leftovers

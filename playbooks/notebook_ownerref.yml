@@ -1,0 +1,5 @@
+---
+- name: Repair Notebooks' owner references
+  ansible.builtin.import_playbook: cleanup.yml
+  vars:
+    _fleetkeep_only: notebook_ownerref

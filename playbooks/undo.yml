@@ -1,0 +1,5 @@
+---
+- name: Revert a journaled run
+  ansible.builtin.import_playbook: cleanup.yml
+  vars:
+    _fleetkeep_only: undo

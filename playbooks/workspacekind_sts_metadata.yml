@@ -1,0 +1,5 @@
+---
+- name: Label Workspaces' StatefulSets
+  ansible.builtin.import_playbook: cleanup.yml
+  vars:
+    _fleetkeep_only: workspacekind_sts_metadata

@@ -1,0 +1,83 @@
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: play
+short_description: The hosts and batches of the collection's playbooks
+version_added: 1.0.0
+author:
+  - The fleetkeep maintainers (!UNKNOWN)
+description:
+  - Private to the collection's playbooks. It may change in any release.
+  - Where an inventory or C(fleetkeep_target) yields no host, Ansible only warns, and falls back to localhost. This
+    fails.
+options:
+  _terms:
+    description: V(hosts) or V(serial).
+    type: list
+    elements: str
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Clean the fleet
+  hosts: "{{ query('fleetkeep.k8s.play', 'hosts') }}"
+  serial: "{{ query('fleetkeep.k8s.play', 'serial') }}"
+  roles:
+    - fleetkeep.k8s.job_reaper
+"""
+
+RETURN = r"""
+_raw:
+  description: Host patterns, or batch sizes.
+  type: list
+  elements: str
+"""
+
+import os
+from typing import Any
+
+from ansible import constants
+from ansible.errors import AnsibleError
+from ansible.inventory.manager import InventoryManager
+from ansible.plugins.lookup import LookupBase
+
+from ..module_utils._model.errors import Failure
+from ..plugin_utils._action.variables import Variables
+from ..plugin_utils._fleet.rollout import batches
+
+
+class LookupModule(LookupBase):
+    def run(self, terms: list[str], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[str]:
+        known = Variables(self._templar, variables or {})
+        try:
+            return batches(known) if list(terms) == ["serial"] else [self._pattern(known)]
+        except Failure as failure:
+            message = str(failure)
+        raise AnsibleError(message)
+
+    def _pattern(self, variables: Variables) -> str:
+        target = variables.get("fleetkeep_target") or ""
+        pattern = ",".join(map(str, target)) if isinstance(target, list) else str(target).strip()
+        sources, groups = list(variables.raw["ansible_inventory_sources"]), variables.raw["groups"]
+        default, origin = constants.config.get_config_value_and_origin("DEFAULT_HOST_LIST")
+        asked_for = origin != "default" or sources != list(default)
+        if asked_for and (
+            missing := [source for source in sources if "," not in source and not os.path.exists(source)]
+        ):
+            raise Failure(f"The inventory {missing[0]} does not exist. Nothing was done.")
+        if asked_for and not groups["all"]:
+            raise Failure(f"The inventory {', '.join(sources)} has no host: see the warnings above. Nothing was done.")
+        pattern = pattern or ("all" if groups["all"] else "localhost")
+
+        inventory = InventoryManager(self._loader, parse=False)
+        for group, hosts in groups.items():
+            inventory.add_group(group)
+            for host in hosts:
+                inventory.add_host(host, group=group)
+        inventory.subset(limit := variables.raw.get("ansible_limit"))
+        if not inventory.get_hosts(pattern):
+            within = f" within --limit {limit}" if limit else ""
+            raise Failure(f"`fleetkeep_target` {pattern!r} matches no host{within}. Nothing was done.")
+        return pattern

@@ -1,0 +1,42 @@
+#!/usr/bin/python
+# Copyright (c) 2026 The fleetkeep maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: role
+short_description: Run one of the collection's modules from its role's variables
+version_added: 1.0.0
+author:
+  - The fleetkeep maintainers (!UNKNOWN)
+description:
+  - This is the one task of each module's role. It is an action, with no module of its own on the host.
+  - The options come from C(fleetkeep_MODULE), else the host's C(fleetkeep_kubeconfig) and the like, else
+    C(fleetkeep_defaults), else C(module_defaults).
+  - It also reads C(fleetkeep_preview), C(fleetkeep_report_dir), C(fleetkeep_approved_dir) and, for
+    M(fleetkeep.k8s.undo), C(fleetkeep_undo_dir). It returns what the module returns.
+attributes:
+  check_mode:
+    support: full
+    description: As the module.
+  diff_mode:
+    support: full
+    description: As the module.
+options:
+  module:
+    description: The module's name, without the collection's.
+    type: str
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Run job_reaper as its role does
+  fleetkeep.k8s.role:
+    module: job_reaper
+  vars:
+    fleetkeep_job_reaper:
+      default_ttl: 2 days
+"""
+
+RETURN = r""" # """

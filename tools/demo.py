@@ -1,0 +1,85 @@
+"""`make demo`: two throw-away clusters, a preview, the clean-up that it approved, and a second run."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
+from pathlib import Path
+
+from . import binaries, collection, kind, mess, objects
+from .api import in_parallel
+from .controlplane import ControlPlane, exit_on_sigterm
+
+Cluster = ControlPlane | kind.KindCluster
+
+CLUSTERS = ("prod-eu", "prod-us")
+PLAYBOOK = "ansible-playbook -i fleet.kubeconfig.yml fleetkeep.k8s.cleanup -e @cleanup.yml"
+
+
+def say(title: str, text: str = "") -> None:
+    bold, plain = ("\033[1m", "\033[0m") if sys.stdout.isatty() else ("", "")
+    print(f"\n{bold}== {title}{plain}\n{text}".rstrip("\n"), flush=True)
+
+
+def cluster_type() -> Callable[[str], AbstractContextManager[Cluster]]:
+    try:
+        binaries.find(*binaries.CONTROL_PLANE)
+    except binaries.Unavailable:
+        if kind.available():
+            return kind.KindCluster
+        raise
+    return ControlPlane
+
+
+def demo(reports: Path, stack: ExitStack) -> None:
+    say(
+        f"Starting the clusters {' and '.join(CLUSTERS)}, and making a mess in them",
+        "Your own clusters are not touched.",
+    )
+    start = cluster_type()
+    clusters: list[Cluster] = [stack.enter_context(start(name)) for name in CLUSTERS]
+    in_parallel(lambda seed: mess.make(clusters[seed].api, seed), range(len(clusters)))
+
+    home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="fleetkeep-demo-")))
+    env = {**collection.install(home), "ANSIBLE_DISPLAY_OK_HOSTS": "false", "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "false"}
+    for cluster in clusters:
+        (home / f"{cluster.name}.kubeconfig").write_text(json.dumps(cluster.config()))
+    (home / "fleet.kubeconfig.yml").write_text('plugin: fleetkeep.k8s.kubeconfig\nkubeconfigs: ["*.kubeconfig"]\n')
+    variables = "".join(f"{name}: {json.dumps(options)}\n" for name, options in mess.VARIABLES.items())
+    (home / "cleanup.yml").write_text(variables)
+    say("The settings, in cleanup.yml", variables)
+
+    def run(title: str, flags: str, folder: str) -> None:
+        say(title, f"$ {PLAYBOOK} {flags}")
+        destination = json.dumps({"fleetkeep_report_dir": str(reports / folder)})
+        command = [*shlex.split(f"{PLAYBOOK} {flags}"), "-e", destination]
+        subprocess.run(command, cwd=home, env=env, stdin=subprocess.DEVNULL, check=True)
+
+    (home / "preview").symlink_to(reports / "preview")
+    run("1. Preview. Nothing is written", "--check --diff", "preview")
+    run("2. Apply what the preview showed, and nothing else", "-e fleetkeep_approved_dir=preview", "applied")
+    for cluster in clusters:
+        cluster.api.wait_gone(objects.namespace(mess.STUCK))
+    run("3. Run again. There is nothing left to do", "", "again")
+    say("Done. The clusters are being removed", f"Open {reports / 'preview' / 'report.html'}")
+
+
+def main() -> None:
+    exit_on_sigterm()
+    reports = Path(sys.argv[1]).resolve() if sys.argv[1:] else collection.ROOT / "fleetkeep-reports" / "demo"
+    try:
+        with ExitStack() as stack:
+            demo(reports, stack)
+    except (binaries.Unavailable, subprocess.CalledProcessError) as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit("Interrupted. The clusters have been removed.")
+
+
+if __name__ == "__main__":
+    main()

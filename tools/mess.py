@@ -1,0 +1,70 @@
+"""Fills a cluster with a believable mess: something for every module, and much that must stay."""
+
+from __future__ import annotations
+
+import random
+
+from . import crds, objects, situations
+from .api import Api, Json, in_parallel
+from .objects import ago, job
+
+STUCK = "preview-1482"
+CAMEL_FINALIZER = "camel.example.org/cleanup"
+VARIABLES: Json = {
+    "fleetkeep_job_reaper": {"default_ttl": "3 days", "default_ttl_failed": "2 weeks"},
+    "fleetkeep_workspacekind_sts_metadata": {"name": "jupyterlab", "labels": {"example.org/cost-centre": "research"}},
+    "fleetkeep_namespace_leftovers": {
+        "namespaces": ["*"],
+        "delete_stranded": True,
+        "release_finalizers": [CAMEL_FINALIZER],
+        "min_age": "0",
+    },
+}
+"""The playbook's variables that clean it up."""
+
+
+def make(api: Api, seed: int = 0, *, install_crds: bool = True) -> None:
+    if install_crds:
+        crds.install(api)
+    api.create(objects.namespace(STUCK))
+    api.create(objects.camel("Integration", STUCK, "orders", finalizers=[CAMEL_FINALIZER]))
+    api.delete(objects.namespace(STUCK))
+    _jobs(api, random.Random(seed))
+    _kubeflow(api)
+    _spark(api)
+    situations.strand(api, "camel-trial", lambda ns: [objects.camel("IntegrationKit", ns, f"kit-{n}") for n in (1, 2)])
+    situations.make_stuck(api, STUCK)
+
+
+def _jobs(api: Api, dice: random.Random) -> None:
+    for name in ("billing", "etl"):
+        api.create(objects.namespace(name))
+    nightly = [
+        job("etl", f"nightly-load-{day:02}", finished=ago(days=day, hours=2)) for day in range(dice.randint(6, 8))
+    ]
+    special = [
+        job("billing", "invoice-run", ttl="2 hours", finished=ago(hours=9)),
+        job("billing", "year-end-export", ttl="forever", finished=ago(days=300)),
+        job("billing", "refund-backfill", "Failed", finished=ago(days=dice.randint(15, 40))),
+        job("billing", "tax-report", ttl="10ay", finished=ago(days=12)),
+        job("billing", "db-migrate", finished=ago(days=30), annotations={"argocd.argoproj.io/tracking-id": "billing"}),
+        job("etl", "train-model", None, spec={"suspend": True}),
+    ]
+    in_parallel(api.create, [*nightly, *special])
+
+
+def _kubeflow(api: Api) -> None:
+    api.create(objects.namespace("research", labels=objects.PROFILE))
+    situations.restored_notebook(api, "research", "churn-model")
+    healthy = api.create(objects.notebook("research", "forecast"))
+    in_parallel(
+        api.create, objects.notebook_children("research", "forecast", ownerReferences=objects.owned_by(healthy))
+    )
+    api.create(objects.workspace_kind("jupyterlab"))
+    situations.running_workspace(api, "research", "embeddings", "jupyterlab")
+
+
+def _spark(api: Api) -> None:
+    api.create(objects.spark_application("etl", "clickstream"))
+    api.create(objects.spark_application("etl", "daily-rollup", "COMPLETED"))
+    api.create(objects.spark_application("etl", "ad-hoc", spec={}))
