@@ -30,7 +30,8 @@ options:
   children:
     description:
       - The kinds to repair. Those of Istio are passed over where it is not installed.
-      - A StatefulSet is the Notebook's if its pod template has the label C(notebook-name=NOTEBOOK).
+      - A StatefulSet is the Notebook's if its pod template has the label C(notebook-name=NOTEBOOK), unless its
+        selector C(statefulset) names another Notebook.
       - A Service must be named as the Notebook and select C(statefulset=NOTEBOOK).
       - A VirtualService is named C(notebook-NAMESPACE-NOTEBOOK), and an AuthorizationPolicy
         C(notebook-NAMESPACE-NOTEBOOK-block-downloads).
@@ -66,8 +67,11 @@ EXAMPLES = r"""
     namespace_selector: ""
     children: [StatefulSet, Service]
     extra_children:
-      - {api_version: v1, kind: Service, name: "{notebook}-tls"}
-      - {api_version: route.openshift.io/v1, kind: Route, name: "{notebook}"}
+      - {api_version: v1, kind: ServiceAccount, name: "{notebook}"}
+      - {api_version: v1, kind: Service, name: "{notebook}-kube-rbac-proxy"}
+      - {api_version: v1, kind: ConfigMap, name: "{notebook}-kube-rbac-proxy-config"}
+      - {api_version: networking.k8s.io/v1, kind: NetworkPolicy, name: "{notebook}-ctrl-np"}
+      - {api_version: networking.k8s.io/v1, kind: NetworkPolicy, name: "{notebook}-kube-rbac-proxy-np"}
 """
 
 RETURN = r"""

@@ -23,6 +23,9 @@ class Child(NamedTuple):
     """A template. StatefulSets have none: they are found by their pods' label."""
     by_selector: bool = False
 
+    def is_of(self, resource: Resource) -> bool:
+        return resource.kind == self.kind and resource.api_version in self.api_versions
+
     def name_for(self, notebook: Obj[None]) -> str:
         return str(self.name).replace("{namespace}", str(notebook.namespace)).replace("{notebook}", notebook.name)
 
@@ -40,18 +43,37 @@ CHILDREN = {
         Child("AuthorizationPolicy", _istio("security"), "notebook-{namespace}-{notebook}-block-downloads"),
     )
 }
-# The Notebook that an object says it serves.
-_PROOFS: dict[Resource, Callable[[Json], Any]] = {
-    STATEFUL_SETS: lambda raw: lookup(raw, ("spec", "template", "metadata", "labels", "notebook-name")),
-    SERVICES: lambda raw: lookup(raw, ("spec", "selector", "statefulset")),
-}
 _Notebooks = Mapping[tuple[str | None, str], Obj[None]]
+
+
+class _Serves(NamedTuple):
+    """The Notebook that a StatefulSet or a Service says it is for."""
+
+    selector: str | None
+    pod_label: str | None = None
+
+
+_FACTS: dict[Resource, Callable[[Json], _Serves]] = {
+    STATEFUL_SETS: lambda raw: _Serves(
+        lookup(raw, ("spec", "selector", "matchLabels", "statefulset")),
+        lookup(raw, ("spec", "template", "metadata", "labels", "notebook-name")),
+    ),
+    SERVICES: lambda raw: _Serves(lookup(raw, ("spec", "selector", "statefulset"))),
+}
+
+
+class _Match(NamedTuple):
+    """An object that looks like a Notebook's child. With an `objection` it is not adopted."""
+
+    obj: Obj[Any]
+    notebook: Obj[None] | None
+    objection: Verdict | None = None
 
 
 class NotebookOwnerref:
     def __init__(self, options: Mapping[str, Any]) -> None:
-        self._children = [CHILDREN[kind] for kind in dict.fromkeys(options["children"])]
-        self._children += [_extra_child(entry) for entry in options["extra_children"] or ()]
+        extra = [_extra_child(entry) for entry in options["extra_children"] or ()]
+        self._children = list(dict.fromkeys([*(CHILDREN[kind] for kind in options["children"]), *extra]))
 
     def decide(self, view: View) -> Iterator[Decision]:
         notebook_kind = view.find("Notebook", *NOTEBOOK_VERSIONS)
@@ -59,91 +81,108 @@ class NotebookOwnerref:
             yield Note("Kubeflow Notebooks are not installed (no notebooks.kubeflow.org)")
             return
         served = {child: resource for child in self._children if (resource := _find(view, child))}
-        if absent := [child.kind for child in self._children if child not in served]:
+        if absent := dict.fromkeys(child.kind for child in self._children if child not in served):
             yield Note(f"not installed: {', '.join(absent)}")
-        resources = list(dict.fromkeys(served.values()))
-        queries = (Query(resource, _PROOFS.get(resource), keys=frozenset()) for resource in resources)
-        lists = dict(zip(resources, read_all(view, *queries), strict=True))
+        # One list for each kind, whichever versions name it, or an object would be judged twice.
+        kinds = {resource.name: resource for resource in reversed(served.values())}
+        queries = (Query(resource, _FACTS.get(resource), keys=frozenset()) for resource in kinds.values())
+        lists = dict(zip(kinds, read_all(view, *queries), strict=True))
         # Read last, so that a Notebook made meanwhile does not look like a missing one.
-        notebooks = {
-            (notebook.namespace, notebook.name): notebook for notebook in read(view, Query[None](notebook_kind))
+        notebooks = {(obj.namespace, obj.name): obj for obj in read(view, Query[None](notebook_kind))}
+
+        # What the task leaves out still has its say, so that narrowing a task never gives a child to another Notebook.
+        unchosen = {
+            child: resource
+            for child in CHILDREN.values()
+            for resource in kinds.values()
+            if child not in served and child.is_of(resource)
         }
-
-        claims: dict[Obj[Any], dict[Obj[None], None]] = defaultdict(dict)
-        doubts: dict[Obj[Any], Verdict] = {}
-        for child, resource in served.items():
-            found = _by_name(child, lists[resource], notebooks) if child.name else _by_label(lists[resource], notebooks)
-            for obj, notebook, doubt in found:
-                if not view.scope.labels.matches(notebook.labels) if notebook else view.scope.labels:
-                    continue
-                if doubt:
-                    doubts[obj] = doubt
-                elif notebook:
-                    claims[obj][notebook] = None
-        yield from (spared(view, obj) or doubt for obj, doubt in doubts.items() if obj not in claims)
+        matches: dict[Obj[Any], list[_Match]] = defaultdict(list)
+        chosen: dict[Obj[Any], tuple[str, ...]] = {}
+        for child, resource in {**served, **unchosen}.items():
+            objects = lists[resource.name]
+            for match in _by_name(child, objects, notebooks) if child.name else _by_label(objects, notebooks):
+                matches[match.obj].append(match)
+                if child in served and _is_chosen(view, match.notebook):
+                    chosen[match.obj] = (match.notebook or match.obj).address
         # Siblings follow each other, so that one fresh read of their Notebook serves them all.
-        for obj, claimants in sorted(claims.items(), key=lambda claim: next(iter(claim[1])).address):
-            yield spared(view, obj) or _judge(obj, list(claimants))
+        for obj in sorted(chosen, key=chosen.__getitem__):
+            yield spared(view, obj) or _judge(obj, matches[obj])
 
 
-_Found = Iterator[tuple[Obj[Any], Obj[None] | None, Verdict | None]]
+def _is_chosen(view: View, notebook: Obj[None] | None) -> bool:
+    return view.scope.labels.matches(notebook.labels) if notebook else not view.scope.labels
 
 
-def _by_name(child: Child, objects: Sequence[Obj[Any]], notebooks: _Notebooks) -> _Found:
+def _by_name(child: Child, objects: Sequence[Obj[Any]], notebooks: _Notebooks) -> Iterator[_Match]:
     named = {(obj.namespace, obj.name): obj for obj in objects}
     for notebook in notebooks.values():
         if obj := named.get((notebook.namespace, child.name_for(notebook))):
-            doubt = None
-            if child.by_selector and obj.facts != notebook.name:
+            objection = None
+            if child.by_selector and obj.facts.selector != notebook.name:
                 detail = f"it has the name of {notebook}, but its selector is not statefulset={notebook.name}"
-                doubt = Attention(obj, "not_the_notebooks", f"{detail}, so it is not adopted. Rename one of the two.")
-            yield obj, notebook, doubt
+                objection = Attention(obj, "not_the_notebooks", f"{detail}, so it is not adopted. Rename one of them.")
+            yield _Match(obj, notebook, objection)
 
 
-def _by_label(stateful_sets: Sequence[Obj[Any]], notebooks: _Notebooks) -> _Found:
+def _by_label(stateful_sets: Sequence[Obj[_Serves]], notebooks: _Notebooks) -> Iterator[_Match]:
     families: dict[tuple[str | None, str], list[Obj[Any]]] = defaultdict(list)
     for obj in stateful_sets:
-        if obj.facts and not obj.deleted:
-            families[obj.namespace, obj.facts].append(obj)
+        selector, label = obj.facts
+        if label:
+            # The controller copies a Notebook's labels over its pods' own, so the copy of a Notebook can bear the
+            # original's name there. It never does that to the selector.
+            name = selector if selector and (obj.namespace, selector) in notebooks else label
+            families[obj.namespace, name].append(obj)
     for (namespace, name), family in families.items():
         notebook = notebooks.get((namespace, name))
-        first = _first(family, notebook) if notebook else None
+        living = [obj for obj in family if not obj.deleted]
+        first = _first(living, notebook) if notebook and living else None
         for obj in family:
-            doubt = None
-            if notebook is None:
-                detail = (
-                    f"its Notebook {name} does not exist. Restore the Notebook, or delete the StatefulSet yourself."
-                )
-                doubt = Attention(obj, "notebook_missing", detail)
+            objection: Verdict | None = None
+            if obj.owners and all(owner.kind != "Notebook" for owner in obj.owners):
+                objection = _other_owner(obj)
+            elif notebook is None:
+                advice = "Restore the Notebook, or delete the StatefulSet yourself."
+                objection = Attention(obj, "notebook_missing", f"its Notebook {name} does not exist. {advice}")
             elif obj is not first:
-                detail = f"{notebook} has {len(family)} StatefulSets, and this one is not adopted. Delete the spare."
-                doubt = Attention(obj, "second_statefulset", detail)
-            yield obj, notebook, doubt
+                detail = f"{notebook} has {len(living)} StatefulSets, and this one is not adopted. Delete the spare."
+                objection = Attention(obj, "second_statefulset", detail)
+            yield _Match(obj, notebook, objection)
 
 
 def _first(family: list[Obj[Any]], notebook: Obj[None]) -> Obj[Any] | None:
-    def rank(obj: Obj[Any]) -> tuple[bool, bool, bool, str]:
-        return _is_owned_by(obj, notebook), bool(obj.owners), obj.name == notebook.name, obj.name
+    """The Notebook's real StatefulSet, or None if nothing tells them apart."""
 
-    best = max(family, key=rank)
-    return best if len(family) == 1 or any(rank(best)[:3]) else None
+    def signs(obj: Obj[Any]) -> tuple[bool, bool, bool]:
+        return _is_owned_by(obj, notebook), bool(obj.owners), obj.name == notebook.name
+
+    best = max(family, key=lambda obj: (signs(obj), obj.name))
+    return best if len(family) == 1 or any(signs(best)) else None
 
 
 def _is_owned_by(obj: Obj[Any], notebook: Obj[None]) -> bool:
     return any(owner.uid == notebook.uid for owner in obj.owners)
 
 
-def _judge(obj: Obj[Any], claimants: list[Obj[None]]) -> Verdict:
+def _other_owner(obj: Obj[Any]) -> Kept:
+    return Kept(obj, "other_owner", f"{obj.owners[0].kind} {obj.owners[0].name} owns it")
+
+
+def _judge(obj: Obj[Any], matches: list[_Match]) -> Verdict:
+    if obj.deleted:
+        return Kept(obj, "being_deleted", f"Kubernetes has been deleting it since {obj.deleted}")
+    claimants = list(dict.fromkeys(match.notebook for match in matches if match.notebook and not match.objection))
+    if not claimants:
+        return next(match.objection for match in matches if match.objection)
     notebook = next((claimant for claimant in claimants if _is_owned_by(obj, claimant)), claimants[0])
     if _is_owned_by(obj, notebook):
         return Kept(obj, "owned", f"{notebook} owns it")
-    if obj.deleted:
-        return Kept(obj, "being_deleted", f"Kubernetes has been deleting it since {obj.deleted}")
     if stale := [owner for owner in obj.owners if (owner.kind, owner.name) == ("Notebook", notebook.name)]:
         detail = f"it refers to an earlier {notebook} (UID {stale[0].uid}), so the garbage collector will delete it"
         return Attention(obj, "stale_owner", f"{detail}. To keep it, remove that reference and run again.")
     if obj.owners:
-        return Kept(obj, "other_owner", f"{obj.owners[0].kind} {obj.owners[0].name} owns it")
+        return _other_owner(obj)
     if len(claimants) > 1:
         names = " and ".join(sorted(claimant.name for claimant in claimants))
         return Attention(obj, "ambiguous_owner", f"its name fits the Notebooks {names}. Set its owner yourself.")
@@ -161,10 +200,7 @@ def _judge(obj: Obj[Any], claimants: list[Obj[None]]) -> Verdict:
 
 
 def _find(view: View, child: Child) -> Resource | None:
-    for known in _PROOFS:
-        if (child.kind, child.api_versions) == (known.kind, (known.api_version,)):
-            return known
-    resource = view.find(child.kind, *child.api_versions)
+    resource = next(filter(child.is_of, _FACTS), None) or view.find(child.kind, *child.api_versions)
     if resource and not resource.namespaced:
         raise Failure(f"`extra_children`: a {child.kind} is cluster-scoped, so a Notebook cannot own it.")
     return resource
@@ -176,8 +212,12 @@ def _extra_child(entry: Mapping[str, str]) -> Child:
         raise Failure(
             f"`extra_children`: {api_version!r} and {kind!r} are not an API version and a kind, like v1 and Secret."
         )
+    if kind == "Notebook" and api_version in NOTEBOOK_VERSIONS:
+        raise Failure("`extra_children`: a Notebook cannot be the child of a Notebook.")
     if "{notebook}" not in name or re.search(r"[{}]", re.sub(r"\{(namespace|notebook)\}", "", name)):
         raise Failure(
             f"`extra_children`: the name {name!r} must hold {{notebook}}, and no other placeholder than {{namespace}}."
         )
+    if re.search(r"[\s/]", name):
+        raise Failure(f"`extra_children`: the name {name!r} holds a space or a slash. Give it without a namespace.")
     return Child(kind, (api_version,), name)
