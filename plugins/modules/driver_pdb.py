@@ -13,8 +13,8 @@ description:
   - It is for clusters whose spark-operator cannot do that (up to v2.5.2) or has it switched off.
   - A driver is unprotected until the next run, so schedule this module every minute.
   - It never writes to a SparkApplication or to anyone else's PDB, and creates none where another PDB selects the
-    driver. The operator's own PDB counts as protection, and is removed only when its application ends or no longer opts
-    in.
+    driver. The operator's own PDB counts as protection, and is removed only when its application ends, or no longer
+    opts in and does not ask for one in its spec.
   - Drivers in a namespace annotated C(fleetkeep/keep) are protected too. O(label_selectors) chooses SparkApplications.
 version_added: 1.0.0
 author:
@@ -50,7 +50,8 @@ options:
   max_protection:
     description:
       - A duration from the last submission after which a driver loses its PDB, so that a streaming job cannot block
-        upgrades for ever.
+        upgrades for ever. For example V(12 hours) or V(2d).
+      - Set it in the scheduled task, because a run without it puts the PDB of an opted-in driver back.
     type: str
 """
 
@@ -58,7 +59,7 @@ EXAMPLES = r"""
 - name: Protect the drivers that ask for it
   fleetkeep.k8s.driver_pdb:
 
-- name: Before a node upgrade, protect every driver for up to half a day
+- name: Protect every driver for its first twelve hours, unless it is not Ready
   fleetkeep.k8s.driver_pdb:
     protect: all
     max_protection: 12 hours

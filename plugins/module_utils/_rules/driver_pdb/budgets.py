@@ -6,27 +6,29 @@ from typing import Any
 
 from ..._model.decisions import Create, Delete, Edit, Patch, Step, map_edits
 from ..._model.objects import MANAGED_BY, Obj
-from .facts import APP_NAME, LAUNCHED_BY_OPERATOR, PDBS, Application, Budget, driver_selector
+from .facts import APP_NAME, LAUNCHED_BY_OPERATOR, PDBS, Application, Budget, driver_selector, made_by_us
 
 MADE_UNDER = "fleetkeep/protect"
 """The value of `protect` when the PDB was made."""
-_POLICY = "unhealthyPodEvictionPolicy"
+POLICY = "unhealthyPodEvictionPolicy"
+# The order of the changes about one name. A renamed driver gets its new PDB before it loses the old one.
+_FREE_NAME, _CREATE, _DROP_REPLACED = range(3)
 
 
-def create(app: Obj[Application], reason: str, protect: str, policy: str | None, step: Step | None) -> Create:
+def create(app: Obj[Application], reason: str, protect: str, policy: str | None) -> Create:
     labels = {APP_NAME: app.name, MANAGED_BY: "fleetkeep", **_operator_label(app)}
     metadata = {"labels": labels, "annotations": {MADE_UNDER: protect}, "ownerReferences": [app.as_controller()]}
     spec = {
         "minAvailable": 1,
         "selector": {"matchLabels": driver_selector(app.name)},
-        **({_POLICY: policy} if policy else {}),
+        **({POLICY: policy} if policy else {}),
     }
     return Create(
         Obj(PDBS, app.namespace, app.facts.pod_name),
         reason,
         f"protects the driver of {app} ({app.facts.state or 'no state yet'})",
         body={"metadata": metadata, "spec": spec},
-        step=step,
+        step=_step(app.namespace, app.facts.pod_name, _CREATE),
         despite_kept_namespace=True,
         also_needs=_needs("`update` on `sparkapplications/finalizers`"),
     )
@@ -34,7 +36,7 @@ def create(app: Obj[Application], reason: str, protect: str, policy: str | None,
 
 def repair(app: Obj[Application], pdb: Obj[Budget], policy: str | None) -> Patch | None:
     spec, selector = pdb.facts.spec, pdb.facts.spec.get("selector") or {}
-    wanted: dict[str, Any] = {"minAvailable": 1, "maxUnavailable": None, **({_POLICY: policy} if policy else {})}
+    wanted: dict[str, Any] = {"minAvailable": 1, "maxUnavailable": None, **({POLICY: policy} if policy else {})}
     edits = [
         *map_edits(
             ("metadata", "labels"), {LAUNCHED_BY_OPERATOR: pdb.labels.get(LAUNCHED_BY_OPERATOR)}, _operator_label(app)
@@ -51,9 +53,20 @@ def repair(app: Obj[Application], pdb: Obj[Budget], policy: str | None) -> Patch
     return Patch(pdb, reason, detail, edits=edits, despite_kept_namespace=True, also_needs=needs) if edits else None
 
 
-def remove(pdb: Obj[Budget], reason: str, detail: str, *, ours: bool = True, step: Step | None = None) -> Delete:
-    """Our own PDBs come back with the next run, so removing them does not count against the cap."""
-    return Delete(pdb, reason, detail, irreversible=not ours, step=step, despite_kept_namespace=True)
+def remove(pdb: Obj[Budget], reason: str, detail: str) -> Delete:
+    """Our own PDBs come back with the next run, so the cap and a kept namespace guard only the operator's."""
+    ours, step = made_by_us(pdb), _step(pdb.namespace, pdb.name, _FREE_NAME)
+    return Delete(pdb, reason, detail, irreversible=not ours, step=step, despite_kept_namespace=ours)
+
+
+def remove_replaced(pdb: Obj[Budget], successor: Obj[Any]) -> Delete:
+    removal = remove(pdb, "pdb_replaced", f"{successor} takes its place")
+    removal.step = _step(successor.namespace, successor.name, _DROP_REPLACED)
+    return removal
+
+
+def _step(namespace: str | None, name: str, number: int) -> Step:
+    return Step(f"{namespace}/{name}", number)
 
 
 def _operator_label(app: Obj[Application]) -> dict[str, str]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from ..._model.decisions import Attention, Decision, Note
 from ..._model.errors import Unreadable
@@ -15,18 +16,37 @@ PODS = Resource("v1", "Pod", "pods")
 NODES = Resource("v1", "Node", "nodes", namespaced=False)
 
 
-def _running_on(raw: Json) -> str | None:
-    node: str | None = lookup(raw, ("spec", "nodeName"))
-    return None if lookup(raw, ("status", "phase")) in ("Succeeded", "Failed") else node
+class Protection(NamedTuple):
+    ours: bool
+    policy: str | None
+    """The PDB's `unhealthyPodEvictionPolicy`."""
+
+
+class _Pod(NamedTuple):
+    node: str | None
+    phase: str | None
+    ready: bool
+
+    @classmethod
+    def of(cls, raw: Json) -> _Pod:
+        conditions = lookup(raw, ("status", "conditions")) or ()
+        ready = any((condition["type"], condition["status"]) == ("Ready", "True") for condition in conditions)
+        return cls(lookup(raw, ("spec", "nodeName")), lookup(raw, ("status", "phase")), ready)
+
+
+def _resists_eviction(pod: Obj[_Pod], protection: Protection) -> bool:
+    if pod.deleted or pod.facts.phase in ("Pending", "Succeeded", "Failed"):
+        return False
+    return pod.facts.ready or protection.policy != "AlwaysAllow"
 
 
 class Drivers:
     def __init__(self, view: View) -> None:
         self._view = view
         self.notes: list[Note] = []
-        pods: list[Obj[str | None]] = []
+        pods: list[Obj[_Pod]] = []
         try:
-            pods = read(view, Query(PODS, _running_on, selector=f"spark-role=driver,{APP_NAME}"))
+            pods = read(view, Query(PODS, _Pod.of, selector=f"spark-role=driver,{APP_NAME}"))
         except Unreadable as error:
             if error.code != 403:
                 raise
@@ -38,9 +58,11 @@ class Drivers:
         pod = self._pods.get((app.namespace, app.name))
         return pod.labels if pod else app.facts.pod_labels
 
-    def on_cordoned_nodes(self, protected: Sequence[Obj[Application]]) -> Iterator[Decision]:
+    def on_cordoned_nodes(self, protected: Mapping[Obj[Application], Protection]) -> Iterator[Decision]:
         placed = {
-            app: pod.facts for app in protected if (pod := self._pods.get((app.namespace, app.name))) and pod.facts
+            app: pod.facts.node
+            for app, protection in protected.items()
+            if (pod := self._pods.get((app.namespace, app.name))) and _resists_eviction(pod, protection)
         }
         if not placed:
             return
@@ -53,5 +75,9 @@ class Drivers:
             return
         for app, node in placed.items():
             if node in cordoned:
-                advice = "Wait for it, annotate it fleetkeep/driver-pdb=false, or use `state: absent`."
+                advice = (
+                    "Wait for it, annotate it fleetkeep/driver-pdb=false, or use `state: absent`."
+                    if protected[app].ours
+                    else "The PDB is the operator's: wait for the application, or suspend it."
+                )
                 yield Attention(app, "blocks_drain", f"its protected driver is on the cordoned node {node}. {advice}")

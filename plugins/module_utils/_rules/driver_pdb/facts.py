@@ -16,6 +16,7 @@ APP_NAME = "sparkoperator.k8s.io/app-name"
 LAUNCHED_BY_OPERATOR = "sparkoperator.k8s.io/launched-by-spark-operator"
 ENDED = ("COMPLETED", "FAILED", "SUSPENDED")
 _LABEL_CONF = "spark.kubernetes.driver.label."
+_KUEUE = "kueue.x-k8s.io/"
 
 
 class Application(NamedTuple):
@@ -37,15 +38,22 @@ class Application(NamedTuple):
             field(str, raw, "spec", "driver", "podName")
             or field(str, conf, "spark.kubernetes.driver.pod.name")
             or f"{name}-driver",
-            {
-                **{key.removeprefix(_LABEL_CONF): value for key, value in conf.items() if key.startswith(_LABEL_CONF)},
-                **raw["metadata"].get("labels", {}),
-                **(field(dict, raw, "spec", "driver", "labels") or {}),
-                **driver_selector(name),
-                LAUNCHED_BY_OPERATOR: "true",
-            },
+            _pod_labels(raw, conf),
             parse_time(submitted) if submitted else None,
         )
+
+
+def _pod_labels(raw: Json, conf: Json) -> dict[str, str]:
+    """In the operator's order, where the later wins. It holds Kueue's labels back, and Spark itself sets the role."""
+    return {
+        **(field(dict, raw, "spec", "driver", "template", "metadata", "labels") or {}),
+        **{key.removeprefix(_LABEL_CONF): value for key, value in conf.items() if key.startswith(_LABEL_CONF)},
+        APP_NAME: raw["metadata"]["name"],
+        LAUNCHED_BY_OPERATOR: "true",
+        **{key: value for key, value in (raw["metadata"].get("labels") or {}).items() if not key.startswith(_KUEUE)},
+        **(field(dict, raw, "spec", "driver", "labels") or {}),
+        "spark-role": "driver",
+    }
 
 
 def driver_selector(application: str) -> dict[str, str]:
@@ -75,10 +83,12 @@ class Budget(NamedTuple):
 
 def made_by_us(pdb: Obj[Budget]) -> bool:
     """It may have lost its owner in a restore, or refer to an earlier application of the name."""
-    for_spark = all(owner.kind == "SparkApplication" for owner in pdb.owners) or (
-        pdb.controller is not None and pdb.controller.kind == "SparkApplication"
-    )
+    for_spark = not pdb.owners or (pdb.controller is not None and pdb.controller.kind == "SparkApplication")
     return pdb.labels.get(MANAGED_BY) == "fleetkeep" and APP_NAME in pdb.labels and for_spark
+
+
+def made_by_operator(pdb: Obj[Budget], app: Obj[Application]) -> bool:
+    return controls(app, pdb) and pdb.labels.get(LAUNCHED_BY_OPERATOR) == "true" and not made_by_us(pdb)
 
 
 def controls(app: Obj[Application], pdb: Obj[Budget]) -> bool:
