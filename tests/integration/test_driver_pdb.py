@@ -51,7 +51,7 @@ def test_every_state_but_the_three_ends_has_a_pdb(api, ns, keeper):
 def test_the_pdb_is_named_as_the_driver_pod(api, ns, keeper):
     conf = {"sparkConf": {"spark.kubernetes.driver.pod.name": "from-conf"}}
     api.create(spark_application(ns, "a", spec={**conf, **spark.named_driver("from-spec")}))
-    api.create(spark_application(ns, "b", spec={**conf, **spark.named_driver("")}))
+    api.create(spark_application(ns, "b", spec=conf, annotations=YES))
     api.create(spark_application(ns, "c"))
     api.create(spark_application(ns, "d" * 63))
 
