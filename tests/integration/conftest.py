@@ -5,6 +5,7 @@ import itertools
 
 import pytest
 
+from tests.support.fleet import Fleet
 from tests.support.keeper import Keeper
 from tools import crds, objects
 from tools.controlplane import ControlPlane
@@ -54,3 +55,8 @@ def proxy(cluster):
     """`proxy(hook)` starts a proxy in front of the cluster. Pass its `kubeconfig` to a module."""
     with contextlib.ExitStack() as stack:
         yield lambda *hook: stack.enter_context(Proxy(cluster, *hook))
+
+
+@pytest.fixture
+def fleet(ansible, prefix):
+    return Fleet(ansible, prefix)

@@ -16,6 +16,7 @@ from .._model.errors import Failure
 from .files import MEBIBYTE, read_text
 
 MAX_BYTES = 16 * MEBIBYTE
+_MAX_DEPTH = 100
 DEFAULT_PATH = "~/.kube/config"
 _PATH_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
 
@@ -96,21 +97,29 @@ def from_text(text: str) -> Kubeconfig:
 def _parse(text: str, path: str) -> object:
     import yaml
 
+    # The base loader leaves scalars as text, where YAML 1.1 would convert a context named `no` or `010`.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
-        # The base types of YAML 1.1 would turn a context named `no` or `010` into something else.
-        document = yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except (yaml.YAMLError, RecursionError) as error:
+        depth = 0
+        for event in yaml.parse(text, loader):  # libyaml's loader recurses in C, and would crash the process
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > _MAX_DEPTH:
+                raise Failure(f"The kubeconfig {path} is nested too deeply: the limit is {_MAX_DEPTH} levels.")
+        document = yaml.load(text, loader)
+    except yaml.YAMLError as error:
         # PyYAML's own message quotes the line, which may hold a token.
         mark = getattr(error, "problem_mark", None)
         place = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         raise Failure(f"The kubeconfig {path} is not valid YAML{place}.") from None
-    return _without_nulls(document) or {}
+    return _without_nulls(document, 1) or {}
 
 
-def _without_nulls(node: object) -> object:
-    if not isinstance(node, dict):
+def _without_nulls(node: object, levels: int = 3) -> object:
+    """Three levels reach an entry's `user.exec.env`. No more, since aliases can make a small file endless."""
+    if not isinstance(node, dict) or not levels:
         return node
-    return {key: _without_nulls(value) for key, value in node.items() if value not in ("", "null", "~")}
+    present = ((key, value) for key, value in node.items() if value not in ("", "null", "~"))
+    return {key: _without_nulls(value, levels - 1) for key, value in present}
 
 
 def _entries(document: Mapping[str, Any], key: str, path: str) -> dict[str, dict[str, Any]]:

@@ -1,0 +1,198 @@
+"""Modules as Ansible tasks: bad input, where the cluster comes from, secrets, and both ways of running."""
+
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+import yaml
+
+from tests.support.audit import audited
+from tests.support.engine import cleanup_of, outcomes
+from tools import objects
+from tools.collection import ROOT
+from tools.controlplane import free_port
+
+AS_A_MODULE = {"environment": {"PYTHONHASHSEED": "0"}, "vars": {"ansible_python_interpreter": sys.executable}}
+both_ways = pytest.mark.parametrize("keywords", [{}, AS_A_MODULE], ids=["in the worker", "as a module"])
+
+
+def results_of(ansible, tasks, *flags, env=None, **keywords):
+    """Run several tasks in one play, which is much quicker than one each."""
+    steps = [{**task, "register": f"r{n}", "ignore_errors": True} for n, task in enumerate(tasks)]
+    names = ", ".join(f"r{n}" for n in range(len(tasks)))
+    save = {"dest": str(ansible.folder / "results.json"), "content": f"{{{{ [{names}] | to_json }}}}", "mode": "0600"}
+    saving = {"ansible.builtin.copy": save, "check_mode": False, "vars": {"ansible_python_interpreter": sys.executable}}
+    done = ansible.play([*steps, saving], *flags, env=env, **keywords)
+    assert done.returncode == 0, done.stdout
+    assert "Traceback" not in done.stdout, done.stdout
+    return json.loads((ansible.folder / "results.json").read_text()), done.stdout
+
+
+@both_ways
+def test_bad_input_gives_one_clear_message_and_deletes_nothing(ansible, api, cluster, ns, keywords):
+    old = api.create(objects.job(ns, "old", ttl="1h"))
+    dead = f"https://127.0.0.1:{free_port()}"
+    cases = [
+        ({"default_ttl": "10ay"}, "`default_ttl` '10ay' has the unknown unit 'ay'"),
+        ({"label_selectors": ["a in b"]}, "`label_selectors` is not a label selector"),
+        ({"kubeconfig": "nowhere"}, f"The kubeconfig {ansible.folder}/nowhere does not exist"),
+        ({"kubeconfig": ansible.write("broken", "a: [")}, "is not valid YAML at line"),
+        ({"context": "locl"}, "has no context 'locl'. It has: local"),
+        ({"kubeconfig": cluster.config(server=dead)}, f"{dead}: cannot connect (Connection refused)"),
+        ({"defualt_ttl": "1h"}, "Did you mean `default_ttl`?"),
+        ({"max_changes": "many"}, "max_changes"),
+    ]
+    tasks = [
+        {"fleetkeep.k8s.job_reaper": {"kubeconfig": cluster.kubeconfig, "namespaces": [ns], **options}}
+        for options, _cause in cases
+    ]
+
+    results, _output = results_of(ansible, tasks, "-vvv", **keywords)
+
+    for result, (_options, cause) in zip(results, cases, strict=True):
+        assert (result["failed"], result["changed"]) == (True, False)
+        assert cause in result["msg"]
+    assert api.get(old)
+
+
+def test_a_missing_python_library_is_named(ansible, api, cluster, ns, tmp_path):
+    old = api.create(objects.job(ns, "old", ttl="1h"))
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "empty"], check=True)
+    python = tmp_path / "empty/bin/python"
+    task = {
+        "fleetkeep.k8s.job_reaper": {"kubeconfig": cluster.kubeconfig, "namespaces": [ns]},
+        "vars": {"ansible_python_interpreter": python},
+    }
+
+    (result,), _output = results_of(ansible, [task])
+
+    assert f"{python} -m pip install kubernetes urllib3 PyYAML python-dateutil" in result["msg"]
+    assert api.get(old)
+
+
+def test_the_cluster_comes_from_the_task_then_host_variables_then_module_defaults_then_the_environment(
+    ansible, cluster, proxy
+):
+    ways = {name: proxy() for name in ("task", "host", "ours", "theirs", "variable", "ambient")}
+    path = {name: str(way.kubeconfig) for name, way in ways.items()}
+    theirs = {"group/kubernetes.core.k8s": {"kubeconfig": "{{ their_path }}", "wait": True}}
+    ours = {**theirs, "group/fleetkeep.k8s.all": {"kubeconfig": path["ours"]}}
+    host, variable = {"fleetkeep_kubeconfig": path["host"]}, {"K8S_AUTH_KUBECONFIG": path["variable"]}
+    direct = {
+        "fleetkeep_host": ways["host"].url,
+        "fleetkeep_api_key": cluster.token,
+        "fleetkeep_ca_cert": cluster.ca_cert,
+    }
+    cases = [
+        ("task", {"kubeconfig": path["task"]}, {"vars": host, "module_defaults": ours, "environment": variable}),
+        ("ours", {"kubeconfig": path["ours"]}, {"vars": host, "module_defaults": ours}),
+        ("host", {}, {"vars": host, "module_defaults": ours, "environment": variable}),
+        ("host", {}, {"vars": direct, "module_defaults": ours}),
+        ("ours", {}, {"module_defaults": ours, "environment": variable}),
+        ("theirs", {}, {"module_defaults": theirs, "environment": variable}),
+        ("variable", {}, {"environment": variable}),
+        ("ambient", {"context": "{{ omit }}"}, {}),
+    ]
+    tasks = [
+        {"fleetkeep.k8s.job_reaper": {"namespaces": [], **options}, **keywords} for _name, options, keywords in cases
+    ]
+
+    results, _output = results_of(
+        ansible, tasks, "--check", env={"KUBECONFIG": path["ambient"]}, vars={"their_path": path["theirs"]}
+    )
+
+    assert [result.get("cluster", result).get("server", result) for result in results] == [
+        ways[name].url for name, *_rest in cases
+    ]
+
+
+def test_awxs_credential_beside_a_kubeconfig_is_refused_before_any_request(ansible, cluster):
+    env = {"K8S_AUTH_HOST": cluster.server, "K8S_AUTH_API_KEY": cluster.token}
+
+    with audited(cluster) as requests:
+        result = ansible.task("job_reaper", {"kubeconfig": cluster.kubeconfig}, env=env)
+
+    assert "K8S_AUTH_HOST names a cluster, and so does `kubeconfig`" in result["msg"]
+    assert requests == []
+
+
+@both_ways
+def test_no_credential_reaches_the_log_or_a_file_and_results_are_not_garbled(ansible, api, cluster, ns, keywords):
+    api.create(objects.job(ns, "local", ttl="1h"))
+    api.create(objects.job(ns, "typo", ttl="{{ 6 * 7 }}\x1b[2J"))
+    secrets = ansible.write("secrets.yml", {"config": cluster.config(), "token": cluster.token})
+    files = {"plan_out": "plan.json", "result_file": "result.json", "journal": "journal.jsonl", "namespaces": [ns]}
+    tasks = [
+        {
+            "fleetkeep.k8s.job_reaper": {
+                "host": cluster.server,
+                "api_key": "{{ token }}",
+                "ca_cert": cluster.ca_cert,
+                **files,
+            },
+            "check_mode": True,
+        },
+        {"fleetkeep.k8s.job_reaper": {"kubeconfig": "{{ config }}", "max_changes": "many"}},
+        {"fleetkeep.k8s.job_reaper": {"kubeconfig": "{{ config }}", **files}},
+    ]
+
+    results, output = results_of(ansible, tasks, "-vvv", "--diff", f"-e@{secrets}", **keywords)
+
+    assert outcomes(results[0]) == {"local": "planned"}
+    assert outcomes(results[2]) == {"local": "done"}
+    assert "{{ 6 * 7 }}" in results[2]["attention"][0]["detail"]
+    assert "needs attention" in output
+    assert "\x1b[2J" not in output
+    written = [
+        (ansible.folder / name).read_text() for name in ("plan.json", "result.json", "journal.jsonl", "results.json")
+    ]
+    assert not any(cluster.token in text for text in (output, *written))
+
+
+def test_async_and_loops_work(ansible, api, cluster, ns):
+    for name in "ab":
+        api.create(objects.job(ns, name, ttl="1h", labels={"name": name}))
+    options = {"kubeconfig": cluster.kubeconfig, "namespaces": [ns]}
+    tasks = [
+        {
+            "fleetkeep.k8s.job_reaper": {**options, "label_selectors": "name={{ item }}"},
+            "loop": ["a", "b"],
+            "check_mode": True,
+        },
+        {"fleetkeep.k8s.job_reaper": options, "async": 60, "poll": 1},
+    ]
+
+    (looped, waited), _output = results_of(ansible, tasks)
+
+    assert [outcomes(result) for result in looped["results"]] == [{"a": "planned"}, {"b": "planned"}]
+    assert outcomes(waited) == {"a": "done", "b": "done"}
+
+
+def test_a_long_task_shows_progress(ansible, api, proxy, ns):
+    api.create(objects.job(ns, "old", ttl="1h"))
+    slow = proxy(lambda request: time.sleep(10.5 * request.is_write))
+
+    assert (
+        "job_reaper: 0 of 1 changes handled"
+        in ansible.task("job_reaper", {"kubeconfig": slow.kubeconfig, "namespaces": [ns]})["output"]
+    )
+
+
+def test_ansible_doc_describes_exactly_the_options_of_each_module(ansible):
+    modules = yaml.safe_load((ROOT / "meta/runtime.yml").read_text())["action_groups"]["all"]
+    shown = ansible.run("ansible-doc", "--json", *(f"fleetkeep.k8s.{module}" for module in modules)).stdout
+
+    for name, page in json.loads(shown).items():
+        spec, options = cleanup_of(name.rpartition(".")[2]).argument_spec(), page["doc"]["options"]
+        assert {
+            key: (rule.get("type", "str"), rule.get("default"), sorted(rule.get("choices", ())))
+            for key, rule in spec.items()
+        } == {
+            key: (rule["type"], rule.get("default"), sorted(rule.get("choices", ()))) for key, rule in options.items()
+        }
+        assert {page["doc"]["attributes"][mode]["support"] for mode in ("check_mode", "diff_mode")} == {"full"}
+        assert page["examples"]
+        assert {"summary", "changes", "attention"} <= set(page["return"])
+    assert len(json.loads(shown)) == len(modules)

@@ -1,0 +1,138 @@
+import pytest
+
+from plugins.module_utils._model.errors import Failure
+from tests.support.plain import plan_for, verdicts
+from tools.objects import ago, job, namespace
+
+FAILED_TTL = "fleetkeep/ttl-failed"
+EVERYTHING = {"default_ttl": "0", "default_ttl_failed": "0", "unfinished_ttl": "0"}
+SHORTEST = {"ttl_precedence": "shortest", "default_ttl": "1 day"}
+RELEASE = {"meta.helm.sh/release-name": "shop"}
+
+
+def reason(state="Complete", shape=None, options=None, namespace_annotations=None):
+    """Of a Job that was created 400 days ago, and finished 2 days ago."""
+    manifests = [namespace("a", annotations=namespace_annotations or {}), job("a", "it", state, **(shape or {}))]
+    return verdicts(plan_for("job_reaper", manifests, **(options or {})))["it"]
+
+
+@pytest.mark.parametrize(
+    ("state", "shape", "options", "expected"),
+    [
+        ("Complete", {}, {}, "no_ttl"),
+        ("Complete", {}, {"default_ttl": ""}, "no_ttl"),
+        ("Complete", {}, {"default_ttl": 0}, "ttl_expired"),
+        ("Complete", {}, {"default_ttl_failed": "1h"}, "no_ttl"),
+        ("Failed", {"ttl": "1h"}, {"default_ttl": "1h"}, "no_ttl"),
+        ("Failed", {"annotations": {FAILED_TTL: "1h"}}, {}, "ttl_expired"),
+        ("Failed", {}, {"default_ttl_failed": "1 week"}, "not_expired"),
+        ("Failed", {}, {"default_ttl_failed": "1 week", "failed_ttl_from": "creation"}, "ttl_expired"),
+        (
+            "Failed",
+            {"finished": ago(hours=1)},
+            {**EVERYTHING, "failed_ttl_from": "creation", "min_age": "2h"},
+            "too_young",
+        ),
+        ("Complete", {"ttl": "1 week"}, {"default_ttl": "1 day"}, "not_expired"),
+        ("Complete", {"ttl": "1 week"}, SHORTEST, "ttl_expired"),
+        ("Complete", {"ttl": "1 hour"}, {**SHORTEST, "default_ttl": "1 year"}, "ttl_expired"),
+        ("Complete", {"ttl": "forever"}, SHORTEST, "ttl_forever"),
+        ("Failed", {"ttl": "forever"}, {**EVERYTHING, "ttl_precedence": "shortest"}, "ttl_forever"),
+        (None, {"ttl": "forever"}, EVERYTHING, "ttl_forever"),
+        ("Failed", {"ttl": "forevr"}, EVERYTHING, "invalid_ttl"),
+        ("Complete", {"ttl": ""}, EVERYTHING, "invalid_ttl"),
+        ("Complete", {"annotations": {"janitor/ttl": "1h"}}, {"ttl_annotation": "janitor/ttl"}, "ttl_expired"),
+        ("Complete", {"spec": {"ttlSecondsAfterFinished": 0}}, EVERYTHING, "left_to_kubernetes"),
+        ("Complete", {"spec": {"ttlSecondsAfterFinished": 9**9}, "ttl": "1h"}, {}, "ttl_expired"),
+        ("Complete", {"deletionTimestamp": ago(hours=1)}, EVERYTHING, "being_deleted"),
+        ("Failed", {"status": {"active": 1}}, EVERYTHING, "active"),
+        (None, {"status": {"active": 1}}, EVERYTHING, "active"),
+        (None, {}, {"unfinished_ttl": "1 year"}, "unfinished_expired"),
+        (None, {}, {"unfinished_ttl": "2 years"}, "not_expired"),
+        (None, {"creationTimestamp": ago(hours=1)}, {**EVERYTHING, "min_age": "2h"}, "too_young"),
+        (
+            None,
+            {"status": {"conditions": [{"type": "Failed", "status": "False"}]}},
+            {"default_ttl_failed": "0"},
+            "unfinished",
+        ),
+        (
+            None,
+            {"status": {"conditions": [{"type": "FailureTarget", "status": "True"}]}},
+            {"default_ttl_failed": "0"},
+            "unfinished",
+        ),
+        (None, {"status": {"conditions": [{"type": "Failed", "status": "True"}]}}, EVERYTHING, "malformed"),
+        ("Complete", {"annotations": RELEASE}, EVERYTHING, "gitops"),
+        ("Complete", {"annotations": RELEASE}, {**EVERYTHING, "include_gitops": "yes"}, "ttl_expired"),
+        ("Complete", {"annotations": {**RELEASE, "helm.sh/hook": "test"}}, EVERYTHING, "ttl_expired"),
+        ("Complete", {"labels": {"app.kubernetes.io/instance": "a"}}, EVERYTHING, "ttl_expired"),
+        ("Complete", {"labels": {"a/b": "c"}}, {**EVERYTHING, "gitops_markers": "x, a/b"}, "gitops"),
+        ("Complete", {"annotations": {"fleetkeep/keep": " True"}}, EVERYTHING, "marked_keep"),
+        ("Complete", {"annotations": {"fleetkeep/keep": "ture"}}, EVERYTHING, "marked_keep"),
+        ("Complete", {"labels": {"fleetkeep/keep": "true"}}, EVERYTHING, "marked_keep"),
+        ("Complete", {"annotations": {"fleetkeep/keep": "false"}}, EVERYTHING, "ttl_expired"),
+        ("Complete", {"finished": ago(hours=-1)}, {**EVERYTHING, "min_age": "0"}, "not_expired"),
+        ("Complete", {}, {**EVERYTHING, "min_age": "forever"}, "too_young"),
+    ],
+)
+def test_one_job(state, shape, options, expected):
+    assert reason(state, shape, options) == expected
+
+
+@pytest.mark.parametrize(
+    ("annotations", "state", "shape", "options", "expected"),
+    [
+        ({"fleetkeep/ttl": "1 week"}, "Complete", {}, EVERYTHING, "not_expired"),
+        ({"fleetkeep/ttl": "1 week"}, "Complete", {"ttl": "1h"}, {}, "ttl_expired"),
+        ({"fleetkeep/ttl": "1h"}, "Complete", {"ttl": "1 week"}, {"ttl_precedence": "shortest"}, "ttl_expired"),
+        ({"fleetkeep/ttl": "1h"}, "Failed", {}, {}, "no_ttl"),
+        ({"fleetkeep/ttl": "forever"}, "Failed", {}, EVERYTHING, "ttl_forever"),
+        ({FAILED_TTL: "1h"}, "Failed", {}, {}, "ttl_expired"),
+        ({FAILED_TTL: "1h"}, "Failed", {"ttl": "forever"}, {}, "ttl_forever"),
+        ({"fleetkeep/ttl": "soon"}, "Complete", {}, EVERYTHING, "invalid_ttl"),
+        ({"fleetkeep/ttl": "soon"}, "Complete", {"ttl": "1h"}, {}, "ttl_expired"),
+        ({"ttl": "1h"}, "Complete", {}, {}, "no_ttl"),
+        ({"fleetkeep/keep": "true"}, "Complete", {"ttl": "1h"}, {}, "marked_keep"),
+    ],
+)
+def test_the_namespaces_annotations(annotations, state, shape, options, expected):
+    assert reason(state, shape, options, annotations) == expected
+
+
+def test_keep_last_spares_the_newest_of_each_family_and_state():
+    def family(prefix, ns="a", state="Complete", **meta):
+        return [job(ns, f"{prefix}{age}", state, finished=ago(days=age), **meta) for age in (3, 1, 2)]
+
+    manifests = [
+        namespace("a"),
+        namespace("b"),
+        *family("labelled", labels={"app": "x"}, generateName="gen-"),
+        *family("failed", state="Failed", labels={"app": "x"}),
+        *family("elsewhere", ns="b", labels={"app": "x"}),
+        *family("generated", generateName="gen-"),
+        *family("lonely"),
+    ]
+    found = verdicts(plan_for("job_reaper", manifests, **EVERYTHING, keep_last=2, group_by_label="app"))
+
+    spared = {f"{prefix}{age}" for prefix in ("labelled", "failed", "elsewhere", "generated") for age in (1, 2)}
+    assert {name for name, why in found.items() if why == "keep_last"} == spared
+    assert {why for name, why in found.items() if name not in spared} == {"ttl_expired"}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"default_ttl": 3600}, "`default_ttl` '3600' has no unit"),
+        ({"default_ttl": False}, "`default_ttl` 'false'"),
+        ({"min_age": "1M"}, "`min_age` '1M'"),
+        ({"keep_last": -1}, "`keep_last` must be at least 0"),
+        ({"as_of": "friday"}, "`as_of` 'friday' is neither"),
+        ({"ttl_annotation": "my ttl"}, "`ttl_annotation`"),
+        ({"propagation_policy": "Orphan"}, "propagation_policy must be one of"),
+        ({"default_tll": "1h"}, "Did you mean `default_ttl`"),
+    ],
+)
+def test_bad_options_are_refused(options, cause):
+    with pytest.raises(Failure, match=cause):
+        plan_for("job_reaper", [], **options)
