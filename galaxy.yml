@@ -15,7 +15,7 @@ tags:
   - kubeflow
   - spark
 dependencies:
-  kubernetes.core: ">=3.0.0"
+  kubernetes.core: ">=2.4.2"
 repository: https://example.invalid/fleetkeep/k8s
 build_ignore:
   - ".*"

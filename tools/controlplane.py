@@ -111,7 +111,7 @@ class ControlPlane:
 
     def _start_api_server(self) -> None:
         port, etcd, peer = free_port(), f"http://127.0.0.1:{free_port()}", f"http://127.0.0.1:{free_port()}"
-        self.server = f"https://127.0.0.1:{port}"
+        self.server, self.etcd = f"https://127.0.0.1:{port}", etcd
         self.api = Api(self.server, str(self.ca_cert), self._admin_token)
         self._spawn(
             "etcd",

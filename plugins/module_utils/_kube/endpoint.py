@@ -72,7 +72,10 @@ def _context_name(chosen: Options) -> str:
 def _kubeconfig_paths(chosen: Options, environ: Mapping[str, str]) -> list[str]:
     if "kubeconfig_content" in chosen:
         return []
-    if paths := kubeconfig.split_paths(str(chosen.get("kubeconfig") or environ.get("KUBECONFIG", ""))):
+    named = chosen.get("kubeconfig") or environ.get("KUBECONFIG", "")
+    if not isinstance(named, str):  # only where the action plugin did not run; errors would quote it as a path
+        raise Failure("`kubeconfig` must be a path here. Give the kubeconfig's text as `kubeconfig_content`.")
+    if paths := kubeconfig.split_paths(named):
         return paths
     home = environ.get("HOME") or os.path.expanduser("~")
     default = kubeconfig.DEFAULT_PATH.replace("~", home, 1)
