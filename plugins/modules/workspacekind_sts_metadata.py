@@ -60,8 +60,8 @@ options:
     default: fail
   force:
     description:
-      - Go ahead although Kueue would refuse the change of C(kueue.x-k8s.io/queue-name), and then every later update of
-        those Workspaces.
+      - Go ahead although Kueue would refuse the change of C(kueue.x-k8s.io/queue-name) or
+        C(kueue.x-k8s.io/priority-class), and then every later update of those Workspaces.
     type: bool
     default: false
 """

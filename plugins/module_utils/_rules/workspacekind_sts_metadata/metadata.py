@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -37,7 +38,9 @@ def problem_with(metadata: Metadata) -> str | None:
                 return f"in `{name}`, the key {key[:80]!r} {problem}"
             if name == "labels" and (problem := value_problem(value)):
                 return f"in `labels`, the value {value[:80]!r} of {key} {problem}"
-    size = sum(len((key + value).encode(errors="replace")) for key, value in metadata["annotations"].items())
+            if re.search(r"[\ud800-\udfff]", value):
+                return f"in `{name}`, the value of {key} is not valid Unicode"
+    size = sum(len((key + value).encode()) for key, value in metadata["annotations"].items())
     return (
         f"the annotations take {size:,} bytes, and Kubernetes allows 256 KiB" if size > MAX_ANNOTATION_BYTES else None
     )

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
-from ..._model.decisions import Change, Create, Delete, Edit, Patch, Step, map_edits
+from ..._model.decisions import Attention, Change, Create, Delete, Edit, Patch, Step, map_edits
 from ..._model.errors import Failure, Malformed, Unreadable
 from ..._model.fields import Json, holds
 from ..._model.objects import MANAGED_BY, Obj, Resource
@@ -23,6 +23,7 @@ FOR_KIND = "fleetkeep/workspace-kind"
 POLICY = "MutatingAdmissionPolicy"
 _VERSIONS = tuple(f"admissionregistration.k8s.io/{version}" for version in ("v1", "v1beta1", "v1alpha1"))
 _MAX_EXPRESSION = 100_000
+_ANNOTATIONS = ("metadata", "annotations")
 MISSING_FEATURE = (
     "`fallback: admission_policy` needs MutatingAdmissionPolicy, which this API server does not serve. On Kubernetes "
     "1.34, start it with --feature-gates=MutatingAdmissionPolicy=true and "
@@ -39,85 +40,87 @@ def read_ledger(text: str | None) -> Metadata:
 
 class Policies:
     def __init__(self, view: View, *, required: bool) -> None:
-        self._kinds = [kind for name in (POLICY, f"{POLICY}Binding") if (kind := view.find(name, *_VERSIONS))]
-        self.served = len(self._kinds) == 2
+        self._resources = [found for kind in (POLICY, f"{POLICY}Binding") if (found := view.find(kind, *_VERSIONS))]
+        self.served = len(self._resources) == 2
         self._existing: dict[tuple[Resource, str], Obj[Json]] = {}
         try:
-            queries = (Query(kind, lambda raw: raw["spec"], selector=f"{MANAGED_BY}=fleetkeep") for kind in self._kinds)
-            self._existing = {(obj.resource, obj.name): obj for found in read_all(view, *queries) for obj in found}
+            lists = read_all(view, *(Query(resource, lambda raw: raw["spec"]) for resource in self._resources))
+            self._existing = {(obj.resource, obj.name): obj for found in lists for obj in found}
         except Unreadable as error:
             # Whoever never uses the fallback need not grant access to policies.
             if required or error.code != 403:
                 raise
 
-    def existing(self, kind: str) -> Obj[Json] | None:
-        return self._existing.get((self._kinds[0], _name(kind))) if self.served else None
+    def of(self, kind: str) -> list[Obj[Json]]:
+        """What exists of a kind's policy and binding."""
+        found = [obj for resource in self._resources if (obj := self._existing.get((resource, _name(kind))))]
+        for obj in found:
+            if obj.labels.get(MANAGED_BY) != "fleetkeep":
+                raise Malformed(f"{obj} has the name of its policy, but not the label {MANAGED_BY}=fleetkeep")
+        return found
 
     def ledger(self, kind: str) -> Metadata:
-        policy = self.existing(kind)
+        policy = next((obj for obj in self.of(kind) if obj.resource.kind == POLICY), None)
         return read_ledger(policy.annotations.get(LEDGER) if policy else None)
 
-    def changes(self, kind: str, wanted: Metadata, workspaces: str, first: Step, last: Step) -> Iterator[Change]:
-        """`workspaces` is their API version. The StatefulSets lose their keys between the steps `first` and `last`."""
-        name, policy, about = _name(kind), self.existing(kind), f"for the WorkspaceKind {kind}"
-        binding = self._existing.get((self._kinds[1], name))
+    def orphans(self, kinds: Collection[str]) -> Iterator[Attention]:
+        """A policy outlives its kind, and would govern a new kind of that name."""
+        for obj in self._existing.values():
+            kind = obj.annotations.get(FOR_KIND, "")
+            if obj.resource.kind == POLICY and obj.name == _name(kind) and kind not in kinds:
+                command = f"kubectl delete {POLICY.lower()},{POLICY.lower()}binding {obj.name}"
+                yield Attention(obj, "policy_orphaned", f"its WorkspaceKind is gone. If that is for good: {command}")
+
+    def changes(self, kind: Obj[Any], wanted: Metadata, first: Step, last: Step) -> Iterator[Change]:
+        """The StatefulSets lose their keys between the steps `first` and `last`."""
+        name, about = _name(kind.name), f"for {kind}"
+        policy, binding = (self._existing.get((each, name)) or Obj(each, None, name) for each in self._resources)
         if not any(wanted.values()):
             for obj, step in ((binding, first), (policy, last)):
-                if obj:
+                if obj.uid:
                     yield Delete(obj, "policy_unneeded", f"its last key {about} is removed", step=step)
             return
-        spec, meanwhile = _spec(kind, wanted, workspaces), _text(overlay(self.ledger(kind), wanted))
-        if policy is None:
-            body = _body(spec, {FOR_KIND: kind, LEDGER: meanwhile})
-            yield Create(
-                Obj(self._kinds[0], None, name), "policy_missing", f"sets the keys {about}", body=body, step=first
-            )
-        else:
-            path = ("metadata", "annotations")
-            edits = [
-                Edit(("spec", key), policy.facts.get(key), spec[key])
-                for key in spec
-                if not holds(policy.facts.get(key), spec[key])
-            ]
-            if edits := edits + map_edits(path, {LEDGER: policy.annotations.get(LEDGER)}, {LEDGER: meanwhile}):
-                yield Patch(policy, "policy_outdated", f"sets the keys {about}", edits=edits, step=first)
-            if edits := map_edits(path, {LEDGER: meanwhile}, {LEDGER: _text(wanted)}):
-                yield Patch(policy, "policy_outdated", f"forgets the removed keys {about}", edits=edits, step=last)
-        if binding is None:
-            link = {"policyName": name, "paramRef": {"selector": {}, "parameterNotFoundAction": "Allow"}}
-            body = _body(link, {FOR_KIND: kind})
-            yield Create(
-                Obj(self._kinds[1], None, name), "policy_missing", f"binds the policy {about}", body=body, step=first
-            )
+        meanwhile = _json(overlay(self.ledger(kind.name), wanted))
+        link = {"policyName": name, "paramRef": {"selector": {}, "parameterNotFoundAction": "Allow"}}
+        annotations = {FOR_KIND: kind.name, LEDGER: meanwhile}
+        yield from _ensure(policy, _spec(kind, wanted), annotations, f"sets the keys {about}", first)
+        yield from _ensure(binding, link, {FOR_KIND: kind.name}, f"binds the policy {about}", first)
+        if edits := map_edits(_ANNOTATIONS, {LEDGER: meanwhile}, {LEDGER: _json(wanted)}):
+            yield Patch(policy, "policy_outdated", f"forgets the removed keys {about}", edits=edits, step=last)
+
+
+def _ensure(obj: Obj[Json], spec: Json, annotations: dict[str, str], detail: str, step: Step) -> Iterator[Change]:
+    if not obj.uid:
+        body = {"metadata": {"labels": {MANAGED_BY: "fleetkeep"}, "annotations": annotations}, "spec": spec}
+        yield Create(obj, "policy_missing", detail, body=body, step=step)
+        return
+    edits = [
+        Edit(("spec", key), obj.facts.get(key), value)
+        for key, value in spec.items()
+        if not holds(obj.facts.get(key), value)
+    ]
+    edits += map_edits(_ANNOTATIONS, obj.annotations, {**obj.annotations, **annotations})
+    if edits:
+        yield Patch(obj, "policy_outdated", detail, edits=edits, step=step)
 
 
 def _name(kind: str) -> str:
     return f"fleetkeep-sts-metadata-{kind if len(kind) <= 200 else hashlib.sha256(kind.encode()).hexdigest()}"
 
 
-def _text(metadata: Metadata) -> str:
-    return json.dumps(metadata, sort_keys=True, ensure_ascii=False)
-
-
-def _body(spec: Json, annotations: dict[str, str]) -> Json:
-    return {"metadata": {"labels": {MANAGED_BY: "fleetkeep"}, "annotations": annotations}, "spec": spec}
-
-
-def _cel(value: Any) -> str:
+def _json(value: object) -> str:
     """JSON's strings and maps are CEL's too, as long as nothing is escaped as a surrogate pair."""
     return json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 
-def _spec(kind: str, wanted: Metadata, workspaces: str) -> Json:
-    maps = ", ".join(f"{name}: {_cel(values)}" for name, values in wanted.items() if values)
+def _spec(kind: Obj[Any], wanted: Metadata) -> Json:
+    maps = ", ".join(f"{name}: {_json(values)}" for name, values in wanted.items() if values)
     mutation = f"Object{{metadata: Object.metadata{{{maps}}}}}"
     if len(mutation.encode()) > _MAX_EXPRESSION:
-        raise Failure(
-            f"The keys of the WorkspaceKind {kind} exceed the {_MAX_EXPRESSION:,} bytes that a policy can hold."
-        )
+        raise Failure(f"The keys of {kind} exceed the {_MAX_EXPRESSION:,} bytes that a policy can hold.")
     of_this_kind = (
-        f"params != null && params.metadata.name == object.metadata.labels[{_cel(WORKSPACE_NAME)}]"
-        f" && params.spec.kind == {_cel(kind)}"
+        f"params != null && params.metadata.name == object.metadata.labels[{_json(WORKSPACE_NAME)}]"
+        f" && params.spec.kind == {_json(kind.name)}"
     )
     rule = {
         "apiGroups": ["apps"],
@@ -126,7 +129,7 @@ def _spec(kind: str, wanted: Metadata, workspaces: str) -> Json:
         "operations": ["CREATE", "UPDATE"],
     }
     return {
-        "paramKind": {"apiVersion": workspaces, "kind": "Workspace"},
+        "paramKind": {"apiVersion": kind.resource.api_version, "kind": "Workspace"},
         "matchConstraints": {
             "objectSelector": {"matchExpressions": [{"key": WORKSPACE_NAME, "operator": "Exists"}]},
             "resourceRules": [rule],

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..._model.decisions import Attention, Change, Decision, Kept, Note, Output, Patch, Step, Verdict, map_edits
+from ..._model.decisions import Attention, Change, Decision, Edit, Kept, Note, Output, Patch, Step, Verdict, map_edits
 from ..._model.errors import Failure, Malformed
 from ..._model.fields import Json, lookup
-from ..._model.objects import Obj, Resource
+from ..._model.objects import Obj
 from ..._model.scope import words
 from ..._model.view import Query, View, read, spared
 from . import kueue, workspaces
@@ -17,7 +17,7 @@ from .policy import MISSING_FEATURE, Policies
 from .workspaces import API_VERSIONS, FIELD, Workspace
 
 # Keys leave the StatefulSets before they leave the kind, which is the only record that they were ours.
-_POLICY_STEP, _REMOVAL_STEP, _KIND_STEP, _ADDITION_STEP = range(4)
+_POLICY_STEP, _EARLY_STEP, _KIND_STEP, _LATE_STEP = range(4)
 _OLD_CRD = (
     "This cluster's WorkspaceKind CRD has no spec.podTemplate.statefulSetMetadata: it would accept the field and drop "
     "it. Upgrade Kubeflow Notebooks beyond v2.0.0-beta.0, or set `fallback: admission_policy`."
@@ -34,6 +34,9 @@ class _Target(NamedTuple):
     after: Metadata
     changes: list[Change]
     """To the kind and its policy."""
+    has_policy: bool = False
+    kept: Kept | None = None
+    """Why the task's keys are not applied."""
 
 
 class WorkspaceKindStsMetadata:
@@ -50,9 +53,12 @@ class WorkspaceKindStsMetadata:
         if resource is None:
             yield Note("Kubeflow Notebooks v2 is not installed (no workspacekinds.kubeflow.org)")
             return
-        kinds = self._kinds(view, resource)
+        every_kind = read(view, Query(resource, lambda raw: read_metadata(raw, *FIELD)))
+        kinds = self._chosen(view, every_kind)
         has_field = bool(self._wish and kinds) and _has_field(view.schema(resource))
         policies = Policies(view, required=self._fallback)
+        if self._names is None:
+            yield from policies.orphans({kind.name for kind in every_kind})
         for kind in kinds:
             try:
                 target = self._target(view, kind, has_field, policies)
@@ -62,7 +68,7 @@ class WorkspaceKindStsMetadata:
                 targets.append(target)
                 yield from target.changes
                 if not target.changes:
-                    yield spared(view, kind) or Kept(kind, "up_to_date", "it has the wanted keys")
+                    yield target.kept or Kept(kind, "up_to_date", "it has the wanted keys")
         changes = [change for target in targets for change in target.changes]
         selection = view.scope.selection
         if changes and (selection.include is not None or selection.namespace_selector):
@@ -73,15 +79,16 @@ class WorkspaceKindStsMetadata:
         members = workspaces.by_kind(view, everywhere=bool(changes))
         queued: list[tuple[Workspace, str]] = []
         for target in targets:
-            decisions = list(self._workspaces(view, target, members[target.kind.name], queued))
+            decisions = list(self._workspaces(view, target, members[target.kind.name]))
+            if queue := target.after["labels"].get(kueue.QUEUE):
+                queued += [(workspace, queue) for workspace in members[target.kind.name]]
             changes += [decision for decision in decisions if isinstance(decision, Change)]
             yield from decisions
         if not self._force:
             kueue.guard(view, changes)
         yield from kueue.missing_queues(view, queued)
 
-    def _kinds(self, view: View, resource: Resource) -> list[Obj[Metadata]]:
-        kinds = read(view, Query(resource, lambda raw: read_metadata(raw, *FIELD)))
+    def _chosen(self, view: View, kinds: list[Obj[Metadata]]) -> list[Obj[Metadata]]:
         known = sorted(kind.name for kind in kinds)
         if missing := [name for name in self._names or () if name not in known]:
             raise Failure(
@@ -91,35 +98,29 @@ class WorkspaceKindStsMetadata:
         return [kind for kind in named if view.scope.labels.matches(kind.labels)]
 
     def _target(self, view: View, kind: Obj[Metadata], has_field: bool, policies: Policies) -> _Target:
-        policy, ledger = policies.existing(kind.name), policies.ledger(kind.name)
+        policy, ledger = policies.of(kind.name), policies.ledger(kind.name)
         before = overlay(ledger, kind.facts)
-        if not self._wish or kind.deleted or spared(view, kind) or (policy and spared(view, policy)):
-            if problem := problem_with(before):
-                raise Malformed(f"{kind}: {problem}")
-            return _Target(kind, before, before, [])
-        after = self._wish.applied_to(before)
+        kept = _why_kept(view, kind, policy)
+        after = before if kept else self._wish.applied_to(before)
         if problem := problem_with(after):
-            raise Malformed(f"{kind}: with its other keys, {problem}")
-        if not has_field and after != before and not (self._fallback and policies.served):
+            raise Malformed(f"among the keys of {kind}, {problem}")
+        if kept or not self._wish:
+            return _Target(kind, before, before, [], bool(policy), kept)
+        falls_back = not has_field and self._fallback and policies.served
+        if after != before and not (has_field or falls_back):
             raise Failure(MISSING_FEATURE if self._fallback else _OLD_CRD)
         changes: list[Change] = []
+        first, last = Step(kind.name, _POLICY_STEP), Step(kind.name, _KIND_STEP)
         # A policy that exists is kept in line even on a new CRD, which does not prove that the controller is new.
-        if policy or (self._fallback and policies.served and not has_field):
-            steps = Step(kind.name, _POLICY_STEP), Step(kind.name, _KIND_STEP)
-            changes += policies.changes(kind.name, self._wish.applied_to(ledger), kind.resource.api_version, *steps)
+        if has_policy := bool(policy) or falls_back:
+            changes += policies.changes(kind, self._wish.applied_to(ledger), first, last)
         wanted = self._wish.applied_to(kind.facts) if has_field else kind.facts
         if edits := [edit for name in MAPS for edit in map_edits((*FIELD, name), kind.facts[name], wanted[name])]:
-            step = Step(kind.name, _KIND_STEP)
-            changes.append(
-                Patch(
-                    kind, "metadata_changed", "its statefulSetMetadata differs from the task's", edits=edits, step=step
-                )
-            )
-        return _Target(kind, before, after, changes)
+            detail = f"its statefulSetMetadata differs from the task's in {_keys(edits)}"
+            changes.append(Patch(kind, "metadata_changed", detail, edits=edits, step=last))
+        return _Target(kind, before, after, changes, has_policy)
 
-    def _workspaces(
-        self, view: View, target: _Target, members: list[Workspace], queued: list[tuple[Workspace, str]]
-    ) -> Iterator[Decision]:
+    def _workspaces(self, view: View, target: _Target, members: list[Workspace]) -> Iterator[Decision]:
         reached = []
         for workspace in members:
             stays = spared(view, workspace.obj)
@@ -133,8 +134,6 @@ class WorkspaceKindStsMetadata:
             for obj in workspace.strays:
                 detail = f"it has the label of {workspace.obj} but no owner. Delete it if it is a spare."
                 yield spared(view, obj) or Attention(obj, "statefulset_unowned", detail)
-            if queue := target.after["labels"].get(kueue.QUEUE):
-                queued.append((workspace, queue))
         if reached and target.changes:
             names = workspaces.named(reached)
             yield Note(
@@ -152,15 +151,28 @@ class WorkspaceKindStsMetadata:
         edits = [edit for name in MAPS for edit in map_edits(("metadata", name), current[name], wanted[name])]
         if not edits:
             return Kept(obj, "up_to_date", f"it has the keys of {target.kind}")
-        detail = f"it differs from {target.kind} in {', '.join(edit.path[-1] for edit in edits)}"
+        detail = f"it differs from {target.kind} in {_keys(edits)}"
         if not self._sync:
             return Attention(obj, "out_of_sync", f"{detail}. Wait for the controller, or use `sync: true`.")
         if problem := problem_with(wanted):
             return Attention(obj, "malformed", f"with the keys of {target.kind}, {problem}. Remove some of its own.")
-        number = _REMOVAL_STEP if any(edit.new is None for edit in edits) else _ADDITION_STEP
-        after_policy = any(change.step and change.step.number == _POLICY_STEP for change in target.changes)
-        step = Step(target.kind.name, number, settle=after_policy)
+        # Without a policy, a controller would take away any key that came before the kind had it.
+        early = target.has_policy or any(edit.new is None for edit in edits)
+        policy_changes = any(change.step and change.step.number == _POLICY_STEP for change in target.changes)
+        step = Step(target.kind.name, _EARLY_STEP if early else _LATE_STEP, settle=policy_changes)
         return Patch(obj, "out_of_sync", detail, edits=edits, step=step, if_reverted=_REVERTED)
+
+
+def _why_kept(view: View, kind: Obj[Metadata], policy: list[Obj[Json]]) -> Kept | None:
+    if kind.deleted:
+        return Kept(kind, "being_deleted", f"since {kind.deleted}")
+    if marked := next((obj for obj in policy if obj.marked_keep), None):
+        return Kept(kind, "marked_keep", f"its {marked} is marked fleetkeep/keep")
+    return spared(view, kind)
+
+
+def _keys(edits: list[Edit]) -> str:
+    return ", ".join(edit.path[-1] for edit in edits)
 
 
 def _has_field(schema: Json) -> bool:
