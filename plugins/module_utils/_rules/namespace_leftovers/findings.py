@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..._model.decisions import Attention, Edit, Patch, Step, Verdict
-from ..._model.objects import Obj
+from ..._model.objects import Obj, Resource
 
 Objects = Sequence[Obj[Any]]
+
+# Kubernetes' own finalizers wait for something else, which is the thing to mend.
+_WAITS_FOR = {
+    "kubernetes.io/pvc-protection": "the Pods that use the claim",
+    "foregroundDeletion": "the object's dependents",
+}
 
 
 def some(objects: Objects) -> str:
@@ -31,28 +37,35 @@ def release(obj: Obj[Any], finalizers: list[str], namespace: Obj[Any], step: Ste
     )
 
 
-def held_by_finalizers(namespace: Obj[Any], holders: Iterable[tuple[Obj[Any], str]], how: str) -> Iterator[Attention]:
+def held_by_finalizers(
+    namespace: Obj[Any], holders: Iterable[tuple[Obj[Any], str]], staying: Mapping[Obj[Any], Verdict], how: str = ""
+) -> Iterator[Attention]:
     """One entry for each finalizer. `how` says what, beside `release_finalizers`, it takes to remove one."""
-    held: dict[str, list[Obj[Any]]] = defaultdict(list)
+    held: dict[tuple[str, str | None], list[Obj[Any]]] = defaultdict(list)
     for obj, finalizer in holders:
-        held[finalizer].append(obj)
-    for finalizer, objects in held.items():
-        advice = f"Repair its controller or, if that is gone: `release_finalizers: [{finalizer}]`{how}."
-        yield Attention(
-            namespace, "held_by_finalizer", f"the finalizer {finalizer} holds {some(objects)}. {advice}", objects
-        )
+        held[finalizer, staying[obj].reason if obj in staying else None].append(obj)
+    for (finalizer, stays), objects in held.items():
+        if stays:
+            advice = f"`release_finalizers` leaves what must stay ({stays})."
+        elif finalizer in _WAITS_FOR and not how:
+            advice = f"Kubernetes removes it once {_WAITS_FOR[finalizer]} are gone."
+        else:
+            advice = f"Repair its controller or, if that is gone: `release_finalizers: [{finalizer}]`{how}."
+        detail = f"the finalizer {finalizer} holds {some(objects)}. {advice}"
+        yield Attention(namespace, "held_by_finalizer", detail, objects)
 
 
 def condensed(namespace: Obj[Any], verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
-    """Why objects stay, with one entry of attention for each cause."""
-    causes: dict[tuple[str, str], list[Obj[Any]]] = defaultdict(list)
+    """Why objects stay, with one entry of attention for each reason and kind."""
+    causes: dict[tuple[str, Resource], list[Verdict]] = defaultdict(list)
     for verdict in verdicts:
         if isinstance(verdict, Attention):
-            causes[verdict.reason, verdict.detail].append(verdict.obj)
+            causes[verdict.reason, verdict.obj.resource].append(verdict)
         else:
             yield verdict
-    for (reason, detail), objects in causes.items():
-        if len(objects) == 1:
-            yield Attention(objects[0], reason, f"it stays: {detail}")
+    for first, *others in causes.values():
+        if others:
+            objects = [verdict.obj for verdict in (first, *others)]
+            yield Attention(namespace, first.reason, f"{some(objects)} stay. Of the first: {first.detail}", objects)
         else:
-            yield Attention(namespace, reason, f"{some(objects)} stay. Of each: {detail}", objects)
+            yield Attention(first.obj, first.reason, f"it stays: {first.detail}")

@@ -31,7 +31,8 @@ class NamespaceLeftovers:
                 detail = f"it has been Terminating only since {namespace.deleted} (see `min_age`)"
                 yield Kept(namespace, "terminating", detail)
         if not (scan.stuck or scan.gone or scan.recreated):
-            yield Note("no namespace is stuck, and nothing is stranded")
+            where = "" if scan.complete else " among the kinds that could be listed"
+            yield Note(f"no namespace is stuck, and nothing is stranded{where}")
             return
         staying, webhooks = what_must_stay(scan), Webhooks(view)
         yield from stuck.decide(scan, staying, webhooks)

@@ -38,7 +38,7 @@ class Scan:
         self.recreated = {ns.name: ns for ns in selected if ns.annotations.get(RECREATED) == ns.name and not ns.deleted}
 
         self._list([resource for resource in self.catalog.resources if task.covers(resource)])
-        if task.writes and (self.objects or self.recreated):
+        if task.writes and (self.objects or self.recreated or any(ns.finalizers for ns in self.stuck.values())):
             # A write must not take along what the task does not cover, so the other kinds are needed too.
             self._list([r for r in self.catalog.resources if not task.covers(r) and r.name not in EVENTS])
         self.gone = self._confirm_gone()
@@ -57,7 +57,7 @@ class Scan:
         return [name for name in DATA if name in unseen or name.partition(".")[2] in dead]
 
     def gaps(self) -> Iterator[Decision]:
-        names = [resource.name for resource in self.catalog.resources]
+        names = [resource.name for resource in (NAMESPACES, *self.catalog.resources)]
         for pattern in self.task.kinds or ():
             if not any(fnmatchcase(name, pattern) for name in names):
                 yield Note(f"no installed kind matches {pattern!r} (kinds are written as plural.group)")
@@ -95,7 +95,7 @@ class Scan:
                 self.unseen[resource] = answer
                 continue
             # Some objects are served as two kinds: Events, and OpenShift's roles.
-            for obj in (obj for obj in answer if obj.uid not in self._uids):
+            for obj in (obj for obj in answer if not obj.uid or obj.uid not in self._uids):
                 self._uids.add(obj.uid)
                 self.objects[str(obj.namespace)].append(obj)
 

@@ -19,14 +19,15 @@ from .task import EVENTS
 from .webhooks import Webhooks
 
 _DELETE, _RECREATE, _RELEASE, _DELETE_AGAIN = range(4)
-# What Kubernetes, OpenShift and Istio put into every new namespace.
-_FURNITURE = {
-    "serviceaccounts": "default|builder|deployer",
-    "configmaps": r"kube-root-ca\.crt|openshift-service-ca\.crt|istio-ca-root-cert",
-    "secrets": "(default|builder|deployer)-(token|dockercfg)-[a-z0-9]{5}",
-    "rolebindings.rbac.authorization.k8s.io": "system:(image-pullers|image-builders|deployers)",
-    "rolebindings.authorization.openshift.io": "system:(image-pullers|image-builders|deployers)",
-}
+# What Kubernetes and Istio put into every new namespace.
+_FURNITURE = "serviceaccounts/default|configmaps/(kube-root-ca[.]crt|istio-ca-root-cert|istio-ca-crl)"
+# On any other cluster, an account called `deployer` is somebody's own.
+_OPENSHIFT_FURNITURE = (
+    "serviceaccounts/(builder|deployer)|configmaps/openshift-service-ca[.]crt"
+    "|secrets/(default|builder|deployer)-(token|dockercfg)-[a-z0-9]{5}"
+    "|rolebindings[.](rbac[.]authorization[.]k8s|authorization[.]openshift)[.]io"
+    "/system:(image-pullers|image-builders|deployers)"
+)
 
 
 def decide(scan: Scan, staying: Staying, webhooks: Webhooks) -> Iterator[Decision]:
@@ -43,7 +44,8 @@ class _Leftovers:
         self._staying = staying
         self._webhooks = webhooks
         self._namespace = namespace
-        self._labels = namespace.labels or {"kubernetes.io/metadata.name": namespace.name}
+        openshift = any(resource.group.endswith(".openshift.io") for resource in scan.catalog.resources)
+        self._furniture = f"{_FURNITURE}|{_OPENSHIFT_FURNITURE}" if openshift else _FURNITURE
         self._objects = scan.objects.get(namespace.name, [])
         self._free = [obj for obj in self._objects if scan.covers(obj) and obj not in staying]
 
@@ -52,9 +54,7 @@ class _Leftovers:
         covered = [obj for obj in self._objects if self._scan.covers(obj)]
         yield from condensed(namespace, (self._staying[obj] for obj in covered if obj in self._staying))
         undeleted = [obj for obj in self._free if not obj.deleted]
-        doomed = [
-            obj for obj in undeleted if task.delete_stranded and not self._webhooks.blocks("DELETE", obj, self._labels)
-        ]
+        doomed = [obj for obj in undeleted if task.delete_stranded and not self._webhooks.blocks("DELETE", obj, None)]
         # Dependents first, or the garbage collector races us for them.
         for obj in sorted(doomed, key=lambda obj: not obj.owners):
             yield Delete(
@@ -73,7 +73,7 @@ class _Leftovers:
         holders = (
             (obj, name) for obj in self._free for name in obj.finalizers if not wanted or name not in task.finalizers
         )
-        yield from held_by_finalizers(namespace, holders, ", with `delete_stranded` and `recreate_namespace`")
+        yield from held_by_finalizers(namespace, holders, {}, ", with `delete_stranded` and `recreate_namespace`")
         if wanted and (obstacles := list(self._obstacles(doomed))):
             yield from obstacles
         elif wanted:
@@ -121,19 +121,20 @@ class _Leftovers:
     def _obstacle(self, obj: Obj[Any], going: bool) -> str | None:
         if obj in self._staying:
             return f"must stay ({self._staying[obj].reason})"
-        if obj.resource.name in EVENTS or (
-            re.fullmatch(_FURNITURE.get(obj.resource.name, ""), obj.name) and not obj.finalizers
-        ):
+        is_furniture = re.fullmatch(self._furniture, f"{obj.resource.name}/{obj.name}") and not obj.finalizers
+        if is_furniture or obj.resource.name in EVENTS:
             return None
         if not going and self._namespace.uid:
             return "was put there since. Move or delete it"
         if not self._scan.covers(obj):
             return f"is outside `kinds` or `label_selectors`. Add {obj.resource.name} to `kinds`, or delete it"
         if not going:
-            return "would start again there unless deleted first (see `delete_stranded`)"
+            remedy = "held_by_webhook" if self._task.delete_stranded else "`delete_stranded`"
+            return f"would start again there unless deleted first (see {remedy})"
         if unnamed := [name for name in obj.finalizers if name not in self._task.finalizers]:
             return f"has the finalizer {unnamed[0]}, which is not in `release_finalizers`"
-        if obj.finalizers and self._webhooks.blocks("UPDATE", obj, self._labels):
+        labels = self._namespace.labels or {"kubernetes.io/metadata.name": self._namespace.name}
+        if obj.finalizers and self._webhooks.blocks("UPDATE", obj, labels):
             return "is blocked by a webhook (see held_by_webhook)"
         return None
 

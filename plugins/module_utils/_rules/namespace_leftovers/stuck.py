@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..._model.decisions import Attention, Decision
+from ..._model.decisions import Attention, Decision, Kept
 from ..._model.fields import Json, lookup
 from ..._model.objects import Obj
 from .findings import condensed, held_by_finalizers, release, some
@@ -15,18 +15,25 @@ from .webhooks import Webhooks
 
 
 class Status(NamedTuple):
-    complaints: str
+    complaints: list[str]
     """What the namespace controller says in its conditions."""
-    foreign_finalizers: list[str]
+    finalizers: list[str]
     """In `spec.finalizers`, which only /finalize can change."""
 
     @classmethod
     def of(cls, raw: Json) -> Status:
         conditions = lookup(raw, ("status", "conditions")) or ()
         return cls(
-            "; ".join(condition.get("message", "") for condition in conditions if condition.get("status") == "True"),
-            [name for name in lookup(raw, ("spec", "finalizers")) or () if name != "kubernetes"],
+            [condition.get("message", "") for condition in conditions if condition.get("status") == "True"],
+            lookup(raw, ("spec", "finalizers")) or [],
         )
+
+    def __str__(self) -> str:
+        if "kubernetes" not in self.finalizers:
+            return "Kubernetes counts it as emptied, and deletes nothing more in it."
+        if self.complaints:
+            return f"Kubernetes says: {'; '.join(self.complaints)[:600]}."
+        return "Kubernetes reports no cause: check that kube-controller-manager runs."
 
 
 def decide(scan: Scan, staying: Staying, webhooks: Webhooks) -> Iterator[Decision]:
@@ -46,32 +53,44 @@ def decide(scan: Scan, staying: Staying, webhooks: Webhooks) -> Iterator[Decisio
 def _namespace(
     scan: Scan, staying: Staying, webhooks: Webhooks, namespace: Obj[Any], status: Status
 ) -> Iterator[Decision]:
-    objects = [obj for obj in scan.objects.get(namespace.name, ()) if scan.covers(obj)]
-    if namespace.finalizers and scan.task.kinds is None and not scan.view.scope.labels:
+    contents = scan.objects.get(namespace.name, [])
+    objects = [obj for obj in contents if scan.covers(obj)]
+    yield from condensed(namespace, (staying[obj] for obj in objects if obj in staying))
+    # After a forced finalize only its own finalizers hold it, and releasing those would strand what is in it.
+    would_strand = "kubernetes" not in status.finalizers and bool(contents or not scan.complete)
+    if namespace.finalizers and scan.covers(namespace) and not would_strand:
         objects.append(namespace)
+    # From Kubernetes 1.33, the controller deletes nothing else while a Pod is left.
+    pods_first = any(_is_pod(obj) and obj.deleted for obj in contents) and "kubernetes" in status.finalizers
     holders, lingering = [], []
     for obj in objects:
-        releasing = scan.task.to_release(obj) if obj.deleted and obj not in staying else []
-        blocked = webhooks.blocks("UPDATE" if obj.deleted and obj.finalizers else "DELETE", obj, namespace.labels)
-        if releasing and not blocked:
-            yield release(obj, releasing, namespace)
-        holders += [(obj, finalizer) for finalizer in obj.finalizers if finalizer not in releasing]
-        if not blocked and not (obj.finalizers and obj.deleted):
+        held = obj.deleted and obj.finalizers
+        blocked = webhooks.blocks("UPDATE" if held else "DELETE", obj, namespace.labels)
+        if held:
+            releasing = [] if obj in staying else scan.task.to_release(obj)
+            if releasing and not blocked:
+                yield release(obj, releasing, namespace)
+            holders += [(obj, finalizer) for finalizer in obj.finalizers if finalizer not in releasing]
+        elif pods_first and not obj.deleted:
+            if obj not in staying:
+                yield Kept(obj, "waits_for_pods", "Kubernetes deletes it once the namespace's Pods are gone")
+        elif not blocked:
             lingering.append(obj)
-    yield from condensed(namespace, (staying[obj] for obj in objects if obj in staying))
-    yield from held_by_finalizers(namespace, holders, "")
-    blamed = webhooks.blamed_in(status.complaints, namespace)
-    said = f"Kubernetes says: {status.complaints[:600] or 'nothing, so the namespace controller may not be running'}."
+    if pods_first and not any(map(_is_pod, objects)):
+        lingering += filter(_is_pod, contents)
+    yield from held_by_finalizers(namespace, holders, staying)
+    blamed = webhooks.blamed_in(" ".join(status.complaints), namespace)
     if lingering and not blamed:
-        hint = " A Pod whose node is lost goes with: kubectl delete pod --force" if _has_pod(lingering) else ""
-        yield Attention(namespace, "held_by_object", f"{some(lingering)} will not go. {said}{hint}", lingering)
-    if status.foreign_finalizers:
-        detail = f"its spec.finalizers hold {', '.join(status.foreign_finalizers)}. Repair that controller."
+        lost = any(_is_pod(obj) and obj.deleted for obj in lingering)
+        advice = "A Pod whose node is lost goes with: kubectl delete pod --force" if lost else str(status)
+        yield Attention(namespace, "held_by_object", f"{some(lingering)} will not go. {advice}", lingering)
+    if foreign := [name for name in status.finalizers if name != "kubernetes"]:
+        detail = f"its spec.finalizers hold {', '.join(foreign)}. Repair that controller."
         yield Attention(namespace, "held_by_spec_finalizer", detail)
-    elif not objects and not blamed and not scan.catalog.unavailable:
-        advice = 'Nothing within `kinds` holds it; `kinds: ["*"]` includes Secrets.'
-        yield Attention(namespace, "stuck", f"it has been Terminating since {namespace.deleted}. {said} {advice}")
+    elif not (objects or lingering or blamed or scan.catalog.unavailable):
+        advice = 'Nothing within `kinds` and `label_selectors` holds it; `kinds: ["*"]` includes Secrets.'
+        yield Attention(namespace, "stuck", f"it has been Terminating since {namespace.deleted}. {status} {advice}")
 
 
-def _has_pod(objects: list[Obj[Any]]) -> bool:
-    return any(obj.resource.name == "pods" for obj in objects)
+def _is_pod(obj: Obj[Any]) -> bool:
+    return obj.resource.name == "pods"

@@ -22,7 +22,7 @@ DATA = (
 class Task:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self.kinds = None if options["kinds"] is None else words(kind.lower() for kind in options["kinds"])
-        self.min_age = durations.option("min_age", options["min_age"]) or durations.parse("0")
+        self.min_age = durations.option("min_age", options["min_age"]) or durations.parse("1 hour")
         self.finalizers = frozenset(words(options["release_finalizers"] or ()))
         self.delete_stranded: bool = options["delete_stranded"]
         self.recreate: bool = options["recreate_namespace"]

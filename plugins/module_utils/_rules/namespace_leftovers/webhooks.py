@@ -1,10 +1,11 @@
-"""Fail-closed admission webhooks that block deletions and the removal of finalizers."""
+"""Admission webhooks that block deletions and the removal of finalizers."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from ..._model.decisions import Attention, Decision, Note
 from ..._model.errors import Unreadable
@@ -21,80 +22,114 @@ CONFIGURATIONS = [
 ]
 
 
-class Webhook(NamedTuple):
+@dataclass(eq=False)
+class Webhook:
     configuration: Obj[Any]
-    name: str
     spec: Json
 
     @property
-    def service(self) -> tuple[str, str] | None:
+    def name(self) -> str:
+        return str(self.spec["name"])
+
+    @property
+    def required_service(self) -> tuple[str, str] | None:
+        """The Service without which it refuses everything."""
         service = lookup(self.spec, ("clientConfig", "service"))
-        return (service["namespace"], service["name"]) if service else None
+        closed = self.spec.get("failurePolicy") != "Ignore"
+        return (service["namespace"], service["name"]) if service and closed else None
 
-    def intercepts(self, operation: str, obj: Obj[Any], namespace_labels: Mapping[str, str]) -> bool:
-        """True only where that is certain: match conditions are not evaluated."""
-        return (
-            any(self._rule_matches(rule, operation, obj.resource) for rule in self.spec.get("rules") or ())
-            and Selector.of(self.spec.get("namespaceSelector") or {}).matches(namespace_labels)
-            and Selector.of(self.spec.get("objectSelector") or {}).matches(obj.labels)
-            and not self.spec.get("matchConditions")
-        )
-
-    def _rule_matches(self, rule: Json, operation: str, resource: Resource) -> bool:
-        wanted = {"operations": operation, "apiGroups": resource.group, "resources": resource.plural}
-        if self.spec.get("matchPolicy") == "Exact":
-            wanted["apiVersions"] = resource.api_version.rpartition("/")[2]
-        in_scope = rule.get("scope", "*") in ("*", "Namespaced" if resource.namespaced else "Cluster")
-        return in_scope and all({value, "*", "*/*"} & set(rule.get(key) or ()) for key, value in wanted.items())
+    def selector(self, name: str) -> Selector:
+        return Selector.of(self.spec.get(name) or {})
 
 
 class Webhooks:
-    """Remembers which objects each one was found to block."""
+    """Remembers which objects each one was found to block, and why."""
 
     def __init__(self, view: View) -> None:
+        self._view = view
         self._notes: list[Note] = []
-        self._closed: list[Webhook] = []
-        self._dead: list[Webhook] = []
-        self._blocked: dict[int, dict[Obj[Any], None]] = defaultdict(dict)
+        self._hooks: list[Webhook] = []
+        self._missing: set[tuple[str, str]] = set()
+        self._blocked: dict[tuple[Webhook, str], dict[Obj[Any], None]] = defaultdict(dict)
         try:
             queries = (Query(kind, lambda raw: raw.get("webhooks") or [], keys=frozenset()) for kind in CONFIGURATIONS)
-            self._closed = [
-                Webhook(configuration, spec["name"], spec)
+            self._hooks = [
+                Webhook(configuration, spec)
                 for found in read_all(view, *queries)
-                for configuration in sorted(found, key=lambda obj: obj.name)
+                for configuration in found
                 for spec in configuration.facts
-                if spec.get("failurePolicy") != "Ignore"
             ]
-            services = sorted({hook.service for hook in self._closed if hook.service})
+            services = sorted({hook.required_service for hook in self._hooks if hook.required_service})
             answers: list[Obj[None] | None] = view.get([Obj(SERVICES, *service) for service in services])
-            missing = {service for service, answer in zip(services, answers, strict=True) if answer is None}
-            self._dead = [hook for hook in self._closed if hook.service in missing]
+            self._missing = {service for service, answer in zip(services, answers, strict=True) if answer is None}
         except Unreadable as error:
             self._notes.append(Note(f"Admission webhooks were not checked. {error}", warning=True))
 
-    def blocks(self, operation: str, obj: Obj[Any], namespace_labels: Mapping[str, str]) -> bool:
-        hooks = [hook for hook in self._dead if hook.intercepts(operation, obj, namespace_labels)]
-        for hook in hooks:
-            self._blocked[self._closed.index(hook)][obj] = None
-        return bool(hooks)
+    def blocks(self, operation: str, obj: Obj[Any], namespace_labels: Mapping[str, str] | None) -> bool:
+        """True only where that is certain. `namespace_labels` is None if the namespace is gone."""
+        blocked = False
+        for hook in self._hooks:
+            cause = self._fault(hook, namespace_labels)
+            if cause and self._intercepts(hook, operation, obj):
+                self._blocked[hook, cause][obj] = None
+                blocked = True
+        return blocked
 
     def blamed_in(self, message: str, namespace: Obj[Any]) -> bool:
-        """Note the webhooks that the namespace controller says it failed to call."""
-        blamed = [index for index, hook in enumerate(self._closed) if f'webhook "{hook.name}"' in message]
-        for index in blamed:
-            self._blocked[index] = self._blocked[index] or {namespace: None}
+        """Note the webhooks that the namespace controller complains of."""
+        blamed = [hook for hook in self._hooks if f'webhook "{hook.name}"' in message]
+        for hook in blamed:
+            cause = self._fault(hook, namespace.labels) or f"it fails or refuses. {_remedy(hook)}"
+            self._blocked[hook, cause] = self._blocked[hook, cause] or {namespace: None}
         return bool(blamed)
 
     def findings(self) -> Iterator[Decision]:
         yield from self._notes
-        for index, blocked in self._blocked.items():
-            hook = self._closed[index]
-            state = (
-                f"its Service {'/'.join(hook.service or ())} is gone" if hook in self._dead else "it fails or refuses"
-            )
-            detail = (
-                f"the webhook {hook.name} blocks the removal of {next(iter(blocked))}"
-                f"{f' and {len(blocked) - 1:,} more' if len(blocked) > 1 else ''}: {state}. Repair it or, if it is "
-                f"obsolete: kubectl delete {hook.configuration.resource.kind.lower()} {hook.configuration.name}"
-            )
+        for (hook, cause), blocked in self._blocked.items():
+            others = f" and {len(blocked) - 1:,} more" if len(blocked) > 1 else ""
+            detail = f"the webhook {hook.name} blocks the removal of {next(iter(blocked))}{others}: {cause}"
             yield Attention(hook.configuration, "held_by_webhook", detail, list(blocked))
+
+    def _fault(self, hook: Webhook, namespace_labels: Mapping[str, str] | None) -> str | None:
+        """Why every request that the webhook intercepts in this namespace fails, if so."""
+        if namespace_labels is None and hook.spec.get("namespaceSelector"):
+            # The API server answers 404 before it comes to the failure policy or the match conditions.
+            return (
+                "its namespaceSelector cannot be tested on a namespace that is gone. For the clean-up, take DELETE "
+                f"out of its rules: kubectl edit {_address(hook)}"
+            )
+        service = hook.required_service
+        if not service or service not in self._missing or hook.spec.get("matchConditions"):
+            return None
+        selected = hook.selector("namespaceSelector").matches(namespace_labels or {})
+        return f"its Service {'/'.join(service)} is gone. {_remedy(hook)}" if selected else None
+
+    def _intercepts(self, hook: Webhook, operation: str, obj: Obj[Any]) -> bool:
+        resource = obj.resource
+        accepted = {
+            "operations": {operation, "*"},
+            "apiGroups": {resource.group, "*"},
+            "resources": {resource.plural, f"{resource.plural}/*", "*", "*/*"},
+        }
+        return hook.selector("objectSelector").matches(obj.labels) and any(
+            rule.get("scope", "*") in ("*", "Namespaced" if resource.namespaced else "Cluster")
+            and all(values.intersection(rule.get(key) or ()) for key, values in accepted.items())
+            and self._has_version(hook, rule.get("apiVersions") or [], resource)
+            for rule in hook.spec.get("rules") or ()
+        )
+
+    def _has_version(self, hook: Webhook, versions: list[str], resource: Resource) -> bool:
+        """A rule for another version counts too, but only while that is served."""
+        group, slash, version = resource.api_version.rpartition("/")
+        if "*" in versions or version in versions:
+            return True
+        others = (f"{group}{slash}{other}" for other in versions)
+        return hook.spec.get("matchPolicy") != "Exact" and self._view.find(resource.kind, *others) is not None
+
+
+def _address(hook: Webhook) -> str:
+    return f"{hook.configuration.resource.kind.lower()} {hook.configuration.name}"
+
+
+def _remedy(hook: Webhook) -> str:
+    return f"Repair it or, if it is obsolete: kubectl delete {_address(hook)}"
