@@ -1,0 +1,9 @@
+---
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - driver_pdb.yml
+  - job_reaper.yml
+  - namespace_leftovers.yml
+  - notebook_ownerref.yml
+  - workspacekind_sts_metadata.yml
