@@ -1,0 +1,16 @@
+---
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: fleetkeep
+resources:
+  - namespace.yml
+  - ../rbac
+  - hourly.yml
+  - driver_pdb.yml
+configMapGenerator:
+  - name: fleetkeep-settings
+    files: [settings.yml]
+images:
+  - name: fleetkeep-ee
+    newName: registry.example.org/fleetkeep-ee # what you gave to `make image`
+    newTag: 1.0.0
