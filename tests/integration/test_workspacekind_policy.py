@@ -111,6 +111,12 @@ def test_keys_are_added_changed_and_removed_despite_an_old_controller(api, lab, 
     assert api.get(ours)["spec"] == ours["spec"]
 
 
+def test_the_binding_waits_for_its_policy(lab, proxy):
+    via = proxy(lambda request: refusal(403) if request.is_write and "admissionpolicies" in request.path else None)
+    result = lab.keeper.run(MODULE, labels={"a": "1"}, kubeconfig=via.kubeconfig)
+    assert {entry["kind"]: entry["outcome"] for entry in result["changes"]} == {POLICY: "error", BINDING: "deferred"}
+
+
 def test_new_stateful_sets_get_the_keys_and_no_write_is_blocked(api, lab, ns):
     lab.keeper.converge(MODULE, labels={"a": "1"})
     in_force(lab)

@@ -16,6 +16,7 @@ from ..._model.errors import Failure, Malformed, Unreadable
 from ..._model.fields import Json, holds
 from ..._model.objects import MANAGED_BY, Obj, Resource
 from ..._model.view import Query, View, read_all
+from . import steps
 from .metadata import WORKSPACE_NAME, Metadata, overlay, read_metadata
 
 LEDGER = "fleetkeep/sts-metadata"
@@ -71,12 +72,12 @@ class Policies:
                 command = f"kubectl delete {POLICY.lower()},{POLICY.lower()}binding {obj.name}"
                 yield Attention(obj, "policy_orphaned", f"its WorkspaceKind is gone. If that is for good: {command}")
 
-    def changes(self, kind: Obj[Any], wanted: Metadata, first: Step, last: Step) -> Iterator[Change]:
-        """The StatefulSets lose their keys between the steps `first` and `last`."""
+    def changes(self, kind: Obj[Any], wanted: Metadata) -> Iterator[Change]:
+        first, second, last = (Step(kind.name, number) for number in (steps.POLICY, steps.BINDING, steps.KIND))
         name, about = _name(kind.name), f"for {kind}"
         policy, binding = (self._existing.get((each, name)) or Obj(each, None, name) for each in self._resources)
         if not any(wanted.values()):
-            for obj, step in ((binding, first), (policy, last)):
+            for obj, step in ((binding, second), (policy, last)):
                 if obj.uid:
                     yield Delete(obj, "policy_unneeded", f"its last key {about} is removed", step=step)
             return
@@ -84,7 +85,7 @@ class Policies:
         link = {"policyName": name, "paramRef": {"selector": {}, "parameterNotFoundAction": "Allow"}}
         annotations = {FOR_KIND: kind.name, LEDGER: meanwhile}
         yield from _ensure(policy, _spec(kind, wanted), annotations, f"sets the keys {about}", first)
-        yield from _ensure(binding, link, {FOR_KIND: kind.name}, f"binds the policy {about}", first)
+        yield from _ensure(binding, link, {FOR_KIND: kind.name}, f"binds the policy {about}", second)
         if edits := map_edits(_ANNOTATIONS, {LEDGER: meanwhile}, {LEDGER: _json(wanted)}):
             yield Patch(policy, "policy_outdated", f"forgets the removed keys {about}", edits=edits, step=last)
 

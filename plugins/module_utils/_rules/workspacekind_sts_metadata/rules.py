@@ -11,13 +11,11 @@ from ..._model.fields import Json, lookup
 from ..._model.objects import Obj
 from ..._model.scope import words
 from ..._model.view import Query, View, read, spared
-from . import kueue, workspaces
+from . import kueue, steps, workspaces
 from .metadata import MAPS, WORKSPACE_NAME, Metadata, Wish, overlay, problem_with, read_metadata
 from .policy import MISSING_FEATURE, Policies
 from .workspaces import API_VERSIONS, FIELD, Workspace
 
-# Keys leave the StatefulSets before they leave the kind, which is the only record that they were ours.
-_POLICY_STEP, _EARLY_STEP, _KIND_STEP, _LATE_STEP = range(4)
 _OLD_CRD = (
     "This cluster's WorkspaceKind CRD has no spec.podTemplate.statefulSetMetadata: it would accept the field and drop "
     "it. Upgrade Kubeflow Notebooks beyond v2.0.0-beta.0, or set `fallback: admission_policy`."
@@ -110,14 +108,13 @@ class WorkspaceKindStsMetadata:
         if after != before and not (has_field or falls_back):
             raise Failure(MISSING_FEATURE if self._fallback else _OLD_CRD)
         changes: list[Change] = []
-        first, last = Step(kind.name, _POLICY_STEP), Step(kind.name, _KIND_STEP)
         # A policy that exists is kept in line even on a new CRD, which does not prove that the controller is new.
         if has_policy := bool(policy) or falls_back:
-            changes += policies.changes(kind, self._wish.applied_to(ledger), first, last)
+            changes += policies.changes(kind, self._wish.applied_to(ledger))
         wanted = self._wish.applied_to(kind.facts) if has_field else kind.facts
         if edits := [edit for name in MAPS for edit in map_edits((*FIELD, name), kind.facts[name], wanted[name])]:
             detail = f"its statefulSetMetadata differs from the task's in {_keys(edits)}"
-            changes.append(Patch(kind, "metadata_changed", detail, edits=edits, step=last))
+            changes.append(Patch(kind, "metadata_changed", detail, edits=edits, step=Step(kind.name, steps.KIND)))
         return _Target(kind, before, after, changes, has_policy)
 
     def _workspaces(self, view: View, target: _Target, members: list[Workspace]) -> Iterator[Decision]:
@@ -156,10 +153,10 @@ class WorkspaceKindStsMetadata:
             return Attention(obj, "out_of_sync", f"{detail}. Wait for the controller, or use `sync: true`.")
         if problem := problem_with(wanted):
             return Attention(obj, "malformed", f"with the keys of {target.kind}, {problem}. Remove some of its own.")
-        # Without a policy, a controller would take away any key that came before the kind had it.
+        # Under a policy they all go early, so that they directly follow the pause in which it takes effect.
         early = target.has_policy or any(edit.new is None for edit in edits)
-        policy_changes = any(change.step and change.step.number == _POLICY_STEP for change in target.changes)
-        step = Step(target.kind.name, _EARLY_STEP if early else _LATE_STEP, settle=policy_changes)
+        policy_changes = any(change.step and change.step.number < steps.EARLY for change in target.changes)
+        step = Step(target.kind.name, steps.EARLY if early else steps.LATE, settle=policy_changes)
         return Patch(obj, "out_of_sync", detail, edits=edits, step=step, if_reverted=_REVERTED)
 
 
