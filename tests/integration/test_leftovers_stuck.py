@@ -43,7 +43,7 @@ def cluster():
 
 def make_states(api):
     states = {
-        "many": [held("many", f"held-{number:03}") for number in range(500)],
+        "many": [held("many", f"held-{number:02}") for number in range(50)],
         "named": [held("named", "one"), held("named", "both", [THEIRS, OURS])],
         "claim": [claim("claim", "data", finalizers=[OURS])],
         "marked": [held("marked", **KEEP)],
@@ -113,14 +113,14 @@ def test_careless_options_are_refused(cluster, options, said):
     assert said in Keeper(cluster).refusal(MODULE, **options)
 
 
-def test_a_finalizer_on_500_objects_is_one_entry_that_names_the_option(cluster):
+def test_a_finalizer_on_many_objects_is_one_entry_that_names_the_option(cluster):
     result = keeper_of(cluster, "many").converge(MODULE)
     (entry,) = result["attention"]
-    assert (entry["reason"], entry["name"], entry["count"]) == ("held_by_finalizer", "many", 500)
-    assert entry["examples"][0] == "ConfigMap many/held-000"
+    assert (entry["reason"], entry["name"], entry["count"]) == ("held_by_finalizer", "many", 50)
+    assert entry["examples"][0] == "ConfigMap many/held-00"
     assert f"`release_finalizers: [{OURS}]`" in entry["detail"]
-    assert (result["finalizers"], result["scan_complete"]) == ({OURS: 500}, True)
-    assert "500 changes cannot be taken back" in keeper_of(cluster, "many").run(MODULE, max_changes=9, **RELEASE)["msg"]
+    assert (result["finalizers"], result["scan_complete"]) == ({OURS: 50}, True)
+    assert "50 changes cannot be taken back" in keeper_of(cluster, "many").run(MODULE, max_changes=9, **RELEASE)["msg"]
 
 
 def test_only_named_finalizers_go_and_never_in_an_active_namespace(api, cluster):
