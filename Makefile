@@ -3,7 +3,7 @@ VENV := .venv
 READY := $(VENV)/.ready
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: demo test lint bench pins
+.PHONY: demo test lint conformance versions bench pins
 
 demo: $(READY)
 	@$(VENV)/bin/python -m tools.demo
@@ -18,12 +18,20 @@ lint: $(READY)
 	$(VENV)/bin/lint-imports
 	$(VENV)/bin/python -m tools.collection $(VENV)/bin/ansible-lint --offline
 
+conformance: $(READY)
+	$(VENV)/bin/python -m tools.conformance $(ARGS)
+
+versions: $(READY)
+	$(VENV)/bin/python -m tools.versions $(ARGS)
+
 bench: $(READY)
 	$(VENV)/bin/python -m benchmarks $(ARGS)
 
 pins: $(READY)
-	$(VENV)/bin/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		requirements-dev.in --output-file requirements-dev.txt
+	for name in requirements-dev tools/conformance-requirements; do \
+		$(VENV)/bin/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+			$$name.in --output-file $$name.txt || exit; \
+	done
 
 $(READY): requirements-dev.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "The development tools need Python 3.11 or later: make PYTHON=python3.12")'
@@ -32,3 +40,5 @@ $(READY): requirements-dev.txt
 	@$(VENV)/bin/pip install --quiet --no-compile --requirement requirements-dev.txt
 	@$(VENV)/bin/python -m compileall -qq -j 0 -x ansible_collections $(VENV)/lib || true  # some packages hold templates named *.py
 	@touch $@
+
+include deploy/image.mk

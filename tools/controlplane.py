@@ -25,7 +25,8 @@ from . import binaries
 from .api import Api, ApiError, Json, wait_until
 from .pki import Authority
 
-CONTROLLERS = "garbagecollector,namespace,serviceaccount,root-ca-cert-publisher,disruption,job,statefulset"
+# Not the job controller: with no kubelet it could finish no Job, and before 1.32 it ignores `managedBy`.
+CONTROLLERS = "garbagecollector,namespace,serviceaccount,root-ca-cert-publisher,disruption,statefulset"
 _PR_SET_PDEATHSIG = 1
 _AUDIT_POLICY = {
     "apiVersion": "audit.k8s.io/v1",
@@ -106,6 +107,7 @@ class ControlPlane:
                     raise
         self.kubeconfig = self._write("kubeconfig", json.dumps(self.config()))
         self.version: str = self.api.request("GET", "/version")["gitVersion"]
+        self.release = tuple(int(number) for number in self.version[1:].split(".")[:2])
         if self._controllers:
             self.start_controllers()
 

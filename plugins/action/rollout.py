@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import os
-from contextlib import closing
 
 from ansible.errors import AnsibleError
 
-from ..module_utils._engine.connect import connect, identify, require_libraries
-from ..module_utils._engine.options import Settings
 from ..module_utils._kube.target import CONNECTION_OPTIONS
 from ..module_utils._model.errors import Failure
 from ..module_utils._model.fields import Json
-from ..plugin_utils._action import arguments
 from ..plugin_utils._action.base import ClusterAction
-from ..plugin_utils._action.progress import showing_progress
 from ..plugin_utils._fleet import role_options, rollout
 from ..plugin_utils._fleet.catalog import cleanup_named
 from ..plugin_utils._fleet.folders import RunFolder
@@ -64,21 +59,16 @@ class ActionModule(ClusterAction):
         return {"cluster": cluster}
 
     def _identify(self) -> Json:
-        cleanup = cleanup_named(self._task.args["module"])
-        given = role_options.from_variables(self._task, self.variables, cleanup.name)
-        environment = self.task_environment()
-        role_options.require_named_cluster(given, environment, self.variables)
+        given = role_options.from_variables(self._task, self.variables, self._task.args["module"])
+        role_options.require_named_cluster(given, self.task_environment(), self.variables)
         # The module's other options are its own business: a slip in them must not stop the other modules.
-        spec = {name: rule for name, rule in cleanup.argument_spec().items() if not rule.get("required")}
         connection = {name: given[name] for name in (*CONNECTION_OPTIONS, "request_timeout") if name in given}
-        options = arguments.anchor_paths(spec, arguments.tidy(spec, connection, cleanup.name), os.getcwd())
-        options = {"journal": None, **arguments.validate(spec, options)}
-        require_libraries()
-        with (
-            showing_progress(f"[{self.host}]", lambda: "waiting for the cluster"),
-            closing(connect(options, Settings.of(options), {**os.environ, **environment})) as client,
-        ):
-            return identify(client)._asdict()
+        # A preview of no namespace reads only the cluster's identity, and does so in the Python that modules will use.
+        probe = cleanup_named("job_reaper")
+        result = self.execute(probe, self.prepare(probe, {**connection, "namespaces": []}, folder=os.getcwd()), True)
+        if result.get("failed"):
+            raise Failure(result["msg"])
+        return dict(result["cluster"])
 
     def _gate(self, current: Rollout) -> Json:
         batch, hosts = (list(self.variables.raw[name]) for name in ("ansible_play_batch", "ansible_play_hosts_all"))

@@ -103,6 +103,7 @@ def test_with_no_inventory_it_runs_on_the_current_context_and_takes_the_old_tool
         ([], {"preview": "perhaps"}, "must be true or false"),
         ([], {"serial": "a few"}, "must be batch sizes"),
         ([], {"approved_dir": ""}, "is set, but empty"),
+        ([], {"approved_dir": None}, "is set, but empty"),
         ([], {"approved_dir": "nowhere"}, "not the folder of an earlier run"),
     ],
 )

@@ -14,7 +14,7 @@ from tools import objects
 from tools.collection import ROOT
 from tools.controlplane import free_port
 
-AS_A_MODULE = {"environment": {"PYTHONHASHSEED": "0"}, "vars": {"ansible_python_interpreter": sys.executable}}
+AS_A_MODULE = {"environment": {"PYTHONHASHSEED": "0"}}
 both_ways = pytest.mark.parametrize("keywords", [{}, AS_A_MODULE], ids=["in the worker", "as a module"])
 
 
@@ -149,6 +149,21 @@ def test_no_credential_reaches_the_log_or_a_file_and_results_are_not_garbled(ans
         (ansible.folder / name).read_text() for name in ("plan.json", "result.json", "journal.jsonl", "results.json")
     ]
     assert not any(cluster.token in text for text in (output, *written))
+
+
+@both_ways
+def test_a_local_host_needs_no_interpreter_and_a_relative_kubeconfig_means_what_it_does_to_kubectl(
+    ansible, cluster, keywords
+):
+    ansible.write("config", cluster.config())
+    task = {"fleetkeep.k8s.job_reaper": {"namespaces": []}}
+    play = {"hosts": "all", "connection": "local", "gather_facts": False, "tasks": [task], **keywords}
+
+    done = ansible.run(
+        "ansible-playbook", "-i", "prod,", ansible.write("elsewhere/play.yml", [play]), env={"KUBECONFIG": "config"}
+    )
+
+    assert done.returncode == 0, done.stdout
 
 
 def test_async_and_loops_work(ansible, api, cluster, ns):

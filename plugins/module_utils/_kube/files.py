@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import os
 
 from .._model.errors import Failure
 
@@ -13,12 +14,13 @@ def read_text(path: str, what: str, limit: int) -> str:
     """The text of a file of at most `limit` bytes. `what` names it in errors."""
     try:
         with open(path, "rb") as file:
-            data = bytearray()
-            while len(data) <= limit and (chunk := file.read(MEBIBYTE)):
+            too_large, data = os.fstat(file.fileno()).st_size > limit, bytearray()
+            while not too_large and (chunk := file.read(MEBIBYTE)):  # a pipe has no size
                 data += chunk
+                too_large = len(data) > limit
     except OSError as error:
         raise Failure(f"Cannot read {what} {path}: {error.strerror}.") from error
-    if len(data) > limit:
+    if too_large:
         raise Failure(f"Cannot read {what} {path}: it is larger than the limit of {limit // MEBIBYTE} MiB.")
     # Windows PowerShell's `>` writes UTF-16.
     encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"

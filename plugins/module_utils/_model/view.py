@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -44,6 +45,11 @@ class Cluster(NamedTuple):
     server: str | None = None
     uid: str | None = None
     version: str | None = None
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        """(1, 34) for v1.34.3-eks-1."""
+        return tuple(map(int, re.findall(r"[0-9]+", self.version or "")[:2]))
 
 
 class View(Protocol):

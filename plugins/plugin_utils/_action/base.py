@@ -18,6 +18,7 @@ from ansible.plugins.action import ActionBase
 from ...module_utils._engine.cleanup import Cleanup
 from ...module_utils._engine.run import Run
 from ...module_utils._kube import target
+from ...module_utils._kube.kubeconfig import split_paths
 from ...module_utils._model.errors import Failure
 from ...module_utils._model.fields import Json
 from . import arguments, layers
@@ -83,11 +84,18 @@ class ClusterAction(ActionBase):
                 result["diff"]["prepared"] = f"[{self.host}] {result['diff']['prepared']}"
             return result
         self._task.check_mode = check_mode
+        task_vars = dict(self.variables.raw)
+        if self.is_local:
+            # Left alone, Ansible would discover the system's Python, and start it in the playbook's folder.
+            task_vars.setdefault("ansible_python_interpreter", sys.executable)
+            if "KUBECONFIG" in os.environ:
+                absolute = os.pathsep.join(map(os.path.abspath, split_paths(os.environ["KUBECONFIG"])))
+                self._task.environment = [{"KUBECONFIG": absolute}, *(self._task.environment or ())]
         with showing_progress(label, lambda: "still running"):
             result = self._execute_module(
                 f"{layers.COLLECTION}.{cleanup.name}",
                 options,
-                task_vars=self.variables.raw,
+                task_vars=task_vars,
                 wrap_async=self._task.async_val,
             )
         return {key: value for key, value in result.items() if key != "invocation"}

@@ -40,8 +40,8 @@ class RunFolder:
 
     @classmethod
     def of_earlier_run(cls, variables: Variables, name: str, holding: str) -> RunFolder | None:
-        """The folder that a variable names, if it is set. Empty is an error: it must not turn into "no limit"."""
-        if variables.get(name) is None:
+        """The folder that a variable names, if it is set. Empty or null must not turn into "no limit"."""
+        if name not in variables.raw:
             return None
         if not variables.text(name):
             raise Failure(f"`{name}` is set, but empty. Give the folder of an earlier run, or do not set it.")

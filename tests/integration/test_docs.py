@@ -1,0 +1,147 @@
+"""The examples of the manual and of the modules are run, on the demo's mess."""
+
+import ast
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.ansible import Ansible
+from tests.support.engine import run_engine
+from tools import binaries, collection, mess, objects
+from tools.api import path_of
+from tools.collection import ROOT
+from tools.controlplane import ControlPlane
+
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def examples_of(path):
+    assigned = (node for node in ast.parse(path.read_text()).body if isinstance(node, ast.Assign))
+    return [node.value.value for node in assigned if node.targets[0].id == "EXAMPLES"]
+
+
+EXAMPLES = {
+    **{f"docs/{page.name}": blocks(page, "yaml") for page in PAGES if blocks(page, "yaml")},
+    **{
+        f"{path.parent.name}/{path.name}": examples_of(path)
+        for folder in ("modules", "inventory", "lookup")
+        for path in sorted(ROOT.glob(f"plugins/{folder}/*.py"))
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def messy():
+    with ControlPlane() as plane:
+        mess.make(plane.api)
+        yield plane
+
+
+@pytest.mark.parametrize("source", EXAMPLES)
+def test_examples_work(ansible, messy, source):
+    home = ansible.folder
+    for name in (".kube/config", "clusters/prod.yaml"):
+        ansible.write(name, messy.config())
+    ansible.env = {**ansible.env, "HOME": str(home), "KUBECONFIG": str(home / ".kube/config")}
+    texts = [text.replace("/srv/fleetkeep", str(home / "srv")) for text in EXAMPLES[source]]
+    if any("fleetkeep.k8s.report" in text for text in texts):
+        earlier_runs(ansible, messy)
+    documents = [document for text in texts for document in yaml.safe_load_all(text) if document]
+    assert documents
+
+    tasks = [task for document in documents if isinstance(document, list) for task in document if "hosts" not in task]
+    runs = [ansible.play(tasks, vars={"vault_slack_webhook": ""})] if tasks else []
+    for document in documents:
+        if isinstance(document, list):
+            plays = [play for play in document if "hosts" in play]
+            runs += [ansible.run("ansible-playbook", ansible.write("plays.yml", plays))] if plays else []
+        elif "apiVersion" in document:
+            messy.api.request("POST", path_of(document).rpartition("/")[0] + "?dryRun=All", document)
+        elif "plugin" in document:
+            inventory = ansible.write("fleet.kubeconfig.yml", document)
+            runs.append(
+                ansible.run(
+                    "ansible-inventory", "-i", inventory, "--list", env={"ANSIBLE_INVENTORY_UNPARSED_FAILED": 1}
+                )
+            )
+        else:
+            assert all(name.startswith("fleetkeep_") for name in document)
+            variables = ansible.write("variables.yml", document)
+            runs.append(ansible.run("ansible-playbook", "fleetkeep.k8s.cleanup", "--check", f"-e@{variables}"))
+
+    assert [run.stdout for run in runs if run.returncode] == []
+
+
+def earlier_runs(ansible, cluster):
+    """What the examples of reports start from."""
+    for folder in ("srv/nightly", "srv/nightly/slice-1"):
+        results = ansible.folder / folder / "results" / ("localhost" if folder == "srv/nightly" else "other")
+        results.mkdir(parents=True)
+        run_engine(
+            "job_reaper", {"kubeconfig": cluster.kubeconfig, "result_file": results / "job_reaper.json"}, check=True
+        )
+    shutil.copy(ROOT / "tests/fixtures/report-v1.json", ansible.folder / "srv/nightly/slice-1/report.json")
+
+
+def test_getting_started_from_preview_to_undo(ansible, messy):
+    api, page = messy.api, ROOT / "docs/getting-started.md"
+    old = api.create(objects.job("etl", "for-getting-started", finished=objects.ago(days=5)))
+    api.create(objects.spark_application("etl", "for-getting-started"))
+    pdb = objects.pdb("etl", "for-getting-started-driver", None)
+    ansible.write("cleanup.yml", blocks(page, "yaml")[0])
+    states = []
+
+    for commands in blocks(page, "sh"):
+        done = ansible.run("sh", "-ec", commands, env={"KUBECONFIG": messy.kubeconfig})
+        assert done.returncode == 0, done.stdout
+        states.append((bool(api.get(old)), bool(api.get(pdb))))
+
+    assert states == [(True, False), (True, False), (False, True), (False, False)]
+
+
+def test_a_deleted_job_can_be_brought_back_from_the_journal(ansible, messy):
+    programs = binaries.from_conda_forge("jq", "jq"), Path(binaries.find("kubectl")["kubectl"]).parent
+    messy.api.create(objects.namespace("restored"))
+    deleted = messy.api.create(objects.job("restored", "invoice-run", ttl="1h"))
+    run_engine(
+        "job_reaper",
+        {"kubeconfig": messy.kubeconfig, "namespaces": ["restored"], "journal": ansible.folder / "jobs.jsonl"},
+    )
+
+    env = {"KUBECONFIG": messy.kubeconfig, "HOME": ansible.folder, "PATH": f"{programs[0]}:{programs[1]}:/usr/bin:/bin"}
+    done = ansible.run("sh", "-ec", blocks(ROOT / "docs/review.md", "sh")[0], env=env)
+
+    assert done.returncode == 0, done.stdout
+    assert messy.api.get(deleted)["metadata"]["uid"] != deleted["metadata"]["uid"]
+
+
+def test_a_sixth_cleanup_needs_only_its_own_files(installed, messy, tmp_path):
+    shutil.copytree(installed["ANSIBLE_COLLECTIONS_PATH"], tmp_path / "collections")
+    for code in blocks(ROOT / "docs/architecture.md", "python"):
+        path = tmp_path / "collections/ansible_collections/fleetkeep/k8s" / code.partition("\n")[0].removeprefix("# ")
+        assert not path.exists()
+        path.write_text(code)
+    ansible = Ansible(collection.environment(tmp_path), tmp_path)
+    evicted = messy.api.create({**objects.pod("etl", "evicted"), "status": {"phase": "Failed", "reason": "Evicted"}})
+    running = messy.api.create(objects.pod("etl", "running", phase="Running"))
+    defaults = {"group/fleetkeep.k8s.all": {"kubeconfig": messy.kubeconfig}}
+
+    as_a_module = {"PYTHONHASHSEED": "0"}
+    preview = ansible.task("evicted_pods", {"min_age": 0}, "--check", module_defaults=defaults, environment=as_a_module)
+    assert preview["msg"] == "would delete 1 of 2 Pods"
+    variables = {"fleetkeep_evicted_pods": {"min_age": 0}, "fleetkeep_report_dir": "out"}
+    tasks = [{"fleetkeep.k8s.role": {"module": "evicted_pods"}}, {"fleetkeep.k8s.report": {}}]
+    done = ansible.play(tasks, module_defaults=defaults, vars=variables)
+
+    assert done.returncode == 0, done.stdout
+    assert (messy.api.get(evicted), bool(messy.api.get(running))) == (None, True)
+    assert json.loads((tmp_path / "out/report.json").read_text())["summary"]["done"] == 1
+    assert '"manifest"' in (tmp_path / "out/journals/localhost/evicted_pods.jsonl").read_text()

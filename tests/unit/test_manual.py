@@ -1,0 +1,52 @@
+"""The manual agrees with the code."""
+
+import ast
+import re
+
+from tools.collection import ROOT
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("roles/*/README.md")]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    links = [
+        (page, *link) for page in PAGES for link in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+    ]
+    targets = [(page.name, page.parent / path if path else page, anchor) for page, path, anchor in links]
+
+    assert len(targets) > 30
+    assert [
+        found for found in targets if not found[1].exists() or (found[2] and found[2] not in anchors(found[1]))
+    ] == []
+
+
+def test_every_test_that_the_safety_page_names_exists():
+    named = re.findall(r"`(test_\w+\.py)::(test_\w+)`", (ROOT / "docs/safety.md").read_text())
+    defined = {
+        (path.name, name)
+        for path in ROOT.glob("tests/*/test_*.py")
+        for name in re.findall(r"def (test_\w+)", path.read_text())
+    }
+
+    assert len(named) > 20
+    assert set(named) - defined == set()
+
+
+def test_the_table_of_reasons_has_exactly_those_of_the_code():
+    documented = set(re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/reasons.md").read_text(), re.MULTILINE))
+    nodes = [
+        node for path in ROOT.glob("plugins/module_utils/**/*.py") for node in ast.walk(ast.parse(path.read_text()))
+    ]
+    strings = {node.value for node in nodes if isinstance(node, ast.Constant)}
+    decisions = ("Kept", "Attention", "Delete", "Patch", "Create")
+    calls = [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", "") in decisions]
+    given = {call.args[1].value for call in calls if len(call.args) > 1 and isinstance(call.args[1], ast.Constant)}
+
+    assert len(given) > 40
+    assert given - documented == set()
+    assert documented - strings == set()
