@@ -1,0 +1,3 @@
+---
+- name: Clean the fleet
+  ansible.builtin.import_playbook: fleetkeep.k8s.cleanup

@@ -1,0 +1,7 @@
+---
+provisioner:
+  inventory:
+    group_vars:
+      all:
+        expected:
+          adopted: [AuthorizationPolicy, Service, StatefulSet, VirtualService]

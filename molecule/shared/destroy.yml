@@ -1,0 +1,11 @@
+---
+- name: Destroy
+  hosts: localhost
+  connection: local
+  gather_facts: false
+  tasks:
+    - name: Stop the clusters
+      ansible.builtin.command:
+        argv: ["{{ ansible_playbook_python }}", -m, tools.molecule_clusters, stop]
+        chdir: "{{ playbook_dir }}/../.."
+      changed_when: true
