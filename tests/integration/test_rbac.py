@@ -153,7 +153,7 @@ def test_the_policies_role_is_enough_for_the_admission_policy_fallback(messy, tm
         crds.install(plane.api, "WorkspaceKind", "Workspace", released=True)
         plane.api.create(objects.workspace_kind("lab"))
         situations.running_workspace(plane.api, "default", "studio", "lab")
-        options = {"fallback": "admission_policy", "labels": {"team": "a"}, "concurrency": 1}
+        options = {"fallback": "admission_policy", "labels": {"team": "a"}}
         reader = {"kubeconfig": limited_user(plane, rules_of(module, "read"))}
         writer = {"kubeconfig": limited_user(plane, rules_of(module, "write-policies")), "events": True}
         first, second = ({**writer, "journal": tmp_path / name} for name in ("first", "second"))
