@@ -15,8 +15,8 @@ lint: $(READY)
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
-	$(VENV)/bin/lint-imports
-	$(VENV)/bin/python -m tools.collection $(VENV)/bin/ansible-lint --offline
+	$(VENV)/bin/lint-imports --no-logo
+	$(VENV)/bin/python -m tools.collection $(VENV)/bin/ansible-lint --offline --nocolor
 
 conformance: $(READY)
 	$(VENV)/bin/python -m tools.conformance $(ARGS)

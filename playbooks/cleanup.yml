@@ -39,7 +39,7 @@
     - name: Run the modules
       ansible.builtin.import_tasks: "tasks/{{ 'one' if _fleetkeep_only is defined else 'all' }}.yml"
 
-    - name: Decide whether the next batch may start
+    - name: Decide whether the next batch may start # noqa: run-once[task]
       fleetkeep.k8s.rollout: {step: gate}
       run_once: true
       tags: [always]

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from ..._model.decisions import Attention, Decision, Delete, Kept, Note, Verdict, each
-from ..._model.errors import Malformed, SwitchedOff
+from ..._model.errors import Failure, Malformed, SwitchedOff
 from ..._model.fields import format_time
 from ..._model.names import subdomain_problem, value_problem
 from ..._model.objects import Obj
@@ -42,6 +42,8 @@ class DriverPdb:
         if kind is None:
             yield Note("spark-operator is not installed (no sparkapplications.sparkoperator.k8s.io)")
             return
+        if self.policy and view.cluster.release < (1, 27):
+            raise Failure("`unhealthy_pod_eviction_policy` needs Kubernetes 1.27: this server would drop the field.")
         apps, pdbs = read_all(view, Query(kind, Application.of), Query(PDBS, Budget.of))
         chosen = [app for app in apps if view.scope.labels.matches(app.labels)]
         names = {(app.namespace, app.name) for app in (chosen if self._absent else apps)}
