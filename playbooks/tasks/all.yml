@@ -12,8 +12,7 @@
   tags: [driver_pdb]
 
 - name: Label Workspaces' StatefulSets
-  fleetkeep.k8s.role: {module: workspacekind_sts_metadata}
-  when: fleetkeep_workspacekind_sts_metadata | default('', true) | length > 0
+  fleetkeep.k8s.role: {module: workspacekind_sts_metadata, only_if_configured: true}
   tags: [workspacekind_sts_metadata]
 
 - name: Look for what deleted namespaces left

@@ -28,6 +28,10 @@ options:
     description: The module's name, without the collection's.
     type: str
     required: true
+  only_if_configured:
+    description: Skip the module unless C(fleetkeep_MODULE) sets an option.
+    type: bool
+    default: false
 """
 
 EXAMPLES = r"""

@@ -42,6 +42,23 @@ def test_a_dead_cluster_and_a_failing_module_stop_nothing_else(fleet, cluster, b
     assert not any(token in text for token in (cluster.token, bare_cluster.token) for text in (done.stdout, *files))
 
 
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"fleetkeep_workspacekind_sts_metadata": {"labels": "{{ no_such_variable }}"}},
+        {"fleetkeep_driver_pdb": {"result_file": "nowhere/result.json"}},
+        {"fleetkeep_preview": "perhaps"},
+    ],
+    ids=["undefined", "after the module", "before the module"],
+)
+def test_no_failure_of_a_task_escapes_the_report(fleet, two, variables):
+    fleet.ansible.write("host_vars/us.yml", variables)
+
+    done = fleet.run(*two, "--check", "--tags=driver_pdb,workspacekind_sts_metadata")
+
+    assert (done.returncode != 0, fleet.statuses()) == (True, {"eu": "ok", "us": "failed"})
+
+
 def test_a_failing_canary_stops_the_later_batches(fleet, cluster, bare_cluster, old):
     inventory = fleet.inventory(dead=dead_config(cluster), eu=cluster.config(), us=bare_cluster.config())
 

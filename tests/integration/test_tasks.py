@@ -211,3 +211,6 @@ def test_ansible_doc_describes_exactly_the_options_of_each_module(ansible):
         assert page["examples"]
         assert {"summary", "changes", "attention"} <= set(page["return"])
     assert len(json.loads(shown)) == len(modules)
+    # ansible-core 2.16 takes no return values from a fragment, so each module has a copy.
+    shared = json.loads(shown)["fleetkeep.k8s.job_reaper"]["return"]
+    assert all({key: page["return"][key] for key in shared} == shared for page in json.loads(shown).values())

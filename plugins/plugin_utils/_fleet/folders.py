@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import glob
 import itertools
+import json
 import os
 import shutil
 from collections.abc import Iterable
@@ -69,6 +71,13 @@ class RunFolder:
             if name.endswith(".jsonl")
         )
         return sorted(name for name in names if os.path.getsize(self.journal(host, name)))
+
+    def records_a_failure(self, host: str) -> bool:
+        for path in glob.glob(os.path.join(glob.escape(self._of("results", host)), "*.json")):
+            with contextlib.suppress(OSError, ValueError), open(path, encoding="utf-8") as file:
+                if json.load(file)["failure"]:
+                    return True
+        return False
 
     def forget(self, hosts: Iterable[str]) -> None:
         """Remove an earlier run's results and plans, which would pass for this run's. Journals are only appended to."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from ...module_utils._model.errors import Failure
@@ -44,10 +45,18 @@ class Rollout:
 
     def give_up(self, host: str, why: str) -> None:
         self._board.post(_UNUSABLE, host, why)
-        self.note_failure(host)
-
-    def note_failure(self, host: str) -> None:
         self._board.post(_FAILED, host)
+
+    def note_failure(self, host: str, module: str, why: str) -> None:
+        self._board.post(_FAILED, host, f"{module}: {why}")
+
+    @contextmanager
+    def attempt(self, host: str, module: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.note_failure(host, module, str(error) or type(error).__name__)
+            raise
 
     def uid_of(self, host: str) -> str | None:
         return self._board.read(_ADMITTED, host) or None
@@ -70,6 +79,9 @@ class Rollout:
         """What the report needs to know beyond the results."""
         firsts = {host: self._first_of_cluster(host) for host in hosts}
         failures = self._board.notes(_UNUSABLE)
+        for host, why in self._board.notes(_FAILED).items():
+            if why and not self.folder.records_a_failure(host):
+                failures[host] = why
         not_reached = list(self._board.notes(_NOT_REACHED))
         for host in {*hosts} - {*failures, *not_reached, *self._board.notes(_ADMITTED)}:
             failures[host] = "Ansible could not start its tasks. See the playbook's output."
