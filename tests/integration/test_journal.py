@@ -24,7 +24,7 @@ def lines(journal):
     return [json.loads(line) for line in journal.read_text().splitlines()]
 
 
-@pytest.mark.parametrize("count", [2, 25], ids=["read one by one", "listed again"])
+@pytest.mark.parametrize("count", [2, 130], ids=["read one by one", "listed again"])
 def test_each_delete_is_on_disk_with_its_manifest_before_it_is_sent(api, keeper, proxy, ns, journal, count):
     SCENARIOS["job_reaper"](api, ns, count)
     manifests = {
@@ -70,7 +70,7 @@ def test_a_journal_that_cannot_be_opened_stops_everything(api, keeper, ns, tmp_p
 
 def test_a_full_disk_stops_the_writes_and_the_torn_journal_still_serves(api, cluster, keeper, ns, journal, tmp_path):
     scenario = SCENARIOS["notebook_ownerref"](api, ns, 20)
-    options = {**keeper.defaults, "kubeconfig": str(cluster.kubeconfig), "journal": str(journal)}
+    options = {**keeper.defaults, "kubeconfig": str(cluster.kubeconfig), "journal": str(journal), "concurrency": 2}
     (tmp_path / "arguments.json").write_text(json.dumps({"ANSIBLE_MODULE_ARGS": options}))
 
     with audited(cluster) as requests:
@@ -78,13 +78,13 @@ def test_a_full_disk_stops_the_writes_and_the_torn_journal_still_serves(api, clu
             [sys.executable, "-B", "-m", "plugins.modules.notebook_ownerref", tmp_path / "arguments.json"],
             cwd=ROOT,
             capture_output=True,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000)),
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (12_000, 12_000)),
         )
 
     result, text = json.loads(done.stdout), journal.read_text()
     assert result["failed"]
     assert "Cannot write `journal`" in result["msg"]
-    assert len(requests.writes) == result["summary"]["changes"] == 20 - result["summary"]["deferred"] < 20
+    assert 0 < len(requests.writes) == result["summary"]["changes"] == 20 - result["summary"]["deferred"] < 20
     assert all(f'"name": "{write.name}"' in text.rpartition("\n")[0] for write in requests.writes)
     assert keeper.preview("undo", journal=journal)["summary"]["changes"] == len(requests.writes)
 

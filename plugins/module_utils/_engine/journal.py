@@ -6,6 +6,8 @@ import itertools
 import json
 import os
 import threading
+from collections import deque
+from collections.abc import Sequence
 
 from .._kube.files import MEBIBYTE
 from .._model.decisions import Change, Create, Patch
@@ -17,10 +19,6 @@ from .plan import Entry, describe
 
 FORMAT, VERSION = "fleetkeep.journal", 1
 LINE_START = f'{{"format": "{FORMAT}"'.encode()
-
-
-class JournalFailure(Failure):
-    pass
 
 
 def could_be_torn(line: bytes) -> bool:
@@ -36,9 +34,9 @@ class Journal:
         self._path = path
         self._start = {"event": "start", "module": module, "cluster": cluster._asdict()}
         self._numbers = itertools.count(1)
-        self._appending, self._syncing = threading.Lock(), threading.Lock()
-        self._appended = self._synced = 0
-        self._failure: JournalFailure | None = None
+        self._lock = threading.Lock()
+        self._waiting: deque[bytes] = deque()
+        self._failure: Failure | None = None
         check_writable(path, "journal")
         try:
             self._file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
@@ -53,34 +51,35 @@ class Journal:
     def close(self) -> None:
         os.close(self._file)
 
-    def intend(self, change: Change, manifest: Json | None) -> int:
-        """Record a write on disk, and return its number."""
-        obj, number = change.obj, next(self._numbers)
-        record = {
-            "event": "intent",
-            "write": number,
-            "action": change.action,
-            **describe(change),
-            "plural": obj.resource.plural,
-            "resource_version": obj.version or None,
-            "undoable": change.undoable and not change.irreversible,
-        }
-        if change.step:
-            record["step"] = change.step._asdict()
-        if change.despite_kept_namespace:
-            record["despite_kept_namespace"] = True
-        if isinstance(change, Patch):
-            record["edits"] = [edit._asdict() for edit in change.edits]
-        elif isinstance(change, Create):
-            record["body"] = change.body
-        else:
-            record["manifest"] = manifest
-        self._sync(self._append(record))
-        return number
+    def intend(self, writes: Sequence[tuple[Change, bytes | None]]) -> list[int]:
+        """Record changes on disk, each deletion with its manifest as JSON, and return their numbers."""
+        numbers = [next(self._numbers) for _write in writes]
+        for number, (change, manifest) in zip(numbers, writes, strict=True):
+            line = self._line({"event": "intent", "write": number, **_intent(change)})
+            self._waiting.append(line[:-2] + b', "manifest": ' + manifest + b"}\n" if manifest else line)
+        self.flush()
+        return numbers
 
     def conclude(self, number: int, entry: Entry, outcome: str) -> None:
+        """Record an outcome, which reaches the disk with the next flush."""
         record = {"event": "outcome", "write": number, "outcome": outcome, "uid": entry.change.obj.uid}
-        self._append({**record, "detail": entry.note} if entry.note else record)
+        self._waiting.append(self._line({**record, "detail": entry.note} if entry.note else record))
+
+    def flush(self) -> None:
+        with self._lock:
+            if self._failure:
+                raise self._failure
+            data = b"".join(self._waiting.popleft() for _line in range(len(self._waiting)))
+            if not data:
+                return
+            try:
+                data = data if self.used else self._opening() + data
+                self.used = True
+                while data:  # one call, so that two runs' lines do not mix; more only when the disk fills
+                    data = data[os.write(self._file, data) :]
+                os.fsync(self._file)
+            except OSError as error:
+                raise self._fail(error) from None
 
     def _adopt(self) -> None:
         """Refuse to append to what is not a journal of ours, and keep the file private."""
@@ -106,34 +105,25 @@ class Journal:
             return b"\n" + self._line({**self._start, "after_torn_line": True})
         return self._line(self._start)
 
-    def _append(self, record: Json) -> int:
-        data = self._line(record)
-        with self._appending:
-            if self._failure:
-                raise self._failure
-            try:
-                data = data if self.used else self._opening() + data
-                self.used = True
-                while data:  # one call, so that two runs' lines do not mix; more only when the disk fills
-                    data = data[os.write(self._file, data) :]
-            except OSError as error:
-                raise self._fail(error) from None
-            self._appended += 1
-            return self._appended
-
-    def _sync(self, position: int) -> None:
-        """One fsync serves all the threads that appended before it began."""
-        with self._syncing:
-            if self._failure:
-                raise self._failure
-            if self._synced < position:
-                reached = self._appended
-                try:
-                    os.fsync(self._file)
-                except OSError as error:
-                    raise self._fail(error) from None
-                self._synced = reached
-
-    def _fail(self, error: OSError) -> JournalFailure:
-        self._failure = JournalFailure(f"Cannot write `journal` {self._path}: {error.strerror}.")
+    def _fail(self, error: OSError) -> Failure:
+        self._failure = Failure(f"Cannot write `journal` {self._path}: {error.strerror}.")
         return self._failure
+
+
+def _intent(change: Change) -> Json:
+    record = {
+        "action": change.action,
+        **describe(change),
+        "plural": change.obj.resource.plural,
+        "resource_version": change.obj.version or None,
+        "undoable": change.undoable and not change.irreversible,
+    }
+    if change.step:
+        record["step"] = change.step._asdict()
+    if change.despite_kept_namespace:
+        record["despite_kept_namespace"] = True
+    if isinstance(change, Patch):
+        record["edits"] = [edit._asdict() for edit in change.edits]
+    elif isinstance(change, Create):
+        record["body"] = change.body
+    return record

@@ -16,12 +16,16 @@ from .._model.view import Query, View, read
 
 # For more deletions of one kind than this, listing the kind again is cheaper than reading each.
 _FEW = 20
+# Neighbours in a list are much alike, so compressing them together is both quicker and tighter.
+_PACK_SIZE = 100
+_Version = tuple[str | None, str]
 
 
 class Manifests:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._packed: dict[tuple[str | None, str], bytes] = {}
+        self._loose: dict[_Version, bytes] = {}
+        self._packed: dict[_Version, tuple[tuple[_Version, ...], bytes]] = {}
 
     def prefetch(self, view: View, doomed: Iterable[Obj[Any]]) -> None:
         by_kind: dict[Resource, list[Obj[Any]]] = defaultdict(list)
@@ -31,29 +35,47 @@ class Manifests:
             if len(objects) > _FEW:
                 self._list(view, resource, objects)
 
-    def take(self, obj: Obj[Any]) -> Json | None:
-        """The manifest of the version that was judged. None if the object has changed or gone since."""
-        packed = self._packed.pop((obj.uid, obj.version), None)
-        if packed:
-            return dict(json.loads(zlib.decompress(packed)))
+    def has(self, obj: Obj[Any]) -> bool:
+        return (obj.uid, obj.version) in self._packed or (obj.uid, obj.version) in self._loose
+
+    def fetch(self, obj: Obj[Any]) -> bool:
+        """False if the version that was judged is no longer the object's."""
         raw = get_object(self._client, obj.resource, obj.namespace, obj.name)
-        return _manifest(obj.resource, raw) if raw and _version(raw) == (obj.uid, obj.version) else None
+        if raw is None or _version(raw) != (obj.uid, obj.version):
+            return False
+        self._loose[_version(raw)] = _manifest(obj.resource, raw)
+        return True
+
+    def take(self, obj: Obj[Any]) -> bytes:
+        """The manifest as JSON. Only one thread may take at a time."""
+        if pack := self._packed.get((obj.uid, obj.version)):
+            versions, data = pack
+            self._loose.update(zip(versions, zlib.decompress(data).split(b"\n"), strict=True))
+            for version in versions:
+                del self._packed[version]
+        return self._loose.pop((obj.uid, obj.version))
 
     def _list(self, view: View, resource: Resource, objects: list[Obj[Any]]) -> None:
-        wanted = {(obj.uid, obj.version) for obj in objects}
+        wanted = {(obj.uid, obj.version) for obj in objects if not self.has(obj)}
+        batch: dict[_Version, bytes] = {}
 
-        def pack(raw: Json) -> None:
-            if _version(raw) in wanted:
-                self._packed[_version(raw)] = zlib.compress(json.dumps(_manifest(resource, raw)).encode(), 1)
+        def collect(raw: Json) -> None:
+            if (version := _version(raw)) in wanted:
+                wanted.remove(version)  # a list that restarts shows it again
+                batch[version] = _manifest(resource, raw)
+            if len(batch) == _PACK_SIZE:
+                self._packed.update(dict.fromkeys(batch, (tuple(batch), zlib.compress(b"\n".join(batch.values()), 1))))
+                batch.clear()
 
-        read(view, Query(resource, pack, keys=frozenset(), where={obj.namespace for obj in objects}.__contains__))
+        read(view, Query(resource, collect, keys=frozenset(), where={obj.namespace for obj in objects}.__contains__))
+        self._loose.update(batch)
 
 
-def _version(raw: Json) -> tuple[str, str]:
+def _version(raw: Json) -> _Version:
     return raw["metadata"]["uid"], raw["metadata"]["resourceVersion"]
 
 
-def _manifest(resource: Resource, raw: Json) -> Json:
+def _manifest(resource: Resource, raw: Json) -> bytes:
     """As `kubectl get` shows it, but never with a Secret's data."""
     meta = {key: value for key, value in raw["metadata"].items() if key != "managedFields"}
     manifest = {"apiVersion": resource.api_version, "kind": resource.kind, **raw, "metadata": meta}
@@ -61,4 +83,4 @@ def _manifest(resource: Resource, raw: Json) -> Json:
         manifest.pop("data", None)
         # Annotations can repeat the data: kubectl's and kapp's record of what was applied, OpenShift's token.
         meta["annotations"] = {key: "(withheld)" for key in meta.get("annotations", {}) if key != LAST_APPLIED}
-    return manifest
+    return json.dumps(manifest).encode()

@@ -11,8 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from .._kube.parallel import parallel
-from .._model.decisions import Change, Delete
+from .._model.decisions import Change
 from .._model.view import View
 from .guard import NOT_APPROVED, WAITS, comes_after, first_steps
 from .plan import DEFERRED, DONE, PLANNED, SUPERSEDED, Entry, Plan
@@ -23,9 +22,7 @@ MAX_CONFLICTS = 5
 SETTLE_SECONDS = 2.0
 
 
-def apply(
-    plan: Plan, view: View, judge_again: Callable[[], Plan], writer: Writer, approval: Approval | None, threads: int
-) -> None:
+def apply(plan: Plan, view: View, judge_again: Callable[[], Plan], writer: Writer, approval: Approval | None) -> None:
     attempts: Counter[Entry] = Counter()
     latest = plan
     while pending := plan.with_outcome(PLANNED):
@@ -33,9 +30,7 @@ def apply(
         if not ready:
             plan.defer_rest(WAITS)
             return
-        if writer.journal and not writer.stop_reason():
-            writer.manifests.prefetch(view, (entry.change.obj for entry in ready if isinstance(entry.change, Delete)))
-        parallel(writer.write, ready, threads)
+        writer.write_all(ready, view)
         attempts.update(entry for entry in ready if entry.outcome == PLANNED)
         for entry, count in attempts.items():
             if count == MAX_CONFLICTS and entry.outcome == PLANNED:

@@ -121,7 +121,7 @@ class Run:
             client, journal, events, None if settings.deadline is None else result.clock + settings.deadline
         )
         try:
-            rounds.apply(plan, view, judge_again, writer, approval, settings.concurrency)
+            rounds.apply(plan, view, judge_again, writer, approval)
         finally:
             result.run = journal.run if journal and journal.used else None
             plan.warnings += events.warnings() if events else []

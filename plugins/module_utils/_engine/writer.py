@@ -1,22 +1,25 @@
-"""Carries out one change, and says truthfully what became of it."""
+"""Carries out changes, and says truthfully what became of each."""
 
 from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Sequence
 
 from .._kube.client import Client
 from .._kube.errors import ApiError
+from .._kube.parallel import parallel
 from .._kube.reads import get_object
-from .._model.decisions import Change, Create, Delete, Patch
+from .._model.decisions import Create, Patch
 from .._model.errors import Failure
 from .._model.fields import Json
+from .._model.view import View
 from .events import Events
 from .journal import Journal
-from .manifests import Manifests
-from .plan import DEFERRED, DONE, ERROR, PLANNED, SUPERSEDED, Entry
+from .plan import DEFERRED, DONE, ERROR, SUPERSEDED, Entry
 from .premises import Premises
 from .requests import request_for
+from .write_ahead import WriteAhead
 
 # After this many writes in a row have used up their retries, the server is taken to be down.
 _HOPELESS = 3
@@ -33,20 +36,18 @@ class _TooLate(Exception):
 class _Attempts:
     """What is known about one change's requests so far."""
 
-    journal_number: int | None = None
     started = False
     may_have_acted = False
 
 
 class Writer:
-    """Safe to share between threads. An entry that is still `planned` afterwards must be judged again."""
+    """An entry that is still `planned` afterwards must be judged again."""
 
     def __init__(self, client: Client, journal: Journal | None, events: Events | None, deadline: float | None) -> None:
-        self.journal = journal
-        self.manifests = Manifests(client)
         self.failure: str | None = None
         """Why no further write starts."""
         self._client = client
+        self._ahead = WriteAhead(journal, client) if journal else None
         self._events = events
         self._deadline = deadline
         self._premises = Premises(client)
@@ -60,21 +61,29 @@ class Writer:
             return "the `deadline` passed"
         return None
 
-    def write(self, entry: Entry) -> None:
-        if reason := self.stop_reason():
-            entry.settle(DEFERRED, reason)
-            return
+    def write_all(self, entries: Sequence[Entry], view: View) -> None:
+        if self._ahead and not self.stop_reason():
+            self._ahead.expect(entries, view)
+        parallel(self._write, entries, self._client.concurrency)
+        try:
+            if self._ahead:
+                self._ahead.finish_round()
+        except Failure as failure:
+            self._stop(str(failure))
+
+    def _write(self, entry: Entry) -> None:
         attempts = _Attempts()
         try:
-            self._send(entry, attempts)
-            if self.journal and attempts.journal_number:
-                self.journal.conclude(
-                    attempts.journal_number, entry, SUPERSEDED if entry.outcome == PLANNED else entry.outcome
-                )
+            if reason := self.stop_reason():
+                entry.settle(DEFERRED, reason)
+            else:
+                self._send(entry, attempts)
         except Failure as failure:  # of the journal or the login
             self._stop(str(failure))
-            if entry.outcome == PLANNED and attempts.may_have_acted:
+            if attempts.may_have_acted:
                 entry.settle(ERROR, f"{failure} The write may have taken effect.", "unavailable")
+        if self._ahead:
+            self._ahead.conclude(entry)
         if self._events and entry.outcome == DONE:
             self._events.record(entry.change)
 
@@ -84,7 +93,7 @@ class Writer:
         try:
             try:
                 answer = self._client.request(
-                    call, body, before_attempt=lambda unclear: self._clear(change, attempts, unclear)
+                    call, body, before_attempt=lambda unclear: self._clear(entry, attempts, unclear)
                 )
             except (ApiError, _Stale) as error:
                 hopeless = isinstance(error, ApiError) and error.server_is_unusable
@@ -105,24 +114,17 @@ class Writer:
         else:
             self._accepted(entry, answer)
 
-    def _clear(self, change: Change, attempts: _Attempts, unclear: bool) -> None:
+    def _clear(self, entry: Entry, attempts: _Attempts, unclear: bool) -> None:
         """What must hold before each attempt."""
         attempts.may_have_acted = unclear
         if not attempts.started:
             if reason := self.stop_reason():
                 raise _TooLate(reason)
             attempts.started = True
-            if self.journal:
-                attempts.journal_number = self.journal.intend(change, self._manifest(change))
-        if change.premise and not self._premises.still_holds(change.premise):
+            if self._ahead and not self._ahead.record(entry):
+                raise _Stale
+        if entry.change.premise and not self._premises.still_holds(entry.change.premise):
             raise _Stale
-
-    def _manifest(self, change: Change) -> Json | None:
-        if not isinstance(change, Delete):
-            return None
-        if manifest := self.manifests.take(change.obj):
-            return manifest
-        raise _Stale
 
     def _accepted(self, entry: Entry, answer: Json) -> None:
         change = entry.change

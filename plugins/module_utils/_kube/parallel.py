@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -44,3 +45,17 @@ def parallel(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R
     if failures:
         raise failures[0]
     return results
+
+
+def in_background(work: Callable[[], R]) -> Callable[[], R]:
+    """Start `work`, and return a function that waits for its result."""
+    future: Future[R] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future.result

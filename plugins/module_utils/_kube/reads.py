@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TypeVar
 from urllib.parse import urlencode
 
@@ -11,6 +12,7 @@ from .._model.fields import Json, lookup
 from .._model.objects import Resource
 from .client import JSON, Client
 from .errors import ApiError, Call
+from .parallel import in_background
 
 T = TypeVar("T")
 
@@ -30,26 +32,34 @@ def list_objects(
     field_selector: str = "",
     metadata_only: bool = False,
 ) -> list[T]:
-    """What `reduce` makes of each object, less its Nones. Only one page is held at a time."""
-    found: list[T] = []
-    token, restarts = "", 0
-    while True:
+    """What `reduce` makes of each object, less its Nones. At most two pages are held at a time."""
+
+    def page(token: str) -> Json:
         parameters = {"limit": PAGE_SIZE, "labelSelector": selector, "fieldSelector": field_selector, "continue": token}
-        query = urlencode({key: value for key, value in parameters.items() if value})
-        call = Call.on("list", resource, namespace, query=query)
+        call = Call.on("list", resource, namespace, query=urlencode({k: v for k, v in parameters.items() if v}))
+        answer = client.request(call, accept=_METADATA_LIST if metadata_only else JSON)
+        if "items" not in answer:
+            raise Unreadable(f"Cannot {call} on {client.server}: the answer is not a list.")
+        return answer
+
+    restarts = 0
+    while True:
         try:
-            page = client.request(call, accept=_METADATA_LIST if metadata_only else JSON)
+            return [kept for raw in _items(page) if (kept := reduce(raw)) is not None]
         except ApiError as error:
             if error.code != 410 or restarts == _RESTARTS:
                 raise
-            found, token, restarts = [], "", restarts + 1
-            continue
-        if "items" not in page:
-            raise Unreadable(f"Cannot {call} on {client.server}: the answer is not a list.")
-        token = lookup(page, ("metadata", "continue"))
-        found.extend(kept for raw in page.pop("items") or () if (kept := reduce(raw)) is not None)
-        if not token:
-            return found
+            restarts += 1
+
+
+def _items(page: Callable[[str], Json]) -> Iterator[Json]:
+    """The server prepares each page while the one before it is being used."""
+    current = page("")
+    while token := lookup(current, ("metadata", "continue")):
+        following = in_background(partial(page, token))
+        yield from current.pop("items") or ()
+        current = following()
+    yield from current["items"] or ()
 
 
 def get_object(
