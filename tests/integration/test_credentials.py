@@ -183,3 +183,13 @@ def test_an_exec_credential_that_expires_mid_run_is_renewed_once(api, cluster, k
 def test_wrong_credentials_and_an_untrusted_server_are_explained(cluster, bare_cluster, keeper):
     assert "does not accept the credentials" in keeper.refusal("job_reaper", api_key="wrong")
     assert "certificate is not trusted" in keeper.refusal("job_reaper", ca_cert=bare_cluster.ca_cert)
+
+
+def test_the_servers_name_is_checked(cluster, keeper, users):
+    def expecting(name):
+        config = cluster.config()
+        config["clusters"][0]["cluster"]["tls-server-name"] = name
+        return config
+
+    assert users(kubeconfig=expecting("localhost")) == {"fleetkeep"}
+    assert "certificate is for another name" in keeper.refusal("job_reaper", kubeconfig=expecting("other.invalid"))

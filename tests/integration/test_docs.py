@@ -47,6 +47,8 @@ def messy():
 
 @pytest.mark.parametrize("source", EXAMPLES)
 def test_examples_work(ansible, messy, source):
+    if messy.release < (1, 27) and "unhealthy_pod_eviction_policy" in str(EXAMPLES[source]):
+        pytest.skip("the server lacks unhealthyPodEvictionPolicy")
     home = ansible.folder
     for name in (".kube/config", "clusters/prod.yaml"):
         ansible.write(name, messy.config())

@@ -43,6 +43,9 @@ def test_a_running_driver_cannot_be_evicted_until_its_application_ends_or_opts_o
     assert evict(api, pod) == 201
 
 
+ALL_DRIVERS = {"matchLabels": {"spark-role": "driver"}}
+
+
 def expression(key, operator, *values):
     return {"matchExpressions": [{"key": key, "operator": operator, "values": list(values)}]}
 
@@ -66,6 +69,8 @@ def expression(key, operator, *values):
     ids=str,
 )
 def test_no_pdb_is_made_where_another_selects_the_driver(api, ns, keeper, selector, selects):
+    if selector == {} and keeper.cluster.release < (1, 29):
+        pytest.skip("older servers' Eviction API may ignore an empty selector")
     api.create(spark_application(ns, "app"))
     pod = api.create(driver(ns, "app", labels={"from-a-webhook": "yes"}))
     api.create(objects.pdb(ns, "theirs", selector))
@@ -78,7 +83,7 @@ def test_no_pdb_is_made_where_another_selects_the_driver(api, ns, keeper, select
 def test_a_pdb_that_is_being_deleted_still_counts(api, ns, keeper):
     api.create(spark_application(ns, "app"))
     pod = api.create(driver(ns, "app"))
-    api.delete(api.create(objects.pdb(ns, "theirs", {}, finalizers=["example.org/hold"])))
+    api.delete(api.create(objects.pdb(ns, "theirs", ALL_DRIVERS, finalizers=["example.org/hold"])))
 
     assert keeper.converge(MODULE)["reasons"] == {"protected_by_other": 1}
     assert evict(api, pod) == 429
@@ -88,7 +93,7 @@ def test_a_second_pdb_that_comes_later_needs_attention(api, ns, keeper):
     api.create(spark_application(ns, "app"))
     pod = api.create(driver(ns, "app"))
     keeper.converge(MODULE)
-    api.create(objects.pdb(ns, "theirs", {}))
+    api.create(objects.pdb(ns, "theirs", ALL_DRIVERS))
 
     result = keeper.converge(MODULE)
     assert (result["changed"], reasons(result["attention"])) == (False, {"app": "overlapping_pdbs"})
@@ -96,6 +101,9 @@ def test_a_second_pdb_that_comes_later_needs_attention(api, ns, keeper):
 
 
 def test_always_allow_lets_a_drain_take_a_driver_that_is_not_ready(api, ns, keeper, cordoned):
+    if keeper.cluster.release < (1, 27):
+        assert "needs Kubernetes 1.27" in keeper.refusal(MODULE, unhealthy_pod_eviction_policy="AlwaysAllow")
+        return
     api.create(spark_application(ns, "sick"))
     sick = api.create({**driver(ns, "sick", node=cordoned), "status": NOT_READY})
     result = keeper.converge(MODULE, unhealthy_pod_eviction_policy="IfHealthyBudget")

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tarfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ import pytest
 from tests.support.ansible import Ansible
 from tools import objects
 from tools.collection import BIN, ROOT
+
+_PINNED = ("ansible", "ansible-core", "kubernetes", "cryptography")  # to the versions under test
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +26,7 @@ def fresh_python(tmp_path_factory):
     venv = tmp_path_factory.mktemp("fresh") / "venv"
     uv = BIN / "uv" if (BIN / "uv").exists() else ROOT / ".venv/bin/uv"
     subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, venv], check=True)
-    wanted = ["ansible", "-r", ROOT / "requirements.txt", "--constraint", ROOT / "requirements-dev.txt"]
+    wanted = ["ansible", "-r", ROOT / "requirements.txt", *(f"{name}=={version(name)}" for name in _PINNED)]
     subprocess.run([uv, "pip", "install", "--quiet", "--python", venv, *wanted], check=True)
     return venv / "bin"
 

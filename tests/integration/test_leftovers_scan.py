@@ -40,7 +40,8 @@ def test_300_kinds_cost_one_metadata_list_each_and_live_objects_are_not_held(mon
     assert set(lists.values()) == {1}
     assert {crd["spec"]["names"]["plural"] for crd in definitions} <= set(lists)
     assert not {"secrets", "events"} & set(lists)
-    assert len(requests) - len(requests.lists) < 10
+    if cluster.release >= (1, 27):  # before aggregated discovery, each API version takes a request
+        assert len(requests) - len(requests.lists) < 10
     assert (accepted, first_lists.broken) == ({"as=PartialObjectMetadataList"}, False)
     assert set(built) == {"Namespace"}
 

@@ -181,7 +181,7 @@ def test_what_only_waits_for_a_pod_is_not_blamed(cluster):
     result = keeper_of(cluster, "pods").converge(MODULE)
     assert causes(result) == ["held_by_finalizer"]
     assert result["attention"][0]["examples"] == ["Pod pods/held"]
-    if int(cluster.version.split(".")[1]) >= 33:
+    if cluster.release >= (1, 33):
         assert reasons(result["kept"])["innocent"] == "waits_for_pods"
 
 

@@ -142,7 +142,7 @@ def test_namespace_leftovers_can_report_on_named_kinds_without_reading_secrets(m
 
 
 def test_the_policies_role_is_enough_for_the_admission_policy_fallback(messy, tmp_path):
-    if int(messy.version.split(".")[1]) < 34:
+    if messy.release < (1, 34):
         pytest.skip("MutatingAdmissionPolicy is in beta from Kubernetes 1.34")
     flags = [
         "--feature-gates=MutatingAdmissionPolicy=true",

@@ -113,6 +113,9 @@ class Transport:
             return NoAnswer(
                 f"its certificate is not trusted ({inner.verify_message}). {advice}", sent=False, final=True
             )
+        if type(inner).__name__ == "CertificateError":
+            advice = "Correct the address, or the kubeconfig's tls-server-name"
+            return NoAnswer(f"its certificate is for another name ({inner}). {advice}", sent=False, final=True)
         cause = getattr(inner, "strerror", None) or type(inner).__name__
         if isinstance(error, self._errors.ProxyError):
             return NoAnswer(f"the proxy failed ({getattr(inner.__context__, 'strerror', None) or inner})")
@@ -126,8 +129,8 @@ class Transport:
 def _tls(endpoint: Endpoint, credential: Credential) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # as in Go, an intermediate may be the authority
+    context.check_hostname = False  # urllib3 then checks it. Version 1.26 does not tell ssl an IP address
     if not endpoint.verify:
-        context.check_hostname = False
         context.verify_mode = ssl.CERT_NONE
     elif endpoint.authority is None:
         context.load_default_certs()
