@@ -23,7 +23,7 @@ _TEST_TOOLS = (
     "markdown-it-py",
     "ansible-runner",
     "ansible-builder",
-    "cryptography",
+    "cryptography<51",  # as in requirements-dev.in
 )
 
 

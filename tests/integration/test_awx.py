@@ -11,11 +11,13 @@ from dateutil.rrule import rrulestr
 from tests.support.ansible import Ansible
 from tests.support.audit import audited
 from tests.support.awx import Awx
-from tests.support.awx_definitions import configure, undocumented
+from tests.support.awx_definitions import MODULES, configure, undocumented
 from tools import objects
 from tools.collection import ROOT
 from tools.controlplane import free_port
 from tools.objects import ago, job
+
+pytestmark = pytest.mark.skipif(not MODULES.exists(), reason="this release of the ansible package has no awx.awx")
 
 WEBHOOK = "/hooks/not-for-the-log"
 

@@ -118,6 +118,8 @@ def test_with_no_inventory_it_runs_on_the_current_context_and_takes_the_old_tool
         (["-i", "fleet.kubeconfig.yml"], {"target": "asia"}, "matches no host"),
         (["-i", "fleet.kubeconfig.yml", "--limit=us"], {"target": "eu"}, "matches no host within --limit us"),
         ([], {"preview": "perhaps"}, "must be true or false"),
+        ([], {"previw": True}, "Did you mean `fleetkeep_preview`?"),
+        ([], {"job_repaer": {"keep_last": 3}}, "Did you mean `fleetkeep_job_reaper`?"),
         ([], {"serial": "a few"}, "must be batch sizes"),
         ([], {"approved_dir": ""}, "is set, but empty"),
         ([], {"approved_dir": None}, "is set, but empty"),

@@ -27,6 +27,7 @@ def results_of(ansible, tasks, *flags, env=None, **keywords):
     done = ansible.play([*steps, saving], *flags, env=env, **keywords)
     assert done.returncode == 0, done.stdout
     assert "Traceback" not in done.stdout, done.stdout
+    assert "DEPRECATION" not in done.stdout, done.stdout
     return json.loads((ansible.folder / "results.json").read_text()), done.stdout
 
 

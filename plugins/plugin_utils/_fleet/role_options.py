@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -24,7 +25,12 @@ _REPLACED_TOOLS = {
 }
 
 
+# Losing one of these to a slip of the finger would write more than was meant.
+_RESTRAINING = ("preview", "approved_dir", "defaults", "context", "target", "serial", "max_fail_percentage")
+
+
 def from_variables(task: Any, variables: Variables, module: str) -> dict[str, Any]:
+    _refuse_misspellings(variables, module)
     return target.merge(
         variables.mapping(f"fleetkeep_{module}"),
         layers.host_variables(variables),
@@ -59,3 +65,14 @@ def require_named_cluster(options: Mapping[str, Any], environment: Mapping[str, 
             "`fleetkeep_host` and `fleetkeep_api_key`. Only localhost and an inventory of one host use the "
             "current context."
         )
+
+
+def _refuse_misspellings(variables: Variables, module: str) -> None:
+    given = {name.removeprefix("fleetkeep_") for name in variables.raw if name.startswith("fleetkeep_")}
+    unset = [name for name in (*_RESTRAINING, module) if name not in given]
+    for name in sorted(given):
+        if not name.endswith("_result") and (meant := difflib.get_close_matches(name, unset, n=1, cutoff=0.85)):
+            raise Failure(
+                f"`fleetkeep_{name}` is not a variable of fleetkeep. Did you mean `fleetkeep_{meant[0]}`? "
+                "If it is your own, rename it."
+            )
