@@ -96,8 +96,15 @@ class Transport:
         merged = self._headers.copy()
         merged.update(headers)
         try:
-            response = self._pool.urlopen(
-                method, self._prefix + path, body, merged, retries=False, redirect=False, assert_same_host=False
+            # Unlike `request`, this passes the body and repeated headers on unchanged, whatever the method.
+            response = self._pool.request_encode_url(
+                method,
+                self._prefix + path,
+                headers=merged,
+                body=body,
+                retries=False,
+                redirect=False,
+                assert_same_host=False,
             )
         except (self._errors.HTTPError, http.client.HTTPException, OSError) as error:
             raise self._explain(error) from None
