@@ -82,10 +82,11 @@ def run_pod(deployed, installed, tmp_path):
             path: path for path in ("/usr", "/bin", "/lib", "/lib64", "/dev", "/proc", sys.prefix, sys.base_prefix)
         }
         image["/collections"] = installed["ANSIBLE_COLLECTIONS_PATH"]
+        # A checkout under /tmp lies within the pod's volume, where its mount point must be made again.
         for inside, source in image.items():
             if os.path.exists(source):
                 (root / inside.lstrip("/")).mkdir(parents=True, exist_ok=True)
-                mounts.append(["--rbind", source, root / inside.lstrip("/")])
+                mounts.append(["--rbind", "-o", "X-mount.mkdir", source, root / inside.lstrip("/")])
 
         enter = ["unshare", "--map-user=1000", "--map-group=0", f"--root={root}", f"--wd={container['workingDir']}"]
         script = [*(["mount", *mount] for mount in mounts), [*enter, "bash", "/entrypoint", *container["args"]]]
