@@ -3,10 +3,13 @@ VENV := .venv
 READY := $(VENV)/.ready
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: demo test lint conformance versions bench pins
+.PHONY: demo unit test lint conformance versions bench pins
 
 demo: $(READY)
 	@$(VENV)/bin/python -m tools.demo
+
+unit: $(READY)
+	$(VENV)/bin/pytest tests/unit $(ARGS)
 
 test: $(READY)
 	$(VENV)/bin/pytest --numprocesses 3 --dist loadfile $(ARGS)

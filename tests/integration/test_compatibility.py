@@ -1,0 +1,60 @@
+"""What was written against 1.0.0 keeps working."""
+
+import json
+import shutil
+
+import pytest
+
+from tools import objects, situations
+from tools.collection import ROOT
+
+
+@pytest.fixture
+def run(ansible, cluster, bare_cluster, ns):
+    """Runs a playbook of the fixtures, on two clusters that each hold three Jobs."""
+    shutil.copytree(ROOT / "tests/fixtures/playbooks-1.0.0", ansible.folder, dirs_exist_ok=True)
+    bare_cluster.api.create(objects.namespace(ns))
+    for api in (cluster.api, bare_cluster.api):
+        api.create(objects.job(ns, "annotated", ttl="1h", finished=objects.ago(days=4)))
+        api.create(objects.job(ns, "plain", finished=objects.ago(days=3)))
+        api.create(objects.job(ns, "failed", "Failed"))
+    situations.restored_notebook(cluster.api, ns, "nb")
+    cluster.api.create(objects.spark_application(ns, "app"))
+    us = {"us_server": bare_cluster.server, "us_token": bare_cluster.token, "us_ca_cert": bare_cluster.ca_cert}
+    given = ansible.write("given.yml", {"team": ns, "eu_kubeconfig": cluster.kubeconfig, **us})
+
+    def playbook(*arguments):
+        done = ansible.run("ansible-playbook", *arguments, f"-e@{given}")
+        assert done.returncode == 0, done.stdout
+
+    return playbook
+
+
+def jobs(plane, ns):
+    return sorted(job["metadata"]["name"] for job in plane.api.items("batch/v1", "Job", ns))
+
+
+@pytest.mark.parametrize("playbook", ["tasks.yml", "roles.yml"])
+def test_a_play_with_tasks_or_roles_passes_its_own_checks(run, cluster, ns, playbook):
+    run(playbook)
+
+    assert jobs(cluster, ns) == ["failed"]
+
+
+def test_a_fleet_is_previewed_cleaned_and_undone_from_a_site_playbook(run, ansible, cluster, bare_cluster, ns):
+    fleet = ("-i", "fleet/hosts.yml", "-e@fleet.vars.yml")
+
+    run("site.yml", *fleet, "--tags=web")
+    run("site.yml", *fleet, "--tags=nightly", "--check", "-e", "fleetkeep_report_dir=preview")
+    assert (len(jobs(cluster, ns)), len(jobs(bare_cluster, ns))) == (3, 3)
+
+    run("site.yml", *fleet, "-e", "fleetkeep_approved_dir=preview fleetkeep_report_dir=applied")
+    assert (jobs(cluster, ns), jobs(bare_cluster, ns)) == (["failed", "plain"], ["failed"])
+    report = json.loads((ansible.folder / "applied/report.json").read_text())
+    assert [(each["name"], each["status"], each["summary"]["done"]) for each in report["clusters"]] == [
+        ("eu", "ok", 6),
+        ("us", "ok", 2),
+    ]
+
+    run("fleetkeep.k8s.undo", *fleet, "-e", "fleetkeep_undo_dir=applied")
+    assert cluster.api.items("policy/v1", "PodDisruptionBudget", ns) == []
