@@ -22,16 +22,16 @@ lint: $(READY)
 	$(VENV)/bin/python -m tools.collection $(VENV)/bin/ansible-lint --offline --nocolor
 
 conformance: $(READY)
-	$(VENV)/bin/python -m tools.conformance $(ARGS)
+	$(VENV)/bin/python -m tools.release.conformance $(ARGS)
 
 versions: $(READY)
-	$(VENV)/bin/python -m tools.versions $(ARGS)
+	$(VENV)/bin/python -m tools.release.versions $(ARGS)
 
 bench: $(READY)
 	$(VENV)/bin/python -m benchmarks $(ARGS)
 
 pins: $(READY)
-	for name in requirements-dev tools/conformance-requirements; do \
+	for name in requirements-dev tools/release/conformance-requirements; do \
 		$(VENV)/bin/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 			$$name.in --output-file $$name.txt || exit; \
 	done

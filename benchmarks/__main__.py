@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from tools import collection
-from tools.controlplane import ControlPlane, exit_on_sigterm
+from tools.lab.controlplane import ControlPlane, exit_on_sigterm
 
 from .bench import Bench
 from .cases import CASES, Row

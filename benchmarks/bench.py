@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from tools.api import Json
 from tools.collection import ROOT
-from tools.controlplane import ControlPlane
+from tools.lab.api import Json
+from tools.lab.controlplane import ControlPlane
 
 
 class Measure(NamedTuple):

@@ -9,9 +9,9 @@ from contextlib import ExitStack
 from functools import partial
 from typing import NamedTuple
 
-from tools import binaries, crds, objects, situations
-from tools.api import Json, in_parallel
-from tools.proxy import Answer, Proxy, Request
+from tools.lab import binaries, crds, objects, situations
+from tools.lab.api import Json, in_parallel
+from tools.lab.proxy import Answer, Proxy, Request
 
 from .bench import Bench, Measure
 from .stamping import NAME, NAMESPACE, Stamp, namespace_name

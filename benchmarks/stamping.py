@@ -14,8 +14,8 @@ from functools import partial
 
 import urllib3
 
-from tools.api import ApiError, Json, path_of, wait_until
-from tools.controlplane import ControlPlane
+from tools.lab.api import ApiError, Json, path_of, wait_until
+from tools.lab.controlplane import ControlPlane
 
 NAMESPACE, NAME = "ns-xxxx", "name-xxxxxxx"
 _OPERATIONS_IN_A_TRANSACTION = 100

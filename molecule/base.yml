@@ -26,7 +26,7 @@ provisioner:
         fleetkeep_workspacekind_sts_metadata:
           name: "{{ scenario | replace('_', '-') }}"
           labels: {team: research}
-        # What tools/molecule_world.py makes. A scenario's `expected` lists what differs afterwards.
+        # What tools/molecule/world.py makes. A scenario's `expected` lists what differs afterwards.
         untouched:
           jobs: [expired, fresh]
           adopted: []

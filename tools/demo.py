@@ -11,9 +11,10 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
-from . import binaries, collection, kind, mess, objects
-from .api import in_parallel
-from .controlplane import ControlPlane, exit_on_sigterm
+from . import collection
+from .lab import binaries, kind, mess, objects
+from .lab.api import in_parallel
+from .lab.controlplane import ControlPlane, exit_on_sigterm
 
 Cluster = ControlPlane | kind.KindCluster
 

@@ -6,7 +6,7 @@
   tasks:
     - name: Start the clusters
       ansible.builtin.command:
-        argv: ["{{ ansible_playbook_python }}", -m, tools.molecule_clusters, start]
+        argv: ["{{ ansible_playbook_python }}", -m, tools.molecule.clusters, start]
         chdir: "{{ playbook_dir }}/../.."
       changed_when: true
 

@@ -6,6 +6,6 @@
   tasks:
     - name: Stop the clusters
       ansible.builtin.command:
-        argv: ["{{ ansible_playbook_python }}", -m, tools.molecule_clusters, stop]
+        argv: ["{{ ansible_playbook_python }}", -m, tools.molecule.clusters, stop]
         chdir: "{{ playbook_dir }}/../.."
       changed_when: true

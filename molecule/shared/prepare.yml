@@ -6,7 +6,7 @@
   tasks:
     - name: Make a mess for each # noqa: run-once[task]
       ansible.builtin.command:
-        argv: ["{{ ansible_playbook_python }}", -m, tools.molecule_world, make]
+        argv: ["{{ ansible_playbook_python }}", -m, tools.molecule.world, make]
         chdir: "{{ playbook_dir }}/../.."
       changed_when: true
       run_once: true

@@ -8,7 +8,7 @@
   tasks:
     - name: Look at the clusters # noqa: run-once[task]
       ansible.builtin.command:
-        argv: ["{{ ansible_playbook_python }}", -m, tools.molecule_world, observe, "{{ scenario }}"]
+        argv: ["{{ ansible_playbook_python }}", -m, tools.molecule.world, observe, "{{ scenario }}"]
         chdir: "{{ playbook_dir }}/../.."
       changed_when: false
       run_once: true

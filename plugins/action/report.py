@@ -11,12 +11,13 @@ from ansible import constants
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._model.errors import Failure
-from ..plugin_utils._action.variables import Variables
+from ..module_utils._common.errors import Failure
 from ..plugin_utils._fleet.rollout import Rollout
-from ..plugin_utils._report import options, output, table, webhook
+from ..plugin_utils._report import options, output
 from ..plugin_utils._report.gather import gather
+from ..plugin_utils._report.render import table, webhook
 from ..plugin_utils._report.wording import one_line
+from ..plugin_utils._task.variables import Variables
 
 display = Display()
 

@@ -6,14 +6,14 @@ import os
 
 from ansible.errors import AnsibleError
 
-from ..module_utils._model.errors import Failure
-from ..module_utils._model.fields import Json
-from ..plugin_utils._action.base import ClusterAction
+from ..module_utils._common.errors import Failure
+from ..module_utils._common.fields import Json
 from ..plugin_utils._fleet import role_options
 from ..plugin_utils._fleet.catalog import cleanup_named
 from ..plugin_utils._fleet.folders import RunFolder
 from ..plugin_utils._fleet.records import Record
 from ..plugin_utils._fleet.rollout import Rollout
+from ..plugin_utils._task.base import ClusterAction
 
 
 class ActionModule(ClusterAction):

@@ -80,8 +80,8 @@ from ansible.errors import AnsibleError, AnsibleParserError
 from ansible.plugins.inventory import BaseInventoryPlugin, Constructable
 from ansible.utils.unsafe_proxy import wrap_var
 
+from ..module_utils._common.errors import Failure
 from ..module_utils._kube import kubeconfig
-from ..module_utils._model.errors import Failure
 
 _OPTIONS = ("plugin", "kubeconfigs", "include", "exclude")
 _CONSTRUCTED_OPTIONS = ("compose", "groups", "keyed_groups", "leading_separator", "strict", "use_extra_vars")
@@ -215,11 +215,13 @@ def _name_hosts(sources: list[Source]) -> dict[str, Source]:
 
     Letter case makes no difference here: a host's name is also that of its folder of results.
     """
-    wishes = {source: _possible_names(source) for source in sources}
+    candidates = {source: _possible_names(source) for source in sources}
     names: dict[Source, str] = {}
     taken = set(_RESERVED_NAMES)
-    for choices in zip(*wishes.values(), strict=True):
-        wanted = {source: name for source, name in zip(wishes, choices, strict=True) if name and source not in names}
+    for choices in zip(*candidates.values(), strict=True):
+        wanted = {
+            source: name for source, name in zip(candidates, choices, strict=True) if name and source not in names
+        }
         demand = Counter(name.lower() for name in wanted.values())
         for source, name in wanted.items():
             if demand[name.lower()] == 1 and name.lower() not in taken:

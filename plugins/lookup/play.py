@@ -43,9 +43,9 @@ from ansible.errors import AnsibleError
 from ansible.inventory.manager import InventoryManager
 from ansible.plugins.lookup import LookupBase
 
-from ..module_utils._model.errors import Failure
-from ..plugin_utils._action.variables import Variables
+from ..module_utils._common.errors import Failure
 from ..plugin_utils._fleet.rollout import batches
+from ..plugin_utils._task.variables import Variables
 
 
 class LookupModule(LookupBase):

@@ -102,7 +102,7 @@ from typing import Any
 
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._engine.journal_reader import read_run
+from ..module_utils._engine.journal.reading import read_run
 from ..module_utils._rules.undo import Undo
 from ..module_utils._rules.workspacekind_sts_metadata import kueue
 

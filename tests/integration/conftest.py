@@ -7,9 +7,9 @@ import pytest
 
 from tests.support.fleet import Fleet
 from tests.support.keeper import Keeper
-from tools import crds, objects
-from tools.controlplane import ControlPlane
-from tools.proxy import Proxy
+from tools.lab import crds, objects
+from tools.lab.controlplane import ControlPlane
+from tools.lab.proxy import Proxy
 
 _numbers = itertools.count()
 

@@ -12,10 +12,10 @@ from tests.support.ansible import Ansible
 from tests.support.audit import audited
 from tests.support.awx import Awx
 from tests.support.awx_definitions import MODULES, configure, undocumented
-from tools import objects
 from tools.collection import ROOT
-from tools.controlplane import free_port
-from tools.objects import ago, job
+from tools.lab import objects
+from tools.lab.controlplane import free_port
+from tools.lab.objects import ago, job
 
 pytestmark = pytest.mark.skipif(not MODULES.exists(), reason="this release of the ansible package has no awx.awx")
 

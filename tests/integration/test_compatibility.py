@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from tools import objects, situations
 from tools.collection import ROOT
+from tools.lab import objects, situations
 
 
 @pytest.fixture

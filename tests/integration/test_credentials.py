@@ -15,9 +15,9 @@ from tests.support.accounts import limited_user, rule
 from tests.support.audit import audited
 from tests.support.hooks import before_first_write
 from tests.support.scenarios import SCENARIOS
-from tools import objects
-from tools.api import wait_until
-from tools.controlplane import free_port
+from tools.lab import objects
+from tools.lab.api import wait_until
+from tools.lab.controlplane import free_port
 
 _RBAC = "rbac.authorization.k8s.io"
 

@@ -12,11 +12,11 @@ import pytest
 import yaml
 
 from tests.support.audit import audited
-from tools import binaries, crds, objects, situations
-from tools.api import wait_until
 from tools.collection import BIN, ROOT
-from tools.controlplane import ControlPlane
-from tools.objects import ago, job
+from tools.lab import binaries, crds, objects, situations
+from tools.lab.api import wait_until
+from tools.lab.controlplane import ControlPlane
+from tools.lab.objects import ago, job
 
 ACCOUNT = "run/secrets/kubernetes.io/serviceaccount"
 

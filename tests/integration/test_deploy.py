@@ -7,8 +7,9 @@ import pytest
 import yaml
 
 from tests.support.ansible import Ansible
-from tools import binaries, collection
+from tools import collection
 from tools.collection import ROOT
+from tools.lab import binaries
 
 IMAGE = "registry.invalid/fleetkeep-ee:1"
 

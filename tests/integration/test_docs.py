@@ -11,10 +11,11 @@ import yaml
 
 from tests.support.ansible import Ansible
 from tests.support.engine import run_engine
-from tools import binaries, collection, mess, objects
-from tools.api import path_of
+from tools import collection
 from tools.collection import ROOT
-from tools.controlplane import ControlPlane
+from tools.lab import binaries, mess, objects
+from tools.lab.api import path_of
+from tools.lab.controlplane import ControlPlane
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 

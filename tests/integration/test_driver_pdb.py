@@ -7,8 +7,8 @@ from tests.support.audit import audited
 from tests.support.engine import changed_objects, outcomes, reasons
 from tests.support.hooks import before_first_write
 from tests.support.spark import APP_NAME, KEEP, LAUNCHED, MANAGED_BY, NO, YES, pdbs
-from tools import objects
-from tools.objects import ago, owned_by, spark_application
+from tools.lab import objects
+from tools.lab.objects import ago, owned_by, spark_application
 
 MODULE = "driver_pdb"
 

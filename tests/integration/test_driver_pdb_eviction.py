@@ -6,8 +6,8 @@ from tests.support import spark
 from tests.support.accounts import limited_user, rule
 from tests.support.engine import reasons
 from tests.support.spark import APP_NAME, NO, driver, evict, pdbs
-from tools import objects
-from tools.objects import spark_application
+from tools.lab import objects
+from tools.lab.objects import spark_application
 
 MODULE = "driver_pdb"
 NOT_READY = {"phase": "Running", "conditions": [{"type": "Ready", "status": "False"}]}

@@ -5,9 +5,9 @@ import pytest
 from tests.support.engine import reasons
 from tests.support.keeper import Keeper
 from tests.support.spark import LAUNCHED, YES, pdbs
-from tools import crds, objects
-from tools.controlplane import ControlPlane
-from tools.objects import spark_application
+from tools.lab import crds, objects
+from tools.lab.controlplane import ControlPlane
+from tools.lab.objects import spark_application
 
 MODULE = "driver_pdb"
 

@@ -8,16 +8,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from plugins.module_utils._common.errors import Failure
 from plugins.module_utils._kube import reads
-from plugins.module_utils._model.errors import Failure
 from plugins.module_utils._model.selectors import Selector
 from tests.support.accounts import limited_user, rule
 from tests.support.audit import audited
 from tests.support.engine import outcomes, reasons
 from tests.support.hooks import before_first_write
-from tools import objects
-from tools.api import ApiError, in_parallel
-from tools.objects import ago, job
+from tools.lab import objects
+from tools.lab.api import ApiError, in_parallel
+from tools.lab.objects import ago, job
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from tests.support.audit import audited
 from tests.support.engine import outcomes
 from tests.support.hooks import before_first_write
 from tests.support.scenarios import SCENARIOS
-from tools import objects
-from tools.proxy import Drop, refusal
+from tools.lab import objects
+from tools.lab.proxy import Drop, refusal
 
 every_module = pytest.mark.parametrize("module", SCENARIOS)
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.audit import audited
 from tests.support.fleet import dead_config
-from tools import objects, situations
-from tools.objects import job
+from tools.lab import objects, situations
+from tools.lab.objects import job
 
 DEFAULT_MODULES = {"job_reaper", "notebook_ownerref", "driver_pdb", "namespace_leftovers"}
 

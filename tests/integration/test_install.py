@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.ansible import Ansible
-from tools import objects
 from tools.collection import BIN, ROOT
+from tools.lab import objects
 
 _PINNED = ("ansible", "ansible-core", "kubernetes", "cryptography")  # to the versions under test
 

@@ -5,8 +5,8 @@ import pytest
 from tests.support.audit import audited
 from tests.support.engine import outcomes, reasons
 from tests.support.hooks import before_first_write
-from tools import objects
-from tools.objects import ago, job
+from tools.lab import objects
+from tools.lab.objects import ago, job
 
 ARGO = {"argocd.argoproj.io/tracking-id": "app:batch/Job:a/b"}
 HOOK = {"helm.sh/hook": "post-install", "meta.helm.sh/release-name": "shop"}

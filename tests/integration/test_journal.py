@@ -10,9 +10,9 @@ import pytest
 from tests.support.audit import audited
 from tests.support.engine import outcomes, reasons
 from tests.support.scenarios import SCENARIOS
-from tools import objects, situations
 from tools.collection import ROOT
-from tools.objects import job
+from tools.lab import objects, situations
+from tools.lab.objects import job
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ import pytest
 
 from tests.support.audit import audited
 from tests.support.scenarios import SCENARIOS
-from tools.api import wait_until
 from tools.collection import ROOT
-from tools.proxy import Drop
+from tools.lab.api import wait_until
+from tools.lab.proxy import Drop
 
 
 @pytest.mark.parametrize("module", SCENARIOS)

@@ -9,10 +9,10 @@ from plugins.module_utils._model.objects import Obj
 from tests.support.audit import audited
 from tests.support.keeper import Keeper
 from tests.support.leftovers import MODULE, REPAIR, all_stuck, cause, causes, fill, keeper_of
-from tools import crds, objects
-from tools.api import wait_until
-from tools.controlplane import ControlPlane
-from tools.proxy import Proxy, refusal
+from tools.lab import crds, objects
+from tools.lab.api import wait_until
+from tools.lab.controlplane import ControlPlane
+from tools.lab.proxy import Proxy, refusal
 
 
 def test_300_kinds_cost_one_metadata_list_each_and_live_objects_are_not_held(monkeypatch):

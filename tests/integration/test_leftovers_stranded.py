@@ -25,11 +25,11 @@ from tests.support.leftovers import (
     wait_refused,
     webhook,
 )
-from tools import objects
-from tools.api import path_of, wait_until
-from tools.objects import camel, config_map
-from tools.proxy import refusal
-from tools.situations import force_away
+from tools.lab import objects
+from tools.lab.api import path_of, wait_until
+from tools.lab.objects import camel, config_map
+from tools.lab.proxy import refusal
+from tools.lab.situations import force_away
 
 CAMEL = ["*.camel.apache.org"]
 
@@ -50,16 +50,16 @@ def strand(api, gone):
 
     def make(*contents):
         made = fill(api, gone, *contents)
-        wait_for_furniture(api, gone)
+        wait_for_built_in(api, gone)
         force_away(api, gone)
         return made
 
     return make
 
 
-def wait_for_furniture(api, name):
-    furniture = objects.manifest("v1", "ServiceAccount", name, "default"), config_map(name, "kube-root-ca.crt")
-    wait_until(lambda: all(map(api.get, furniture)), "what every namespace gets")
+def wait_for_built_in(api, name):
+    built_in = objects.manifest("v1", "ServiceAccount", name, "default"), config_map(name, "kube-root-ca.crt")
+    wait_until(lambda: all(map(api.get, built_in)), "what every namespace gets")
 
 
 def is_active(api, name):
@@ -284,7 +284,7 @@ def test_what_someone_puts_in_the_recreated_namespace_stops_the_repair(api, keep
     move_in = once_before(lambda request: request.command == "PATCH", lambda: api.create(secret(gone, "new")))
     result = keeper.run(MODULE, kubeconfig=proxy(move_in).kubeconfig, **REPAIR)
     assert "Secret new was put there since" in cause(result, "repair_blocked")["detail"]
-    wait_for_furniture(api, gone)
+    wait_for_built_in(api, gone)
     assert (keeper.converge(MODULE, **REPAIR)["changed"], is_active(api, gone)) == (False, True)
     api.delete(secret(gone, "new"))
     assert changed_objects(keeper.converge(MODULE, **REPAIR)) == [("delete", "Namespace", gone)]

@@ -23,10 +23,10 @@ from tests.support.leftovers import (
     wait_refused,
     webhook,
 )
-from tools import crds, objects
-from tools.api import path_of, wait_until
-from tools.controlplane import ControlPlane
-from tools.proxy import refusal
+from tools.lab import crds, objects
+from tools.lab.api import path_of, wait_until
+from tools.lab.controlplane import ControlPlane
+from tools.lab.proxy import refusal
 
 RELEASE = {"release_finalizers": [OURS]}
 KEEP = {"annotations": {"fleetkeep/keep": "true"}}

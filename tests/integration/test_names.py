@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from plugins.module_utils._rules.workspacekind_sts_metadata.metadata import MAX_ANNOTATION_BYTES, problem_with
 from tests.support.keeper import Keeper
 from tests.support.workspaces import MODULE
-from tools import objects
-from tools.api import ApiError
+from tools.lab import objects
+from tools.lab.api import ApiError
 
 noise = st.text("abZ09-_./ \néİ\u212a٣", max_size=5)
 words = st.from_regex(r"[a-zA-Z0-9]([-_.a-z0-9]{0,3}[a-zA-Z0-9])?", fullmatch=True)

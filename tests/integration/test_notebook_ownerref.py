@@ -6,9 +6,9 @@ from tests.support.accounts import limited_user, rule
 from tests.support.engine import changed_objects, reasons
 from tests.support.hooks import before_first_write, once_before
 from tests.support.notebooks import extra, owners, stateful_set_of
-from tools import objects
-from tools.objects import owned_by
-from tools.situations import restored_notebook
+from tools.lab import objects
+from tools.lab.objects import owned_by
+from tools.lab.situations import restored_notebook
 
 MODULE = "notebook_ownerref"
 KEEP = {"fleetkeep/keep": "true"}

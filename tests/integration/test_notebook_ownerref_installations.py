@@ -10,9 +10,9 @@ from tests.support.audit import audited
 from tests.support.engine import reasons
 from tests.support.keeper import Keeper
 from tests.support.notebooks import owners
-from tools import crds, objects
-from tools.api import in_parallel
-from tools.controlplane import ControlPlane
+from tools.lab import crds, objects
+from tools.lab.api import in_parallel
+from tools.lab.controlplane import ControlPlane
 
 MODULE = "notebook_ownerref"
 

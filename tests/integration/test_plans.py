@@ -10,8 +10,8 @@ from plugins.module_utils._engine import options as shared_options
 from tests.support.engine import outcomes
 from tests.support.hooks import before_first_write
 from tests.support.scenarios import SCENARIOS
-from tools import objects, situations
-from tools.objects import job
+from tools.lab import objects, situations
+from tools.lab.objects import job
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import yaml
 from tests.support.accounts import limited_user
 from tests.support.audit import audited
 from tests.support.engine import changed_objects, reasons, run_engine
-from tools import crds, mess, objects, situations
 from tools.collection import ROOT
-from tools.controlplane import ControlPlane
+from tools.lab import crds, mess, objects, situations
+from tools.lab.controlplane import ControlPlane
 
 pytestmark = pytest.mark.crds
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.reports import MARKUP, change, entry, example_fleet, large_fleet, leave, result, write
-from tools.browser import FLAGS, find
+from tools.lab.browser import FLAGS, find
 
 
 @pytest.fixture(scope="module")

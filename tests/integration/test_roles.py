@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.audit import audited
 from tests.support.scenarios import SCENARIOS
-from tools import objects
+from tools.lab import objects
 
 
 def include(role, **keywords):

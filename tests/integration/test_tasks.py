@@ -10,9 +10,9 @@ import yaml
 
 from tests.support.audit import audited
 from tests.support.engine import cleanup_of, outcomes
-from tools import objects
 from tools.collection import ROOT
-from tools.controlplane import free_port
+from tools.lab import objects
+from tools.lab.controlplane import free_port
 
 AS_A_MODULE = {"environment": {"PYTHONHASHSEED": "0"}}
 both_ways = pytest.mark.parametrize("keywords", [{}, AS_A_MODULE], ids=["in the worker", "as a module"])

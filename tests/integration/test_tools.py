@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.audit import audited
-from tools import binaries
-from tools.api import wait_until
 from tools.collection import ROOT
+from tools.lab import binaries
+from tools.lab.api import wait_until
 
 
 def children(pid):
@@ -27,7 +27,7 @@ def is_running(pid):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_the_control_plane_leaves_no_process_behind(ansible, how):
     env = {"PYTHONPATH": ROOT, "TMPDIR": ansible.folder}
-    with ansible.start(sys.executable, "-m", "tools.controlplane", env=env) as plane:
+    with ansible.start(sys.executable, "-m", "tools.lab.controlplane", env=env) as plane:
         assert "export KUBECONFIG=" in plane.stdout.readline()
         started = children(plane.pid)
         plane.send_signal(how)

@@ -2,16 +2,16 @@
 
 import pytest
 
-from plugins.module_utils._engine import read_back, rounds
+from plugins.module_utils._engine.write import read_back, rounds
 from tests.support.accounts import limited_user, rule
 from tests.support.engine import changed_objects, outcomes, reasons
 from tests.support.hooks import before_first_write
 from tests.support.keeper import Keeper
 from tests.support.workspaces import MODULE, QUEUE, Lab, after_each_patch, old_controller_update, wait_for_schema
-from tools import objects
-from tools.api import wait_until
-from tools.objects import WORKSPACE_NAME
-from tools.proxy import refusal
+from tools.lab import objects
+from tools.lab.api import wait_until
+from tools.lab.objects import WORKSPACE_NAME
+from tools.lab.proxy import refusal
 
 KEEP = {"annotations": {"fleetkeep/keep": "true"}}
 BEFORE = {"labels": {"changed": "1", "removed": "1", "same": "1"}, "annotations": {"note": "old"}}

@@ -2,12 +2,12 @@
 
 import pytest
 
-from plugins.module_utils._engine import read_back, rounds
+from plugins.module_utils._engine.write import read_back, rounds
 from tests.support.engine import reasons
 from tests.support.keeper import Keeper
 from tests.support.workspaces import MODULE, PRIORITY, QUEUE, Lab, install_crds, install_kueue
-from tools import objects
-from tools.controlplane import ControlPlane
+from tools.lab import objects
+from tools.lab.controlplane import ControlPlane
 
 READY = {"replicas": 1, "readyReplicas": 1}
 

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._engine import read_back, rounds
+from plugins.module_utils._engine.write import read_back, rounds
 from tests.support.engine import changed_objects, reasons
 from tests.support.keeper import Keeper
 from tests.support.workspaces import (
@@ -22,10 +22,10 @@ from tests.support.workspaces import (
     own_labels,
     wait_for_schema,
 )
-from tools import binaries, crds, objects
-from tools.api import wait_until
-from tools.controlplane import ControlPlane
-from tools.proxy import refusal
+from tools.lab import binaries, crds, objects
+from tools.lab.api import wait_until
+from tools.lab.controlplane import ControlPlane
+from tools.lab.proxy import refusal
 
 VERSION = "admissionregistration.k8s.io/v1beta1"
 POLICY, BINDING = "MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding"

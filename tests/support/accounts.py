@@ -3,8 +3,8 @@
 import itertools
 import json
 
-from tools import objects
-from tools.api import wait_until
+from tools.lab import objects
+from tools.lab.api import wait_until
 
 _RBAC = "rbac.authorization.k8s.io/v1"
 _numbers = itertools.count()

@@ -5,7 +5,7 @@ import secrets
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from tools.api import Api, wait_until
+from tools.lab.api import Api, wait_until
 
 
 class Request(NamedTuple):

@@ -5,7 +5,7 @@ import json
 import os
 
 from plugins.module_utils._engine.run import Run
-from plugins.plugin_utils._action import arguments
+from plugins.plugin_utils._task import arguments
 
 
 def cleanup_of(module):

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from tests.support.ansible import Ansible
-from tools.controlplane import free_port
+from tools.lab.controlplane import free_port
 
 
 def dead_config(cluster):

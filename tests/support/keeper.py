@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tests.support.audit import audited
 from tests.support.engine import run_engine
-from tools.controlplane import ControlPlane
+from tools.lab.controlplane import ControlPlane
 
 
 @dataclass

@@ -1,9 +1,9 @@
 """What namespace_leftovers' tests share."""
 
 from tests.support.keeper import Keeper
-from tools import objects
-from tools.api import ApiError, in_parallel, wait_until
-from tools.situations import make_stuck
+from tools.lab import objects
+from tools.lab.api import ApiError, in_parallel, wait_until
+from tools.lab.situations import make_stuck
 
 MODULE = "namespace_leftovers"
 OURS, THEIRS = "a.example/x", "b.example/y"

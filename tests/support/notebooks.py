@@ -1,6 +1,6 @@
 """Notebooks and their children."""
 
-from tools import objects
+from tools.lab import objects
 
 
 def owners(api, *children):

@@ -8,8 +8,8 @@ from plugins.module_utils._model.scope import Scope, Selection
 from plugins.module_utils._model.selectors import Selector
 from plugins.module_utils._model.view import Catalog, Cluster
 from tests.support.engine import cleanup_of, validated
-from tools import crds, objects
-from tools.api import collection_path, path_of
+from tools.lab import crds, objects
+from tools.lab.api import collection_path, path_of
 
 _CLUSTER_SCOPED = ("Namespace", "Node", "WorkspaceKind")
 

@@ -224,7 +224,7 @@ def _screenshot(browser, folder):
 if __name__ == "__main__":
     from playwright.sync_api import sync_playwright
 
-    from tools.browser import FLAGS, find
+    from tools.lab.browser import FLAGS, find
 
     job = {"measure": _measure, "screenshot": _screenshot}.get(" ".join(sys.argv[1:])) or sys.exit(__doc__)
     program = find()

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tools import objects, situations
-from tools.api import in_parallel
+from tools.lab import objects, situations
+from tools.lab.api import in_parallel
 
 FINALIZER = "example.org/cleanup"
 

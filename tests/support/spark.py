@@ -1,7 +1,7 @@
 """Spark applications, their drivers and their PDBs."""
 
-from tools import objects
-from tools.api import ApiError, path_of, wait_until
+from tools.lab import objects
+from tools.lab.api import ApiError, path_of, wait_until
 
 APP_NAME = "sparkoperator.k8s.io/app-name"
 LAUNCHED = "sparkoperator.k8s.io/launched-by-spark-operator"

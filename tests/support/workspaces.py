@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from tests.support.keeper import Keeper
-from tools import crds, objects
-from tools.api import Api, ApiError, path_of, wait_until
-from tools.objects import WORKSPACE_NAME
+from tools.lab import crds, objects
+from tools.lab.api import Api, ApiError, path_of, wait_until
+from tools.lab.objects import WORKSPACE_NAME
 
 MODULE = "workspacekind_sts_metadata"
 QUEUE, PRIORITY = "kueue.x-k8s.io/queue-name", "kueue.x-k8s.io/priority-class"

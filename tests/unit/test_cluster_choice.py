@@ -6,8 +6,8 @@ import json
 import pytest
 import yaml
 
+from plugins.module_utils._common.errors import Failure
 from plugins.module_utils._kube import endpoint, kubeconfig, target
-from plugins.module_utils._model.errors import Failure
 
 AWX = {"K8S_AUTH_HOST": "https://awx.invalid", "K8S_AUTH_API_KEY": "awx-token"}
 

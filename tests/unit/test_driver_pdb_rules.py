@@ -7,8 +7,8 @@ import pytest
 from tests.support import spark
 from tests.support.plain import plan_for, stored, verdicts
 from tests.support.spark import KEEP, NO, YES, operators_pdb, our_pdb
-from tools import objects
-from tools.objects import ago
+from tools.lab import objects
+from tools.lab.objects import ago
 
 NS = "etl"
 NOW = datetime(2026, 3, 2, 12, tzinfo=timezone.utc)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plugins.inventory.kubeconfig import find_hosts
-from plugins.module_utils._model.errors import Failure
+from plugins.module_utils._common.errors import Failure
 
 SAMPLES = Path(__file__).parents[1] / "fixtures/kubeconfigs"
 EKS = "eks_111122223333_eu-west-1_prod"

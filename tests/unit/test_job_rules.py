@@ -1,8 +1,8 @@
 import pytest
 
-from plugins.module_utils._model.errors import Failure
+from plugins.module_utils._common.errors import Failure
 from tests.support.plain import plan_for, verdicts
-from tools.objects import ago, job, namespace
+from tools.lab.objects import ago, job, namespace
 
 FAILED_TTL = "fleetkeep/ttl-failed"
 EVERYTHING = {"default_ttl": "0", "default_ttl_failed": "0", "unfinished_ttl": "0"}

@@ -4,13 +4,13 @@ import pytest
 
 from tests.support.leftovers import MODULE, REPAIR, held, secret
 from tests.support.plain import plan_for, verdicts
-from tools import objects
-from tools.objects import manifest
+from tools.lab import objects
+from tools.lab.objects import manifest
 
 
 @pytest.mark.parametrize("openshift", [True, False])
 @pytest.mark.parametrize(
-    "furniture",
+    "built_in",
     [
         manifest("v1", "ServiceAccount", "gone", "builder"),
         objects.config_map("gone", "openshift-service-ca.crt"),
@@ -19,9 +19,9 @@ from tools.objects import manifest
     ],
     ids=lambda obj: obj["kind"],
 )
-def test_what_openshift_puts_in_every_namespace_is_passed_over_only_there(furniture, openshift):
+def test_what_openshift_puts_in_every_namespace_is_passed_over_only_there(built_in, openshift):
     route = [manifest("route.openshift.io/v1", "Route", "live", "web")] if openshift else []
-    cluster = [objects.namespace("live"), held("gone", labels={"a": "b"}), furniture, *route]
+    cluster = [objects.namespace("live"), held("gone", labels={"a": "b"}), built_in, *route]
     plan = plan_for(MODULE, cluster, namespaces=["*"], label_selectors=["a=b"], **REPAIR)
     assert verdicts(plan)["gone"] == ("repair_finished" if openshift else "repair_blocked")
 

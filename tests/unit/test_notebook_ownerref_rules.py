@@ -2,11 +2,11 @@
 
 import pytest
 
-from plugins.module_utils._model.errors import Failure
+from plugins.module_utils._common.errors import Failure
 from tests.support.notebooks import extra, stateful_set_of
 from tests.support.plain import plan_for, stored, verdicts
-from tools import objects
-from tools.objects import ago, owned_by
+from tools.lab import objects
+from tools.lab.objects import ago, owned_by
 
 NS = "team"
 LAB, COPY = (stored(objects.notebook(NS, name)) for name in ("lab", "copy"))

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.module_utils._engine.requests import request_for
+from plugins.module_utils._engine.write.requests import request_for
 from plugins.module_utils._model.decisions import Create, Delete
 from tests.support.plain import plan_for, stored
-from tools import objects
-from tools.api import path_of
-from tools.objects import ago
+from tools.lab import objects
+from tools.lab.api import path_of
+from tools.lab.objects import ago
 
 KEEP = {"fleetkeep/keep": "true"}
 LONG_AGO = ago(days=30)

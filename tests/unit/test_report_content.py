@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils._model.errors import Failure
+from plugins.module_utils._common.errors import Failure
 from plugins.plugin_utils._report import documents, options, wording
 from tests.support.reports import NOW, change, collect, entry, leave, result, write
 

@@ -6,8 +6,8 @@ import pytest
 from markdown_it import MarkdownIt
 from prometheus_client.parser import text_string_to_metric_families
 
-from plugins.module_utils._model.errors import Failure
-from plugins.plugin_utils._report import markdown, metrics, table, webhook
+from plugins.module_utils._common.errors import Failure
+from plugins.plugin_utils._report.render import markdown, metrics, table, webhook
 from tests.support.reports import MARKUP, Webhook, change, collect, entry, example_fleet, leave, result, write
 
 CONTROLS = "red\x1b[31m\x07\x9b\u202e\r\nnext"

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.plain import plan_for, verdicts
 from tests.support.workspaces import MODULE
-from tools import objects
+from tools.lab import objects
 
 
 @pytest.mark.parametrize("shape", ["text", {"labels": ["a"]}, {"labels": {"a": 1}}, {"annotations": {"a": None}}])

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
+from .._common.errors import Failure
 from .._kube.client import Client
 from .._kube.endpoint import locate
 from .._kube.errors import ApiError, Call
 from .._kube.reads import get_object
-from .._model.errors import Failure
 from .._model.objects import NAMESPACES
 from .._model.view import Cluster
 from .options import Settings

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 
+from .._common.fields import Json
 from .._model.decisions import Change, Create, Patch
-from .._model.fields import Json
 
 _SIGNS = {"delete": "-", "create": "+", "patch": "~"}
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from .._common.errors import Failure
 from .._model.decisions import Change
-from .._model.errors import Failure
 from .._model.view import Cluster
 from .options import Settings
 from .plan import DEFERRED, PLANNED, Entry, Plan

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from .._model.errors import Failure
+from .._common.errors import Failure
 from .._model.scope import Selection
 
 try:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
+from .._common.fields import Json
 from .._model.decisions import Attention, Change, Kept, Note, Output, Verdict
-from .._model.fields import Json
 from .._model.objects import Resource
 from .._model.view import Rules, View, spared
 

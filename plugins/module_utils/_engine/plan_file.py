@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass
 
-from .._kube.files import MEBIBYTE, read_text
+from .._common.errors import Failure, Malformed
+from .._common.fields import Json, field
+from .._common.files import MEBIBYTE, read_text
+from .._common.json_files import check_format, timestamp, write_json
 from .._model.decisions import Change
-from .._model.errors import Failure, Malformed
-from .._model.fields import Json, field
 from .._model.view import Cluster
-from .json_files import check_format, timestamp, write_json
 from .plan import DEFERRED, PLANNED, Plan
 
 FORMAT, VERSION = "fleetkeep.plan", 1

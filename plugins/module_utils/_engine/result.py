@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+from .._common.fields import Json
+from .._common.json_files import timestamp, write_json
+from .._common.times import format_time
 from .._model.decisions import Attention, Kept
-from .._model.fields import Json, format_time
 from .._model.view import Cluster
 from . import diff
-from .json_files import timestamp, write_json
 from .message import message
 from .plan import DEFERRED, DONE, ERROR, PLANNED, SUPERSEDED, Plan, describe
 

@@ -6,23 +6,24 @@ from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from typing import Any
 
+from .._common.errors import Failure, SwitchedOff
+from .._common.fields import Json
+from .._common.json_files import check_writable
 from .._kube.client import Client
-from .._model.errors import Failure, SwitchedOff
-from .._model.fields import Json
 from .._model.view import Rules
-from . import guard, rounds
+from . import guard
 from .cleanup import Cleanup
 from .connect import connect, identify, missing_libraries, require_libraries
-from .events import Events
-from .journal import Journal
-from .json_files import check_writable
+from .journal.writing import Journal
 from .options import Settings, same_files
 from .plan import PLANNED, Plan
 from .plan_file import Approval, write_plan
-from .read_back import read_back
 from .result import Result
 from .view import LiveView
-from .writer import Writer
+from .write import rounds
+from .write.events import Events
+from .write.read_back import read_back
+from .write.writer import Writer
 
 
 class Run:

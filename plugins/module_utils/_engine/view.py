@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from .._common.errors import Unreadable
+from .._common.fields import Json
 from .._kube.client import Client
 from .._kube.discovery import Discovery
 from .._kube.errors import ApiError
 from .._kube.parallel import parallel
 from .._kube.reads import get_object, list_objects
-from .._model.errors import Unreadable
-from .._model.fields import Json
 from .._model.objects import NAMESPACES, Obj, Resource
 from .._model.scope import Scope, Selection
 from .._model.view import Catalog, Cluster, Query, read

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from datetime import datetime, timezone
 from email.utils import parsedate_to_datetime
 
-from .._model.errors import Failure
-from .._model.fields import Json
+from .._common.errors import Failure
+from .._common.fields import Json
 from .endpoint import Endpoint
 from .errors import ApiError, Call
 from .transport import Answer, NoAnswer, Transport

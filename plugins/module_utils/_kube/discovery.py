@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from .._model.errors import Unreadable
-from .._model.fields import Json, lookup
+from .._common.errors import Unreadable
+from .._common.fields import Json, lookup
 from .._model.objects import Resource
 from .._model.view import Catalog
 from .client import JSON, Client

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from .._model.errors import Failure
-from .._model.fields import truth
+from .._common.errors import Failure
+from .._common.fields import truth
 from . import kubeconfig, logins
 from .target import CREDENTIALS, Options, choose
 

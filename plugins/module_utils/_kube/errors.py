@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 from urllib.parse import quote
 
-from .._model.errors import Unreadable
-from .._model.fields import Json, lookup
+from .._common.errors import Unreadable
+from .._common.fields import Json, lookup
 from .._model.objects import Resource
 
 _METHODS = {"get": "GET", "list": "GET", "create": "POST", "patch": "PATCH", "delete": "DELETE"}

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._model.errors import Failure
-from .files import MEBIBYTE, read_text
+from .._common.errors import Failure
+from .._common.files import MEBIBYTE, read_text
 
 MAX_BYTES = 16 * MEBIBYTE
 _MAX_DEPTH = 100

@@ -10,9 +10,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._model.errors import Failure
-from .._model.fields import lookup, truth
-from .files import MEBIBYTE, read_text
+from .._common.errors import Failure
+from .._common.fields import lookup, truth
+from .._common.files import MEBIBYTE, read_text
 from .target import Options
 
 _MAX_BYTES = 4 * MEBIBYTE

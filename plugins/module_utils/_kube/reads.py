@@ -7,8 +7,8 @@ from functools import partial
 from typing import TypeVar
 from urllib.parse import urlencode
 
-from .._model.errors import Unreadable
-from .._model.fields import Json, lookup
+from .._common.errors import Unreadable
+from .._common.fields import Json, lookup
 from .._model.objects import Resource
 from .client import JSON, Client
 from .errors import ApiError, Call

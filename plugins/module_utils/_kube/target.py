@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from .._model.errors import Failure
-from .._model.fields import truth
+from .._common.errors import Failure
+from .._common.fields import truth
 
 Options = Mapping[str, Any]
 

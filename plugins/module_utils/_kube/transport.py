@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from .._model.errors import Failure
+from .._common.errors import Failure
 from .endpoint import Endpoint
 from .logins import Credential
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
-from .errors import Malformed
-from .fields import Json, holds, lookup
+from .._common.errors import Malformed
+from .._common.fields import Json, holds, lookup
 from .objects import Obj
 
 Facts = TypeVar("Facts")
@@ -59,7 +59,7 @@ class Change(Verdict):
     since: str = ""
     """When it became due, if not at the object's creation. The oldest go first under `over_limit: defer`."""
     step: Step | None = None
-    premise: Obj[Any] | None = None
+    depends_on: Obj[Any] | None = None
     """Another object that is read just before the write, and must be as it was judged: the same UID (or still
     absent), and no more or less deleted."""
     despite_kept_namespace: bool = False

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from .errors import Malformed
-from .fields import Json, truth
+from .._common.errors import Malformed
+from .._common.fields import Json, truth
 
 Facts = TypeVar("Facts", covariant=True)
 

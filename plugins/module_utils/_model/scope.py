@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from .errors import Failure
+from .._common.errors import Failure
 from .objects import NAMESPACES, Obj
 from .selectors import Selector
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .errors import Failure, Malformed
-from .fields import Json, field
-from .names import key_problem, value_problem
+from .._common.errors import Failure, Malformed
+from .._common.fields import Json, field
+from .._common.names import key_problem, value_problem
 
 MAX_LENGTH = 16_384
 _TOKEN = r"[^\s!=<>(),]"

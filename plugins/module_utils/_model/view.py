@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
+from .._common.errors import Unreadable
+from .._common.fields import Json
 from .decisions import Decision, Kept
-from .errors import Unreadable
-from .fields import Json
 from .objects import Obj, Resource
 from .scope import Scope
 

@@ -7,15 +7,16 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from .._common.errors import Failure, Malformed
+from .._common.fields import Json, field
+from .._common.names import annotation_key_problem
+from .._common.times import format_time, parse_time
 from .._model.decisions import Attention, Decision, Delete, Kept, Verdict, each
-from .._model.errors import Failure, Malformed
-from .._model.fields import Json, field, format_time, parse_time
-from .._model.names import annotation_key_problem
 from .._model.objects import Obj, Resource
 from .._model.scope import words
 from .._model.view import Query, View, read, spared
-from . import durations
-from .durations import BadDuration, Duration
+from .shared import durations
+from .shared.durations import BadDuration, Duration
 
 JOBS = Resource("batch/v1", "Job", "jobs")
 NAMESPACE_TTL = "fleetkeep/ttl"

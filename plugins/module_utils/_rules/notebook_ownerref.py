@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from .._common.errors import Failure
+from .._common.fields import Json, lookup
 from .._model.decisions import Attention, Decision, Edit, Kept, Note, Patch, Verdict
-from .._model.errors import Failure
-from .._model.fields import Json, lookup
 from .._model.objects import SERVICES, STATEFUL_SETS, Obj, Resource
 from .._model.view import Query, View, read, read_all, spared
 
@@ -193,7 +193,7 @@ def _judge(obj: Obj[Any], matches: list[_Match]) -> Verdict:
         "owner_missing",
         f"it belongs to {notebook} and has no owner",
         edits=[Edit(("metadata", "ownerReferences"), None, [notebook.as_controller()])],
-        premise=notebook,
+        depends_on=notebook,
         also_needs=f"`delete` on `{obj.resource.name}` and `update` on `notebooks/finalizers`, "
         "where the cluster enforces permissions on owner references",
     )

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from .._common.errors import Failure
+from .._common.fields import Json, holds, lookup
 from .._model.decisions import Attention, Change, Decision, Delete, Edit, Kept, Note, Patch, Step, Verdict
-from .._model.errors import Failure
-from .._model.fields import Json, holds, lookup
 from .._model.history import PastRun, PastWrite
 from .._model.objects import Obj
 from .._model.view import View

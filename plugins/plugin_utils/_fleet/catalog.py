@@ -5,8 +5,8 @@ from __future__ import annotations
 import importlib
 import os
 
+from ...module_utils._common.errors import Failure
 from ...module_utils._engine.cleanup import Cleanup
-from ...module_utils._model.errors import Failure
 
 
 def _load() -> dict[str, Cleanup]:

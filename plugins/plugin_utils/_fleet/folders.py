@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from urllib.parse import quote
 
-from ...module_utils._model.errors import Failure
-from .._action.variables import Variables
+from ...module_utils._common.errors import Failure
+from .._task.variables import Variables
 
 DEFAULT_ROOT = "fleetkeep-reports"
 

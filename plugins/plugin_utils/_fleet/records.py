@@ -8,10 +8,10 @@ import os
 import shutil
 from dataclasses import dataclass
 
-from ...module_utils._engine.json_files import write_json
+from ...module_utils._common.errors import Failure
+from ...module_utils._common.fields import Json
+from ...module_utils._common.json_files import write_json
 from ...module_utils._engine.result import Result
-from ...module_utils._model.errors import Failure
-from ...module_utils._model.fields import Json
 from .folders import RunFolder, with_parent
 
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from ansible import constants
 
+from ...module_utils._common.errors import Failure
 from ...module_utils._kube import target
-from ...module_utils._model.errors import Failure
-from .._action import layers
-from .._action.variables import Variables
+from .._task import layers
+from .._task.variables import Variables
 
 # The settings of the tools that these modules replace, which only the playbooks read.
 _REPLACED_TOOLS = {

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ...module_utils._model.errors import Failure
-from .._action.variables import Variables
+from ...module_utils._common.errors import Failure
+from .._task.variables import Variables
 from .board import Board
 from .folders import RunFolder
 

@@ -7,12 +7,14 @@ import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ...module_utils._kube.files import MEBIBYTE, read_text
-from ...module_utils._model.errors import Failure
-from .model import LISTS, STATUSES, Cluster, Json, Report, Result, mode, parse_time
+from ...module_utils._common.errors import Failure, Malformed
+from ...module_utils._common.fields import Json
+from ...module_utils._common.files import MEBIBYTE, read_text
+from ...module_utils._common.times import format_time, parse_time
+from ...module_utils._engine.result import FORMAT as RESULT_FORMAT
+from .model import LISTS, STATUSES, Host, ModuleRun, Report, mode
 
 REPORT_FORMAT = "fleetkeep.report"
-RESULT_FORMAT = "fleetkeep.result"
 VERSION = 1
 MAX_BYTES = 512 * MEBIBYTE
 
@@ -45,11 +47,11 @@ class _Refused(Exception):
     """Its text completes the sentence 'Cannot read the report PATH:'."""
 
 
-def read_result(path: str) -> Result:
+def read_result(path: str) -> ModuleRun:
     return _read(path, "the result", lambda document: _result(document, ""))
 
 
-def read_report(path: str) -> list[Cluster]:
+def read_report(path: str) -> list[Host]:
     return _read(path, "the report", _clusters)
 
 
@@ -58,7 +60,7 @@ def render(report: Report) -> str:
     document = {
         "format": REPORT_FORMAT,
         "version": VERSION,
-        "generated": f"{report.generated:%Y-%m-%dT%H:%M:%SZ}",
+        "generated": format_time(report.generated),
         "mode": report.mode,
         "summary": report.counts,
         "clusters": [
@@ -119,7 +121,7 @@ def _check(node: Any, fields: _Fields, where: str) -> None:
             raise _Refused(f"{where}.{key} must be {_TYPE_NAMES[types[0]]}")
 
 
-def _result(document: Json, where: str) -> Result:
+def _result(document: Json, where: str) -> ModuleRun:
     _check_format(document, RESULT_FORMAT, where)
     _check(document, _RESULT, where)
     _check(document.get("cluster") or {}, _IDENTITY, f"{where}.cluster")
@@ -132,15 +134,13 @@ def _result(document: Json, where: str) -> Result:
         for index, entry in enumerate(document.get(key) or []):
             _check(entry, _CHANGE if key == "changes" else _FINDING, f"{where}.{key}[{index}]")
     try:
-        zoned = parse_time(document["started"]).tzinfo is not None
-    except ValueError:
-        zoned = False
-    if not zoned:
-        raise _Refused(f"{where}.started must be a time such as 2026-01-31T04:00:00Z")
-    return Result(document)
+        parse_time(document["started"])
+    except Malformed:
+        raise _Refused(f"{where}.started must be a time such as 2026-01-31T04:00:00Z") from None
+    return ModuleRun(document)
 
 
-def _clusters(document: Json) -> list[Cluster]:
+def _clusters(document: Json) -> list[Host]:
     _check_format(document, REPORT_FORMAT, "")
     _check(document, {"clusters": (list,)}, "")
     clusters = []
@@ -151,5 +151,5 @@ def _clusters(document: Json) -> list[Cluster]:
             raise _Refused(f"{where}.status must be one of {', '.join(STATUSES)}")
         results = [_result(result, f"{where}.results[{number}]") for number, result in enumerate(entry["results"])]
         not_reached = entry["status"] == "not_reached"
-        clusters.append(Cluster(entry["name"], results, entry.get("failure"), not_reached, entry.get("duplicate_of")))
+        clusters.append(Host(entry["name"], results, entry.get("failure"), not_reached, entry.get("duplicate_of")))
     return clusters

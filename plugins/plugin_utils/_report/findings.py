@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from . import wording
-from .model import Cluster, Report
+from .model import Host, Report
 
 _LEVELS = ("failure", "warning", "note")
 
@@ -48,7 +48,7 @@ def _urgency(finding: Finding) -> tuple[int, bool, int]:
     return _LEVELS.index(finding.level), bool(finding.list_name), -finding.count
 
 
-def _of_host(cluster: Cluster) -> list[Finding]:
+def _of_host(cluster: Host) -> list[Finding]:
     found = []
     if cluster.failure is not None:
         found.append(("failure", "Failed", cluster.failure))
@@ -59,7 +59,7 @@ def _of_host(cluster: Cluster) -> list[Finding]:
     return [Finding(level, label, text, [cluster.name]) for level, label, text in found]
 
 
-def _of_results(cluster: Cluster) -> list[Finding]:
+def _of_results(cluster: Host) -> list[Finding]:
     found = []
     for result in cluster.results:
         said = [("note", "Warning", warning) for warning in result.warnings]

@@ -7,9 +7,9 @@ import os
 from datetime import datetime
 from urllib.parse import quote, unquote
 
-from ...module_utils._model.errors import Failure
+from ...module_utils._common.errors import Failure
 from . import documents
-from .model import Cluster, Report
+from .model import Host, Report
 from .options import Options
 
 
@@ -27,13 +27,13 @@ def gather(options: Options, now: datetime) -> Report:
     return Report(now, clusters)
 
 
-def _from_results(folder: str, options: Options) -> list[Cluster]:
+def _from_results(folder: str, options: Options) -> list[Host]:
     hosts = options.clusters
     if hosts is None:
         hosts = [unquote(name) for name in _names_in(folder) if os.path.isdir(os.path.join(folder, name))]
     clusters = []
     for host in dict.fromkeys([*hosts, *options.not_reached, *options.failures, *options.duplicates]):
-        cluster = Cluster(host, not_reached=host in options.not_reached, duplicate_of=options.duplicates.get(host))
+        cluster = Host(host, not_reached=host in options.not_reached, duplicate_of=options.duplicates.get(host))
         if host in options.failures:
             cluster.failure = options.failures[host] or "The host failed."
         # Any result of a host that was not reached is an earlier run's.
@@ -43,7 +43,7 @@ def _from_results(folder: str, options: Options) -> list[Cluster]:
     return clusters
 
 
-def _read_results(cluster: Cluster, folder: str) -> None:
+def _read_results(cluster: Host, folder: str) -> None:
     """A damaged result fails its cluster: what happened to the others must still be told."""
     for name in _names_in(folder):
         if name.endswith(".json") and not name.startswith("."):
@@ -70,12 +70,12 @@ def _reports_at(pattern: str) -> list[str]:
     return [os.path.abspath(os.path.join(path, "report.json") if os.path.isdir(path) else path) for path in matches]
 
 
-def _merged(sources: dict[str, list[Cluster]]) -> list[Cluster]:
-    merged: dict[str, Cluster] = {}
+def _merged(sources: dict[str, list[Host]]) -> list[Host]:
+    merged: dict[str, Host] = {}
     origins: dict[tuple[str, str], str] = {}
     for source, clusters in sources.items():
         for part in clusters:
-            cluster = merged.setdefault(part.name, Cluster(part.name))
+            cluster = merged.setdefault(part.name, Host(part.name))
             cluster.failure = _joined(cluster.failure, part.failure)
             cluster.duplicate_of = cluster.duplicate_of or part.duplicate_of
             cluster.not_reached |= part.not_reached

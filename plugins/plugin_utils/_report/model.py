@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any
 
-Json = dict[str, Any]
+from ...module_utils._common.fields import Json
+from ...module_utils._common.times import parse_time
 
 COUNTS = ("examined", "changes", "planned", "done", "kept", "attention", "superseded", "deferred", "errors")
 LISTS = ("changes", "attention", "errors", "kept")
@@ -21,12 +21,8 @@ _COMMON_KEYS = {
 }
 
 
-def parse_time(text: str) -> datetime:
-    return datetime.fromisoformat(text.replace("Z", "+00:00"))
-
-
 @dataclass(frozen=True)
-class Result:
+class ModuleRun:
     """One module's run on one cluster. `document` has been checked, and is never changed."""
 
     document: Json
@@ -107,22 +103,22 @@ class Result:
         return {reason: count for reason, count in rest.items() if reason not in listed}
 
 
-def total(results: Iterable[Result]) -> dict[str, int]:
+def total(results: Iterable[ModuleRun]) -> dict[str, int]:
     counts = [result.counts for result in results]
     return {name: sum(each[name] for each in counts) for name in COUNTS}
 
 
-def mode(results: Iterable[Result]) -> str:
+def mode(results: Iterable[ModuleRun]) -> str:
     previews = {result.preview for result in results}
     return "none" if not previews else "mixed" if len(previews) == 2 else "preview" if True in previews else "applied"
 
 
 @dataclass
-class Cluster:
+class Host:
     """One Ansible host. `failure` is one outside any module."""
 
     name: str
-    results: list[Result] = field(default_factory=list)
+    results: list[ModuleRun] = field(default_factory=list)
     failure: str | None = None
     not_reached: bool = False
     duplicate_of: str | None = None
@@ -146,17 +142,17 @@ class Cluster:
         seen = [result.document.get("cluster") or {} for result in self.results]
         return {key: next((each[key] for each in seen if each.get(key)), None) for key in ("server", "uid", "version")}
 
-    def result(self, module: str) -> Result | None:
+    def result(self, module: str) -> ModuleRun | None:
         return next((result for result in self.results if result.module == module), None)
 
 
 @dataclass(frozen=True)
 class Report:
     generated: datetime
-    clusters: list[Cluster]
+    clusters: list[Host]
 
     @property
-    def results(self) -> list[Result]:
+    def results(self) -> list[ModuleRun]:
         return [result for cluster in self.clusters for result in cluster.results]
 
     @property
@@ -175,7 +171,7 @@ class Report:
         return {name: total(result for result in results if result.module == name) for name in names}
 
     @property
-    def worst_first(self) -> list[Cluster]:
+    def worst_first(self) -> list[Host]:
         return sorted(self.clusters, key=lambda cluster: cluster.status not in ("failed", "not_reached"))
 
     @property

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any
 
-from ...module_utils._model.errors import Failure
+from ...module_utils._common.errors import Failure
 
 SHORTHANDS = {"report_dir": "fleetkeep_report_dir", "webhook_url": "fleetkeep_webhook_url"}
 VARIABLES = ("fleetkeep_report", *SHORTHANDS.values())

@@ -5,7 +5,8 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 
-from .model import Json, Report
+from ...module_utils._common.fields import Json
+from .model import Report
 
 MODES = {
     "preview": "Preview: nothing was changed",

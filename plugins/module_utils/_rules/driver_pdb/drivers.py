@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from ..._common.errors import Unreadable
+from ..._common.fields import Json, lookup
 from ..._model.decisions import Attention, Decision, Note
-from ..._model.errors import Unreadable
-from ..._model.fields import Json, lookup
 from ..._model.objects import Obj, Resource
 from ..._model.view import Query, View, read
 from .facts import APP_NAME, Application

@@ -5,8 +5,9 @@ from __future__ import annotations
 from datetime import datetime
 from typing import NamedTuple
 
-from ..._model.errors import Malformed
-from ..._model.fields import Json, field, parse_time, truth
+from ..._common.errors import Malformed
+from ..._common.fields import Json, field, truth
+from ..._common.times import parse_time
 from ..._model.objects import MANAGED_BY, Obj, Resource
 from ..._model.selectors import Selector
 

@@ -8,13 +8,13 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from ..._common.errors import Failure, Malformed, SwitchedOff
+from ..._common.names import subdomain_problem, value_problem
+from ..._common.times import format_time
 from ..._model.decisions import Attention, Decision, Delete, Kept, Note, Verdict, each
-from ..._model.errors import Failure, Malformed, SwitchedOff
-from ..._model.fields import format_time
-from ..._model.names import subdomain_problem, value_problem
 from ..._model.objects import Obj
 from ..._model.view import Query, View, read_all, spared
-from .. import durations
+from ..shared import durations
 from . import budgets
 from .drivers import Drivers, Protection
 from .facts import APP_NAME, ENDED, PDBS, Application, Budget, controls, made_by_operator, made_by_us, opinion
@@ -141,8 +141,8 @@ class _Survey:
         if unwanted := self._unwanted(app):
             removals = self._removals(app)
             yield from removals
-            if staying := [pdb for pdb in self._operators(app) if all(pdb is not gone.obj for gone in removals)]:
-                yield self._protected_by_operator(app, staying[0], f", although {unwanted.detail}")
+            if remaining := [pdb for pdb in self._operators(app) if all(pdb is not gone.obj for gone in removals)]:
+                yield self._protected_by_operator(app, remaining[0], f", although {unwanted.detail}")
             elif not removals:
                 yield Kept(app, *unwanted)
         elif app.deleted or self._view.scope.existing[str(app.namespace)].deleted:

@@ -32,18 +32,18 @@ def release(obj: Obj[Any], finalizers: list[str], namespace: Obj[Any], step: Ste
         edits=[Edit(("metadata", "finalizers"), list(obj.finalizers), rest)],
         irreversible=True,
         since=obj.deleted or "",
-        premise=None if obj is namespace else namespace,
+        depends_on=None if obj is namespace else namespace,
         step=step,
     )
 
 
 def held_by_finalizers(
-    namespace: Obj[Any], holders: Iterable[tuple[Obj[Any], str]], staying: Mapping[Obj[Any], Verdict], how: str = ""
+    namespace: Obj[Any], holders: Iterable[tuple[Obj[Any], str]], must_stay: Mapping[Obj[Any], Verdict], how: str = ""
 ) -> Iterator[Attention]:
     """One entry for each finalizer. `how` says what, beside `release_finalizers`, it takes to remove one."""
     held: dict[tuple[str, str | None], list[Obj[Any]]] = defaultdict(list)
     for obj, finalizer in holders:
-        held[finalizer, staying[obj].reason if obj in staying else None].append(obj)
+        held[finalizer, must_stay[obj].reason if obj in must_stay else None].append(obj)
     for (finalizer, stays), objects in held.items():
         if stays:
             advice = f"`release_finalizers` leaves what must stay ({stays})."

@@ -9,8 +9,8 @@ from typing import Any
 from ..._model.decisions import Decision, Kept, Note, Output
 from ..._model.view import View
 from . import stranded, stuck
+from .must_stay import what_must_stay
 from .scan import Scan
-from .staying import what_must_stay
 from .task import Task
 from .webhooks import Webhooks
 
@@ -34,7 +34,7 @@ class NamespaceLeftovers:
             where = "" if scan.complete else " among the kinds that could be listed"
             yield Note(f"no namespace is stuck, and nothing is stranded{where}")
             return
-        staying, webhooks = what_must_stay(scan), Webhooks(view)
-        yield from stuck.decide(scan, staying, webhooks)
-        yield from stranded.decide(scan, staying, webhooks)
+        must_stay, webhooks = what_must_stay(scan), Webhooks(view)
+        yield from stuck.decide(scan, must_stay, webhooks)
+        yield from stranded.decide(scan, must_stay, webhooks)
         yield from webhooks.findings()

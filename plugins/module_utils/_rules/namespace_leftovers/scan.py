@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
+from ..._common.errors import Unreadable
+from ..._common.times import parse_time
 from ..._model.decisions import Attention, Decision, Note
-from ..._model.errors import Unreadable
-from ..._model.fields import parse_time
 from ..._model.objects import NAMESPACES, Obj, Resource
 from ..._model.view import Query, View
 from .task import DATA, EVENTS, Task

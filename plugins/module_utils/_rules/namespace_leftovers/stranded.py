@@ -13,16 +13,16 @@ from typing import Any
 from ..._model.decisions import Attention, Create, Decision, Delete, Kept, Step
 from ..._model.objects import Obj
 from .findings import Objects, condensed, held_by_finalizers, release, some
+from .must_stay import MustStay
 from .scan import RECREATED, Scan
-from .staying import Staying
 from .task import EVENTS
 from .webhooks import Webhooks
 
 _DELETE, _RECREATE, _RELEASE, _DELETE_AGAIN = range(4)
 # What Kubernetes and Istio put into every new namespace.
-_FURNITURE = "serviceaccounts/default|configmaps/(kube-root-ca[.]crt|istio-ca-root-cert|istio-ca-crl)"
+_IN_EVERY_NAMESPACE = "serviceaccounts/default|configmaps/(kube-root-ca[.]crt|istio-ca-root-cert|istio-ca-crl)"
 # On any other cluster, an account called `deployer` is somebody's own.
-_OPENSHIFT_FURNITURE = (
+_IN_EVERY_OPENSHIFT_NAMESPACE = (
     "serviceaccounts/(builder|deployer)|configmaps/openshift-service-ca[.]crt"
     "|secrets/(default|builder|deployer)-(token|dockercfg)-[a-z0-9]{5}"
     "|rolebindings[.](rbac[.]authorization[.]k8s|authorization[.]openshift)[.]io"
@@ -30,35 +30,35 @@ _OPENSHIFT_FURNITURE = (
 )
 
 
-def decide(scan: Scan, staying: Staying, webhooks: Webhooks) -> Iterator[Decision]:
+def decide(scan: Scan, must_stay: MustStay, webhooks: Webhooks) -> Iterator[Decision]:
     for namespace in scan.gone.values():
-        yield from _Leftovers(scan, staying, webhooks, namespace).while_gone()
+        yield from _Leftovers(scan, must_stay, webhooks, namespace).while_gone()
     for namespace in scan.recreated.values():
-        yield from _Leftovers(scan, staying, webhooks, namespace).once_recreated()
+        yield from _Leftovers(scan, must_stay, webhooks, namespace).once_recreated()
 
 
 class _Leftovers:
-    def __init__(self, scan: Scan, staying: Staying, webhooks: Webhooks, namespace: Obj[Any]) -> None:
+    def __init__(self, scan: Scan, must_stay: MustStay, webhooks: Webhooks, namespace: Obj[Any]) -> None:
         self._scan = scan
         self._task = scan.task
-        self._staying = staying
+        self._must_stay = must_stay
         self._webhooks = webhooks
         self._namespace = namespace
         openshift = any(resource.group.endswith(".openshift.io") for resource in scan.catalog.resources)
-        self._furniture = f"{_FURNITURE}|{_OPENSHIFT_FURNITURE}" if openshift else _FURNITURE
+        self._built_in = f"{_IN_EVERY_NAMESPACE}|{_IN_EVERY_OPENSHIFT_NAMESPACE}" if openshift else _IN_EVERY_NAMESPACE
         self._objects = scan.objects.get(namespace.name, [])
-        self._free = [obj for obj in self._objects if scan.covers(obj) and obj not in staying]
+        self._free = [obj for obj in self._objects if scan.covers(obj) and obj not in must_stay]
 
     def while_gone(self) -> Iterator[Decision]:
         namespace, task = self._namespace, self._task
         covered = [obj for obj in self._objects if self._scan.covers(obj)]
-        yield from condensed(namespace, (self._staying[obj] for obj in covered if obj in self._staying))
+        yield from condensed(namespace, (self._must_stay[obj] for obj in covered if obj in self._must_stay))
         undeleted = [obj for obj in self._free if not obj.deleted]
         doomed = [obj for obj in undeleted if task.delete_stranded and not self._webhooks.blocks("DELETE", obj, None)]
         # Dependents first, or the garbage collector races us for them.
         for obj in sorted(doomed, key=lambda obj: not obj.owners):
             yield Delete(
-                obj, "stranded", f"namespace {namespace.name} is gone", premise=namespace, step=self._step(_DELETE)
+                obj, "stranded", f"namespace {namespace.name} is gone", depends_on=namespace, step=self._step(_DELETE)
             )
         if undeleted and not task.delete_stranded:
             detail = f"it is gone, and left {some(undeleted)} behind. `delete_stranded: true` deletes that."
@@ -119,10 +119,10 @@ class _Leftovers:
             yield self._blocked(f"{some(objects)} {cause}", objects)
 
     def _obstacle(self, obj: Obj[Any], going: bool) -> str | None:
-        if obj in self._staying:
-            return f"must stay ({self._staying[obj].reason})"
-        is_furniture = re.fullmatch(self._furniture, f"{obj.resource.name}/{obj.name}") and not obj.finalizers
-        if is_furniture or obj.resource.name in EVENTS:
+        if obj in self._must_stay:
+            return f"must stay ({self._must_stay[obj].reason})"
+        is_built_in = re.fullmatch(self._built_in, f"{obj.resource.name}/{obj.name}") and not obj.finalizers
+        if is_built_in or obj.resource.name in EVENTS:
             return None
         if not going and self._namespace.uid:
             return "was put there since. Move or delete it"

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ..._common.fields import Json, lookup
 from ..._model.decisions import Attention, Decision, Kept
-from ..._model.fields import Json, lookup
 from ..._model.objects import Obj
 from .findings import condensed, held_by_finalizers, release, some
+from .must_stay import MustStay
 from .scan import Scan, api_service
-from .staying import Staying
 from .webhooks import Webhooks
 
 
@@ -36,11 +36,11 @@ class Status(NamedTuple):
         return "Kubernetes reports no cause: check that kube-controller-manager runs."
 
 
-def decide(scan: Scan, staying: Staying, webhooks: Webhooks) -> Iterator[Decision]:
+def decide(scan: Scan, must_stay: MustStay, webhooks: Webhooks) -> Iterator[Decision]:
     stuck = list(scan.stuck.values())
     for namespace, now in zip(stuck, scan.view.get(stuck, Status.of), strict=True):
         if now and now.uid == namespace.uid:
-            yield from _namespace(scan, staying, webhooks, namespace, now.facts)
+            yield from _namespace(scan, must_stay, webhooks, namespace, now.facts)
     for api_version in scan.catalog.unavailable if stuck else ():
         service = api_service(api_version)
         detail = (
@@ -51,11 +51,11 @@ def decide(scan: Scan, staying: Staying, webhooks: Webhooks) -> Iterator[Decisio
 
 
 def _namespace(
-    scan: Scan, staying: Staying, webhooks: Webhooks, namespace: Obj[Any], status: Status
+    scan: Scan, must_stay: MustStay, webhooks: Webhooks, namespace: Obj[Any], status: Status
 ) -> Iterator[Decision]:
     contents = scan.objects.get(namespace.name, [])
     objects = [obj for obj in contents if scan.covers(obj)]
-    yield from condensed(namespace, (staying[obj] for obj in objects if obj in staying))
+    yield from condensed(namespace, (must_stay[obj] for obj in objects if obj in must_stay))
     # After a forced finalize only its own finalizers hold it, and releasing those would strand what is in it.
     would_strand = "kubernetes" not in status.finalizers and bool(contents or not scan.complete)
     if namespace.finalizers and scan.covers(namespace) and not would_strand:
@@ -67,18 +67,18 @@ def _namespace(
         held = obj.deleted and obj.finalizers
         blocked = webhooks.blocks("UPDATE" if held else "DELETE", obj, namespace.labels)
         if held:
-            releasing = [] if obj in staying else scan.task.to_release(obj)
+            releasing = [] if obj in must_stay else scan.task.to_release(obj)
             if releasing and not blocked:
                 yield release(obj, releasing, namespace)
             holders += [(obj, finalizer) for finalizer in obj.finalizers if finalizer not in releasing]
         elif pods_first and not obj.deleted:
-            if obj not in staying:
+            if obj not in must_stay:
                 yield Kept(obj, "waits_for_pods", "Kubernetes deletes it once the namespace's Pods are gone")
         elif not blocked:
             lingering.append(obj)
     if pods_first and not any(map(_is_pod, objects)):
         lingering += filter(_is_pod, contents)
-    yield from held_by_finalizers(namespace, holders, staying)
+    yield from held_by_finalizers(namespace, holders, must_stay)
     blamed = webhooks.blamed_in(" ".join(status.complaints), namespace)
     if lingering and not blamed:
         lost = any(_is_pod(obj) and obj.deleted for obj in lingering)

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
-from ..._model.errors import Failure
+from ..._common.errors import Failure
 from ..._model.objects import Obj, Resource
 from ..._model.scope import is_glob, words
-from .. import durations
+from ..shared import durations
 
 EVENTS = ("events", "events.events.k8s.io")
 DATA = (

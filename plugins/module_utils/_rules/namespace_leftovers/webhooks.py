@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..._common.errors import Unreadable
+from ..._common.fields import Json, lookup
 from ..._model.decisions import Attention, Decision, Note
-from ..._model.errors import Unreadable
-from ..._model.fields import Json, lookup
 from ..._model.objects import SERVICES, Obj, Resource
 from ..._model.selectors import Selector
 from ..._model.view import Query, View, read_all

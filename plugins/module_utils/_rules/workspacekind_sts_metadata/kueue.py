@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ..._common.errors import Failure
+from ..._common.fields import lookup
+from ..._common.names import subdomain_problem
 from ..._model.decisions import Attention, Change, Create, Delete, Patch
-from ..._model.errors import Failure
-from ..._model.fields import lookup
-from ..._model.names import subdomain_problem
 from ..._model.objects import STATEFUL_SETS, Obj, Resource
 from ..._model.view import Query, View, read
 from . import workspaces

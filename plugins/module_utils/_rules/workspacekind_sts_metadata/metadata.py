@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..._model.errors import Failure, Malformed
-from ..._model.fields import Json, field
-from ..._model.names import annotation_key_problem, key_problem, value_problem
+from ..._common.errors import Failure, Malformed
+from ..._common.fields import Json, field
+from ..._common.names import annotation_key_problem, key_problem, value_problem
 
 WORKSPACE_NAME = "notebooks.kubeflow.org/workspace-name"
 MAPS = ("labels", "annotations")
@@ -46,7 +46,7 @@ def problem_with(metadata: Metadata) -> str | None:
     )
 
 
-class Wish:
+class RequestedKeys:
     """The options `labels`, `annotations`, `state` and `exclusive`. False if neither map is given."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:

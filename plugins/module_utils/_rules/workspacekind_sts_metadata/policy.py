@@ -11,9 +11,9 @@ import json
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from ..._common.errors import Failure, Malformed, Unreadable
+from ..._common.fields import Json, holds
 from ..._model.decisions import Attention, Change, Create, Delete, Edit, Patch, Step, map_edits
-from ..._model.errors import Failure, Malformed, Unreadable
-from ..._model.fields import Json, holds
 from ..._model.objects import MANAGED_BY, Obj, Resource
 from ..._model.view import Query, View, read_all
 from . import steps

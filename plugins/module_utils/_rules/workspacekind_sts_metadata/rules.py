@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ..._common.errors import Failure, Malformed
+from ..._common.fields import Json, lookup
 from ..._model.decisions import Attention, Change, Decision, Edit, Kept, Note, Output, Patch, Step, Verdict, map_edits
-from ..._model.errors import Failure, Malformed
-from ..._model.fields import Json, lookup
 from ..._model.objects import Obj
 from ..._model.scope import words
 from ..._model.view import Query, View, read, spared
 from . import kueue, steps, workspaces
-from .metadata import MAPS, WORKSPACE_NAME, Metadata, Wish, overlay, problem_with, read_metadata
+from .metadata import MAPS, WORKSPACE_NAME, Metadata, RequestedKeys, overlay, problem_with, read_metadata
 from .policy import MISSING_FEATURE, Policies
 from .workspaces import API_VERSIONS, FIELD, Workspace
 
@@ -39,7 +39,7 @@ class _Target(NamedTuple):
 
 class WorkspaceKindStsMetadata:
     def __init__(self, options: Mapping[str, Any]) -> None:
-        self._wish = Wish(options)
+        self._requested = RequestedKeys(options)
         self._names = None if options["name"] is None else words(name.lower() for name in options["name"])
         self._fallback = options["fallback"] == "admission_policy"
         self._sync, self._force = options["sync"], options["force"]
@@ -53,7 +53,7 @@ class WorkspaceKindStsMetadata:
             return
         every_kind = read(view, Query(resource, lambda raw: read_metadata(raw, *FIELD)))
         kinds = self._chosen(view, every_kind)
-        has_field = bool(self._wish and kinds) and _has_field(view.schema(resource))
+        has_field = bool(self._requested and kinds) and _has_field(view.schema(resource))
         policies = Policies(view, required=self._fallback)
         if self._names is None:
             yield from policies.orphans({kind.name for kind in every_kind})
@@ -99,10 +99,10 @@ class WorkspaceKindStsMetadata:
         policy, ledger = policies.of(kind.name), policies.ledger(kind.name)
         before = overlay(ledger, kind.facts)
         kept = _why_kept(view, kind, policy)
-        after = before if kept else self._wish.applied_to(before)
+        after = before if kept else self._requested.applied_to(before)
         if problem := problem_with(after):
             raise Malformed(f"among the keys of {kind}, {problem}")
-        if kept or not self._wish:
+        if kept or not self._requested:
             return _Target(kind, before, before, [], bool(policy), kept)
         falls_back = not has_field and self._fallback and policies.served
         if after != before and not (has_field or falls_back):
@@ -110,8 +110,8 @@ class WorkspaceKindStsMetadata:
         changes: list[Change] = []
         # A policy that exists is kept in line even on a new CRD, which does not prove that the controller is new.
         if has_policy := bool(policy) or falls_back:
-            changes += policies.changes(kind, self._wish.applied_to(ledger))
-        wanted = self._wish.applied_to(kind.facts) if has_field else kind.facts
+            changes += policies.changes(kind, self._requested.applied_to(ledger))
+        wanted = self._requested.applied_to(kind.facts) if has_field else kind.facts
         if edits := [edit for name in MAPS for edit in map_edits((*FIELD, name), kind.facts[name], wanted[name])]:
             detail = f"its statefulSetMetadata differs from the task's in {_keys(edits)}"
             changes.append(Patch(kind, "metadata_changed", detail, edits=edits, step=Step(kind.name, steps.KIND)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from ..._model.fields import lookup
+from ..._common.fields import lookup
 from ..._model.objects import STATEFUL_SETS, Obj
 from ..._model.view import Query, View, read_all
 from .metadata import WORKSPACE_NAME

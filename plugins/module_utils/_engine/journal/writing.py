@@ -1,0 +1,129 @@
+"""Appends to a journal: each write before it is sent, and its outcome after."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+import threading
+from collections import deque
+from collections.abc import Sequence
+
+from ..._common.errors import Failure
+from ..._common.fields import Json
+from ..._common.files import MEBIBYTE
+from ..._common.json_files import check_format, check_writable, timestamp
+from ..._model.decisions import Change, Create, Patch
+from ..._model.view import Cluster
+from ..plan import Entry, describe
+
+FORMAT, VERSION = "fleetkeep.journal", 1
+LINE_START = f'{{"format": "{FORMAT}"'.encode()
+
+
+def could_be_torn(line: bytes) -> bool:
+    return line.startswith(LINE_START) or LINE_START.startswith(line.rstrip())
+
+
+class Journal:
+    """Safe to share between threads. A run that writes nothing adds no line."""
+
+    def __init__(self, path: str, module: str, cluster: Cluster) -> None:
+        self.run = f"{timestamp().replace('-', '').replace(':', '')}-{os.urandom(4).hex()}"
+        self.used = False
+        self._path = path
+        self._start = {"event": "start", "module": module, "cluster": cluster._asdict()}
+        self._numbers = itertools.count(1)
+        self._lock = threading.Lock()
+        self._waiting: deque[bytes] = deque()
+        self._failure: Failure | None = None
+        check_writable(path, "journal")
+        try:
+            self._file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
+        except OSError as error:
+            raise self._fail(error) from None
+        try:
+            self._adopt()
+        except Failure:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        os.close(self._file)
+
+    def intend(self, writes: Sequence[tuple[Change, bytes | None]]) -> list[int]:
+        """Record changes on disk, each deletion with its manifest as JSON, and return their numbers."""
+        numbers = [next(self._numbers) for _write in writes]
+        for number, (change, manifest) in zip(numbers, writes, strict=True):
+            line = self._line({"event": "intent", "write": number, **_intent(change)})
+            self._waiting.append(line[:-2] + b', "manifest": ' + manifest + b"}\n" if manifest else line)
+        self.flush()
+        return numbers
+
+    def conclude(self, number: int, entry: Entry, outcome: str) -> None:
+        """Record an outcome, which reaches the disk with the next flush."""
+        record = {"event": "outcome", "write": number, "outcome": outcome, "uid": entry.change.obj.uid}
+        self._waiting.append(self._line({**record, "detail": entry.note} if entry.note else record))
+
+    def flush(self) -> None:
+        with self._lock:
+            if self._failure:
+                raise self._failure
+            data = b"".join(self._waiting.popleft() for _line in range(len(self._waiting)))
+            if not data:
+                return
+            try:
+                data = data if self.used else self._opening() + data
+                self.used = True
+                while data:  # one call, so that two runs' lines do not mix; more only when the disk fills
+                    data = data[os.write(self._file, data) :]
+                os.fsync(self._file)
+            except OSError as error:
+                raise self._fail(error) from None
+
+    def _adopt(self) -> None:
+        """Refuse to append to what is not a journal of ours, and keep the file private."""
+        try:
+            first = os.pread(self._file, MEBIBYTE, 0).split(b"\n", 1)[0]
+            try:
+                check_format(json.loads(first.decode("utf-8-sig")), FORMAT, VERSION, f"The journal {self._path}")
+            except ValueError:
+                if not could_be_torn(first):
+                    raise Failure(f"`journal` {self._path} exists and is not a journal. Choose another path.") from None
+            if os.fstat(self._file).st_mode & 0o077:
+                os.fchmod(self._file, 0o600)
+        except OSError as error:
+            raise self._fail(error) from None
+
+    def _line(self, record: Json) -> bytes:
+        header = {"format": FORMAT, "version": VERSION, "run": self.run, "time": timestamp()}
+        return json.dumps({**header, **record}).encode() + b"\n"
+
+    def _opening(self) -> bytes:
+        size = os.fstat(self._file).st_size
+        if size and os.pread(self._file, 1, size - 1) != b"\n":
+            return b"\n" + self._line({**self._start, "after_torn_line": True})
+        return self._line(self._start)
+
+    def _fail(self, error: OSError) -> Failure:
+        self._failure = Failure(f"Cannot write `journal` {self._path}: {error.strerror}.")
+        return self._failure
+
+
+def _intent(change: Change) -> Json:
+    record = {
+        "action": change.action,
+        **describe(change),
+        "plural": change.obj.resource.plural,
+        "resource_version": change.obj.version or None,
+        "undoable": change.undoable and not change.irreversible,
+    }
+    if change.step:
+        record["step"] = change.step._asdict()
+    if change.despite_kept_namespace:
+        record["despite_kept_namespace"] = True
+    if isinstance(change, Patch):
+        record["edits"] = [edit._asdict() for edit in change.edits]
+    elif isinstance(change, Create):
+        record["body"] = change.body
+    return record

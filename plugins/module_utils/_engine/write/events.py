@@ -1,0 +1,60 @@
+"""A Kubernetes Event for each change. One that cannot be recorded is a warning: the change itself is done."""
+
+from __future__ import annotations
+
+import os
+
+from ..._common.errors import Failure
+from ..._common.times import format_time
+from ..._kube.client import Client
+from ..._kube.errors import ApiError, Call
+from ..._model.decisions import Change
+from ..._model.objects import NAMESPACES, Obj, Resource
+
+EVENTS = Resource("v1", "Event", "events")
+
+
+class Events:
+    def __init__(self, client: Client, module: str) -> None:
+        self._client = client
+        self._module = module
+        self._failures: list[str] = []
+
+    def record(self, change: Change) -> None:
+        try:
+            try:
+                self._create(change, change.obj)
+            except ApiError as error:
+                if not error.namespace_is_going:
+                    raise
+                self._create(change, Obj(NAMESPACES, None, str(change.obj.namespace)))
+        except Failure as error:
+            self._failures.append(str(error))
+
+    def warnings(self) -> list[str]:
+        count = len(self._failures)
+        return [f"{EVENTS.counted(count)} could not be recorded. {self._failures[0]}"] if count else []
+
+    def _create(self, change: Change, about: Obj[object]) -> None:
+        now = format_time(self._client.server_time())
+        subject = about.identity()
+        subject["apiVersion"] = subject.pop("api_version")
+        event = {
+            "metadata": {"name": f"fleetkeep.{os.urandom(10).hex()}"},
+            "involvedObject": subject,
+            "type": "Normal",
+            "action": change.action,
+            "reason": change.reason.title().replace("_", ""),
+            "message": f"{self._module}: {change.action} {change.obj}: {change.detail}"[:1000],
+            "source": {"component": "fleetkeep"},
+            "reportingComponent": "fleetkeep",
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+            "count": 1,
+        }
+        try:
+            # Kubernetes keeps the Events of cluster-scoped objects in `default`.
+            self._client.request(Call.on("create", EVENTS, about.namespace or "default"), event)
+        except ApiError as error:
+            if error.code != 409:  # a retry found the Event that its first attempt made
+                raise

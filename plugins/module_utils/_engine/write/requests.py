@@ -1,0 +1,30 @@
+"""The request that carries out a change. Each is conditional on the UID and resourceVersion that were judged."""
+
+from __future__ import annotations
+
+from ..._common.fields import Json
+from ..._kube.errors import Call
+from ..._model.decisions import Change, Create, Delete, Patch
+
+_AS_FLEETKEEP = "fieldManager=fleetkeep"
+
+
+def request_for(change: Change) -> tuple[Call, Json]:
+    obj = change.obj
+    judged = {"uid": obj.uid, "resourceVersion": obj.version}
+    if isinstance(change, Delete):
+        body: Json = {"propagationPolicy": change.propagation, "preconditions": judged}
+        return Call.on("delete", obj.resource, obj.namespace, obj.name), body
+    if isinstance(change, Patch):
+        body = {"metadata": judged}
+        for edit in change.edits:
+            parent = body
+            for key in edit.path[:-1]:
+                parent = parent.setdefault(key, {})
+            parent[edit.path[-1]] = edit.new
+        return Call.on("patch", obj.resource, obj.namespace, obj.name, _AS_FLEETKEEP), body
+    if isinstance(change, Create):
+        metadata = {**change.body.get("metadata", {}), "name": obj.name}
+        body = {"apiVersion": obj.resource.api_version, "kind": obj.resource.kind, **change.body, "metadata": metadata}
+        return Call.on("create", obj.resource, obj.namespace, query=_AS_FLEETKEEP), body
+    raise TypeError(f"no request for {type(change).__name__}")

@@ -1,0 +1,92 @@
+"""report.md, for a ticket or a pull request: a short summary, then every entry."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from .. import wording
+from ..findings import change_reasons, findings
+from ..model import Host, Report
+
+MAX_FINDINGS = 30
+_SECTIONS = {"errors": "Every error", "attention": "Everything that needs attention", "changes": "Every change"}
+
+
+def render(report: Report) -> str:
+    blocks = [
+        f"# fleetkeep: {wording.headline(report)}",
+        f"**{wording.MODES[report.mode]}.** "
+        + "".join(f"{caveat}. " for caveat in wording.caveats(report))
+        + f"Written {report.generated:%Y-%m-%d %H:%M} UTC.",
+        *_findings(report),
+        "## Clusters",
+        _table(
+            ["Cluster", "Status", *(_code(module) + ":" for module in report.modules), "Attention:"],
+            (_cluster_row(cluster, report) for cluster in report.worst_first),
+        ),
+    ]
+    if reasons := change_reasons(report):
+        rows = ([_code(module), _code(reason), f"{count:,}"] for (module, reason), count in reasons)
+        blocks += ["## Reasons for the changes", _table(["Module", "Reason", "Changes:"], rows)]
+    for name, heading in _SECTIONS.items():
+        if section := _entries(report, name):
+            blocks += [f"## {heading}", *section]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _findings(report: Report) -> list[str]:
+    found = findings(report)
+    lines = []
+    for finding in found[:MAX_FINDINGS]:
+        modules = f" ({_code(wording.some(finding.modules))})" if finding.modules else ""
+        group = f"{finding.count:,} with {_code(finding.reason)}, such as " if finding.list_name else ""
+        text = _code(wording.one_line(finding.text, 500))
+        lines.append(f"- **{finding.label}** on {_code(wording.some(finding.clusters))}{modules}: {group}{text}")
+    if len(found) > MAX_FINDINGS:
+        lines.append(f"- and {len(found) - MAX_FINDINGS:,} more, in report.html")
+    return ["## Needs attention", "\n".join(lines)] if lines else []
+
+
+def _cluster_row(cluster: Host, report: Report) -> list[str]:
+    def cell(module: str) -> str:
+        if (result := cluster.result(module)) is None:
+            return "-"
+        changes = f"{result.counts['changes']:,}"
+        if result.failure:
+            return "**failed**" if changes == "0" else f"{changes}, **failed**"
+        return f"{changes} (preview)" if result.preview and mixed else changes
+
+    mixed = report.mode == "mixed"
+    status = "**failed**" if cluster.status == "failed" else wording.words(cluster.status)
+    return [_code(cluster.name), status, *map(cell, report.modules), f"{cluster.counts['attention']:,}"]
+
+
+def _entries(report: Report, name: str) -> list[str]:
+    keys = ("action", "outcome", "reason") if name == "changes" else ("reason",)
+    blocks = []
+    for cluster in report.clusters:
+        for result in cluster.results:
+            if entries := result.entries(name):
+                rows = (
+                    map(_code, (wording.object_name(entry), *(entry[key] for key in keys), wording.detail(entry)))
+                    for entry in entries
+                )
+                blocks.append(f"### {_code(cluster.name)}: {_code(result.module)}")
+                blocks.append(_table(["Object", *(key.title() for key in keys), "Detail"], rows))
+    return blocks
+
+
+def _table(headings: list[str], rows: Iterable[Iterable[str]]) -> str:
+    """A heading that ends in a colon is that of a column of numbers."""
+    top = [[heading.removesuffix(":") for heading in headings], ["--:" if h.endswith(":") else "---" for h in headings]]
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in (*top, *rows))
+
+
+def _code(text: str) -> str:
+    """A code span: the one place where markup, links and @mentions all stay text."""
+    text = wording.one_line(text).strip()
+    if "`" not in text:
+        return f"`{text}`" if text else ""
+    fence = "`" * (max(map(len, re.findall("`+", text))) + 1)
+    return f"{fence} {text} {fence}"

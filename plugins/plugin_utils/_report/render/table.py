@@ -1,0 +1,53 @@
+"""The short table for the terminal and the webhook."""
+
+from __future__ import annotations
+
+from .. import wording
+from ..findings import findings
+from ..model import Report
+from ..wording import one_line
+
+MAX_CLUSTERS = 25
+MAX_PROBLEMS = 8
+_COLUMNS = ("examined", "changes", "attention", "errors")
+
+
+def title(report: Report) -> str:
+    return f"{wording.MODES[report.mode]}. {wording.verdict(report)}"
+
+
+def render(report: Report) -> str:
+    return f"{title(report)}\n\n{body(report)}"
+
+
+def body(report: Report) -> str:
+    rows = [["CLUSTER", "STATUS", *(name.upper() for name in _COLUMNS)]]
+    for cluster in report.worst_first[:MAX_CLUSTERS]:
+        counts = cluster.counts
+        numbers = [f"{counts[name]:,}" if cluster.results else "-" for name in _COLUMNS]
+        status = "FAILED" if cluster.status == "failed" else wording.words(cluster.status)
+        rows.append([one_line(cluster.name, 110), status, *numbers])
+    if (hidden := len(report.clusters) - MAX_CLUSTERS) > 0:
+        rows.append([f"and {hidden:,} more", "", *("" for _ in _COLUMNS)])
+    if len(report.clusters) > 1:
+        counts = report.counts
+        rows.append(["total", "", *(f"{counts[name]:,}" for name in _COLUMNS)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join(f"{cell:{'<' if index < 2 else '>'}{widths[index]}}" for index, cell in enumerate(row)).rstrip()
+        for row in rows
+    ]
+    return "\n".join(lines + _problems(report))
+
+
+def _problems(report: Report) -> list[str]:
+    problems = [
+        each for each in findings(report) if not each.list_name and (each.level != "note" or each.label == "Duplicate")
+    ]
+    lines = []
+    for problem in problems[:MAX_PROBLEMS]:
+        modules = f" ({wording.some(problem.modules)})" if problem.modules else ""
+        lines.append(one_line(f"{problem.label}: {wording.some(problem.clusters)}{modules}: {problem.text}", 300))
+    if len(problems) > MAX_PROBLEMS:
+        lines.append(f"and {len(problems) - MAX_PROBLEMS:,} more in the report")
+    return ["", *lines] if lines else []
