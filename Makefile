@@ -3,7 +3,7 @@ VENV := .venv
 READY := $(VENV)/.ready
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: demo unit test lint conformance versions bench pins
+.PHONY: demo unit test lint conformance versions bench specs pins
 
 demo: $(READY)
 	@$(VENV)/bin/python -m tools.demo
@@ -29,6 +29,9 @@ versions: $(READY)
 
 bench: $(READY)
 	$(VENV)/bin/python -m benchmarks $(ARGS)
+
+specs: $(READY)
+	$(VENV)/bin/python -m tools.release.role_specs
 
 pins: $(READY)
 	for name in requirements-dev tools/release/conformance-requirements; do \

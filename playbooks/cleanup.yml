@@ -3,49 +3,61 @@
 
 - name: Prepare
   hosts: &hosts "{{ query('fleetkeep.k8s.play', 'hosts') }}"
+  strategy: linear # every host must be identified before any is written to
   gather_facts: false
   become: false
-  any_errors_fatal: true
-  tags: [always]
   vars:
     ansible_connection: local
   tasks:
-    - name: Check the variables, and make the report's folder # noqa: run-once[task]
+    - name: Check the variables, and take the report's folder # noqa: run-once[task]
       fleetkeep.k8s.rollout:
         step: begin
         module: "{{ _fleetkeep_only | default(omit) }}"
       run_once: true
+      any_errors_fatal: true
       register: _fleetkeep_run
+      tags: [always]
+
+    - name: Identify the cluster # noqa: ignore-errors
+      fleetkeep.k8s.rollout: {step: identify}
+      vars: &vars
+        ansible_connection: local
+        _fleetkeep_rollout: "{{ _fleetkeep_run.handle }}"
+      ignore_errors: true
+      tags: [always]
+
+    - name: Choose one host for each cluster # noqa: run-once[task]
+      fleetkeep.k8s.rollout: {step: compare}
+      vars: *vars
+      run_once: true
+      any_errors_fatal: true
+      ignore_errors: false
+      tags: [always]
 
 - name: Clean up
   hosts: *hosts
   serial: "{{ query('fleetkeep.k8s.play', 'serial') }}"
-  strategy: linear # every host of a batch must be identified before any is written to
+  strategy: linear
   gather_facts: false
   become: false
   # A host that failed here would miss the other modules, and a failed batch would end the playbook before its report.
   # Hosts fail in the last play instead.
   ignore_errors: true # noqa: ignore-errors
-  vars: &vars
-    ansible_connection: local
-    _fleetkeep_rollout: "{{ _fleetkeep_run.handle }}"
+  vars: *vars
   tasks:
-    - name: Identify the cluster
-      fleetkeep.k8s.rollout:
-        step: admit
-        module: "{{ _fleetkeep_only | default('job_reaper') }}"
-      tags: [always]
-
     - name: Run the modules
       ansible.builtin.import_tasks: "tasks/{{ 'one' if _fleetkeep_only is defined else 'all' }}.yml"
 
     - name: Decide whether the next batch may start # noqa: run-once[task]
       fleetkeep.k8s.rollout: {step: gate}
       run_once: true
+      any_errors_fatal: true
+      ignore_errors: false
       tags: [always]
 
 - name: Report
   hosts: *hosts
+  strategy: linear
   gather_facts: false
   become: false
   tags: [always]

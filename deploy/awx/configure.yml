@@ -2,6 +2,7 @@
 # Creates or updates fleetkeep's objects in the AWX that CONTROLLER_HOST and CONTROLLER_OAUTH_TOKEN name.
 - name: Configure AWX for fleetkeep
   hosts: localhost
+  strategy: linear
   connection: local
   gather_facts: false
   vars_files: [defaults.yml, definitions.yml]

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from ..modules.namespace_leftovers import CLEANUP
-from ..plugin_utils._task.base import ModuleAction
+from ..plugin_utils._task.module_action import ModuleAction
 
 
 class ActionModule(ModuleAction):

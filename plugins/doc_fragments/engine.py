@@ -34,7 +34,7 @@ options:
     type: bool
     default: false
   cluster_uid:
-    description: Fail before any write unless the C(kube-system) Namespace has this UID.
+    description: Fail before any write unless the C(kube-system) Namespace has this UID. An empty value fails.
     type: str
   namespaces:
     description:
@@ -47,6 +47,14 @@ options:
     type: list
     elements: str
     default: [kube-system]
+  protected_namespaces:
+    description:
+      - Names or shell globs of namespaces to treat as if they were marked C(fleetkeep/keep).
+      - They add up with those of the variables C(fleetkeep_protected_namespaces) and
+        C(fleetkeep_protected_namespaces_*), and of C(module_defaults). Nothing takes one away.
+    type: list
+    elements: str
+    version_added: 1.1.0
   namespace_selector:
     description: A label selector for namespaces. If none matches, the task warns and changes nothing.
     type: str
@@ -58,13 +66,16 @@ options:
     description:
       - The most changes that cannot be taken back (deletions and finalizer removals) in one run. V(-1) is no cap.
       - Unset, the cap is 1000, or none with O(approved_plan).
+      - Where the variable C(fleetkeep_max_changes) is set too, the lower counts.
     type: int
   over_limit:
     description: What to do when there are more such changes than O(max_changes).
     type: str
     choices:
-      abort: Fail before the first write. In check mode, warn and return the whole plan with RV(would_abort=true).
-      defer: Do the oldest, and leave the rest for the next run.
+      abort: Fail before the first write. In check mode, warn and return the whole plan with C(would_abort=true).
+      defer:
+        - Do the oldest, and leave the rest for the next run.
+        - For each change that the server refuses, the next oldest is done, of up to 1000.
     default: abort
   concurrency:
     description: Requests in flight at once, from 1 to 128.
@@ -78,7 +89,9 @@ options:
     type: float
     default: 30
   deadline:
-    description: Seconds from the task's start after which no new write starts. What is left is C(deferred).
+    description:
+      - Seconds from the task's start after which no write starts, and no request is tried again.
+      - What is left is C(deferred).
     type: float
   events:
     description:
@@ -87,7 +100,7 @@ options:
     type: bool
     default: false
   explain:
-    description: Also return RV(kept), which says why each object stays and when it expires.
+    description: Also return C(kept), which says why each object stays and when it expires.
     type: bool
     default: false
   result_limit:
@@ -109,11 +122,31 @@ options:
   approved_plan:
     description:
       - Do only what is both in this run's own plan and in this file from O(plan_out). The rest is C(deferred).
-      - A plan of another cluster or module, or a damaged one, is refused.
+      - A plan of another cluster or module, or a damaged one, is refused. So is an empty value.
     type: path
+  _caller:
+    description: Private. The collection's action plugin sets it, and refuses it in a task.
+    type: dict
+    version_added: 1.1.0
 notes:
-  - An object annotated C(fleetkeep/keep=true), or in a namespace so annotated, is never written.
+  - An object marked C(fleetkeep/keep) or C(fleetkeep/keep-until), or in a namespace so marked, is never written.
   - The cluster comes from the task's options, else the host variables C(fleetkeep_kubeconfig), C(fleetkeep_context),
     C(fleetkeep_host), C(fleetkeep_api_key) and C(fleetkeep_ca_cert), else C(module_defaults), else the C(K8S_AUTH_*)
     variables, else E(KUBECONFIG). A kubeconfig or context given beside E(K8S_AUTH_HOST) is refused.
+  - With the variable C(fleetkeep_preview=true), the task runs in check mode.
+  # ansible-core 2.16 takes no RETURN from a fragment, so the results that all modules share are described here.
+  - The result's C(cluster) has the C(server), the C(context), the C(version), and the C(uid) of the C(kube-system)
+    Namespace, or null if that is unreadable. C(settings) has the C(value) and C(source) of each option that is not at
+    its default.
+  - The result's C(summary) has exact counts of C(examined), C(changes) (those planned or done), C(kept),
+    C(attention), C(superseded), C(deferred), C(errors) and C(unknown). C(reasons) counts the decisions by reason.
+  - The result's C(changes) lists each change's C(action), C(api_version), C(kind), C(namespace), C(name), C(uid),
+    C(reason), C(detail) and C(outcome), which is C(planned), C(done), C(superseded), C(deferred), C(error), or
+    C(unknown) if the write was sent and no answer says whether it took effect.
+  - In the same form, C(attention) lists what a person should look at, and C(errors) the changes that failed, which
+    fail the task. With O(explain), C(kept) lists each object that stays, and when it C(expires). C(truncated) says
+    whether O(result_limit) cut a list short.
+  - In check mode, C(would_abort) says whether a real run would stop at O(max_changes). C(run) is the run's name in
+    the O(journal), if a write was journaled. C(approval) is C(covers_nothing) if changes are due and O(approved_plan)
+    has none of them. C(unmatched_namespaces) has the exclusions and protections that match no namespace.
 """

@@ -16,8 +16,8 @@ description:
   - A host is named after its context, with C(_) for what C(--limit) cannot take. An EKS ARN becomes
     C(eks_ACCOUNT_REGION_NAME).
   - Each host has C(fleetkeep_kubeconfig) and C(fleetkeep_context), which name its cluster, and for grouping
-    C(kubeconfig_cluster), C(kubeconfig_server), C(kubeconfig_namespace), C(kubeconfig_provider) and
-    C(kubeconfig_current).
+    C(kubeconfig_context), C(kubeconfig_cluster), C(kubeconfig_server), C(kubeconfig_namespace),
+    C(kubeconfig_provider) and C(kubeconfig_current).
 extends_documentation_fragment:
   - ansible.builtin.constructed
 options:
@@ -77,11 +77,11 @@ from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleError, AnsibleParserError
-from ansible.plugins.inventory import BaseInventoryPlugin, Constructable
 from ansible.utils.unsafe_proxy import wrap_var
 
 from ..module_utils._common.errors import Failure
 from ..module_utils._kube import kubeconfig
+from ..plugin_utils._task.ansible_internals import Inventory
 
 _OPTIONS = ("plugin", "kubeconfigs", "include", "exclude")
 _CONSTRUCTED_OPTIONS = ("compose", "groups", "keyed_groups", "leading_separator", "strict", "use_extra_vars")
@@ -128,6 +128,7 @@ class Source:
         return {
             "fleetkeep_kubeconfig": self.config.source,
             "fleetkeep_context": self.context,
+            "kubeconfig_context": self.context,
             "kubeconfig_cluster": self.setting("cluster"),
             "kubeconfig_server": self.server,
             "kubeconfig_namespace": self.setting("namespace") or "default",
@@ -285,7 +286,7 @@ def _select(
     return {host: source for host, source in hosts.items() if host in chosen}
 
 
-class InventoryModule(BaseInventoryPlugin, Constructable):
+class InventoryModule(Inventory):
     NAME = "fleetkeep.k8s.kubeconfig"
 
     def verify_file(self, path: str) -> bool:
@@ -293,7 +294,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable):
 
     def parse(self, inventory: Any, loader: Any, path: str, cache: bool = True) -> None:
         super().parse(inventory, loader, path, cache)
-        settings = self._read_config_data(path)
+        settings = self.read_settings(path)
         try:
             hosts = find_hosts(settings, path, lambda text: self.display.warning(f"{path}: {text}"))
             for host, source in hosts.items():
@@ -331,7 +332,6 @@ class InventoryModule(BaseInventoryPlugin, Constructable):
         for name, value in source.variables().items():
             # Before ansible-core 2.19 every string is a template unless it is marked.
             self.inventory.set_variable(host, name, wrap_var(value) if re.search("[{#]", str(value)) else value)
-        strict = self.get_option("strict")
-        self._set_composite_vars(self.get_option("compose"), self.inventory.get_host(host).get_vars(), host, strict)
-        self._add_host_to_composed_groups(self.get_option("groups"), {}, host, strict)
-        self._add_host_to_keyed_groups(self.get_option("keyed_groups"), {}, host, strict)
+        self.construct(host)
+        # Tasks refuse a context other than the one that the host was made for, which `compose` may have chosen.
+        self.inventory.set_variable(host, "kubeconfig_context", self.inventory.get_host(host).vars["fleetkeep_context"])

@@ -41,16 +41,16 @@ from typing import Any
 from ansible import constants
 from ansible.errors import AnsibleError
 from ansible.inventory.manager import InventoryManager
-from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._common.errors import Failure
-from ..plugin_utils._fleet.rollout import batches
+from ..plugin_utils._fleet.choices import batches
+from ..plugin_utils._task.ansible_internals import Lookup
 from ..plugin_utils._task.variables import Variables
 
 
-class LookupModule(LookupBase):
+class LookupModule(Lookup):
     def run(self, terms: list[str], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[str]:
-        known = Variables(self._templar, variables or {})
+        known = self.variables(variables)
         try:
             return batches(known) if list(terms) == ["serial"] else [self._pattern(known)]
         except Failure as failure:
@@ -58,7 +58,7 @@ class LookupModule(LookupBase):
         raise AnsibleError(message)
 
     def _pattern(self, variables: Variables) -> str:
-        target = variables.get("fleetkeep_target") or ""
+        target = variables.unless_empty("fleetkeep_target", "Give a host pattern") or ""
         pattern = ",".join(map(str, target)) if isinstance(target, list) else str(target).strip()
         sources, groups = list(variables.raw["ansible_inventory_sources"]), variables.raw["groups"]
         default, origin = constants.config.get_config_value_and_origin("DEFAULT_HOST_LIST")
@@ -71,7 +71,7 @@ class LookupModule(LookupBase):
             raise Failure(f"The inventory {', '.join(sources)} has no host: see the warnings above. Nothing was done.")
         pattern = pattern or ("all" if groups["all"] else "localhost")
 
-        inventory = InventoryManager(self._loader, parse=False)
+        inventory = InventoryManager(self.data_loader, parse=False)
         for group, hosts in groups.items():
             inventory.add_group(group)
             for host in hosts:

@@ -12,9 +12,10 @@ description:
   - A Job has finished when its C(Complete) or C(Failed) condition is true. One with an active pod is never deleted.
   - The TTL is the Job's annotation, else C(fleetkeep/ttl) or C(fleetkeep/ttl-failed) on its Namespace, else the
     default.
-    One that cannot be read keeps the Job, and is reported in RV(attention).
+    One that cannot be read keeps the Job, and is reported in C(attention).
   - Durations can be written as V(2 hours), V(1 day 12 hours), V(1.5 hours), V(1h30m), V(7d) or V(PT2H).
     V(forever) keeps a Job, whatever the defaults are. The time is the API server's.
+  - C(fleetkeep/ttl) on a Job can only lengthen its life.
   - Jobs that have C(ttlSecondsAfterFinished) and no annotation are left to Kubernetes.
 version_added: 1.0.0
 author:
@@ -27,7 +28,10 @@ options:
     description: The TTL of succeeded Jobs with no annotation. Unset or empty, only annotated Jobs go.
     type: str
   default_ttl_failed:
-    description: The TTL of failed Jobs with no C(fleetkeep/ttl-failed) annotation. It may be set alone.
+    description:
+      - The TTL of failed Jobs with no C(fleetkeep/ttl-failed) annotation. It may be set alone.
+      - It takes no Job before the TTL that its annotation, or its Namespace's, gives for success, unless
+        O(ttl_precedence=shortest).
     type: str
   ttl_annotation:
     description: The annotation that holds a succeeded Job's TTL.
@@ -57,8 +61,9 @@ options:
   keep_last:
     description:
       - Keep this many of each family's most recently finished succeeded Jobs, and as many failed ones.
-      - A family shares a namespace and the value of O(group_by_label), or else a C(generateName).
-        A Job with neither has no family.
+      - A family shares a namespace and the value of O(group_by_label), or else its owner and C(generateName).
+        A Job with none of these has no family, and the task warns if one goes.
+      - A Job with C(ttlSecondsAfterFinished) takes no place among them, since Kubernetes will remove it.
     type: int
     default: 0
   group_by_label:
@@ -120,57 +125,7 @@ EXAMPLES = r"""
     max_qps: 50
 """
 
-RETURN = r"""
-cluster:
-  description:
-    - The C(server), its C(version), and the C(uid) of its C(kube-system) Namespace, or null if that is unreadable.
-  returned: when the options are valid
-  type: dict
-summary:
-  description:
-    - Exact counts of C(examined), C(changes), C(kept), C(attention), C(superseded), C(deferred) and C(errors).
-    - C(changes) counts those that are C(planned) or C(done).
-  returned: when the options are valid
-  type: dict
-reasons:
-  description: How many decisions had each reason.
-  returned: when the options are valid
-  type: dict
-changes:
-  description:
-    - Each change's C(action), C(api_version), C(kind), C(namespace), C(name), C(uid), C(reason) and C(detail).
-    - Its C(outcome) is C(planned), C(done), C(superseded) (the object changed or went), C(deferred) or C(error).
-  returned: when the options are valid
-  type: list
-  elements: dict
-attention:
-  description: What a person should look at, each with the object's identity, a C(reason) and a C(detail).
-  returned: when the options are valid
-  type: list
-  elements: dict
-errors:
-  description: Changes that failed, in the same form. Any of them fails the task, after the others are handled.
-  returned: when the options are valid
-  type: list
-  elements: dict
-kept:
-  description: Each object that stays, in the same form, with the time when it C(expires), or null.
-  returned: when O(explain=true)
-  type: list
-  elements: dict
-truncated:
-  description: Whether O(result_limit) cut a list short.
-  returned: when the options are valid
-  type: bool
-would_abort:
-  description: In check mode, whether a real run would stop at O(max_changes).
-  returned: when the options are valid
-  type: bool
-run:
-  description: The run's name in the O(journal).
-  returned: when a write was journaled
-  type: str
-"""
+RETURN = r""" # """
 
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
@@ -196,6 +151,7 @@ CLEANUP = Cleanup(
         "as_of": {"type": "str"},
     },
     preview_only=("as_of",),
+    restraints=("ttl_annotation", "min_age", "keep_last", "group_by_label", "gitops_markers"),
 )
 
 

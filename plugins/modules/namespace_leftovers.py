@@ -16,7 +16,7 @@ description:
     APIService or a webhook.
   - PersistentVolumeClaims and VolumeSnapshots, Camel K IntegrationKits that a live Integration uses, and whatever owns
     such an object, stay.
-  - If a kind cannot be listed, it goes on, and RV(attention) says that the scan is incomplete.
+  - If a kind cannot be listed, it goes on, and C(attention) says that the scan is incomplete.
 version_added: 1.0.0
 author:
   - The fleetkeep maintainers (!UNKNOWN)
@@ -82,55 +82,6 @@ scan_complete:
   description: Whether every kind could be listed.
   returned: when the cluster was read
   type: bool
-cluster:
-  description:
-    - The C(server), its C(version), and the C(uid) of its C(kube-system) Namespace, or null if that is unreadable.
-  returned: when the options are valid
-  type: dict
-summary:
-  description:
-    - Exact counts of C(examined), C(changes), C(kept), C(attention), C(superseded), C(deferred) and C(errors).
-    - C(changes) counts those that are C(planned) or C(done).
-  returned: when the options are valid
-  type: dict
-reasons:
-  description: How many decisions had each reason.
-  returned: when the options are valid
-  type: dict
-changes:
-  description:
-    - Each change's C(action), C(api_version), C(kind), C(namespace), C(name), C(uid), C(reason) and C(detail).
-    - Its C(outcome) is C(planned), C(done), C(superseded) (the object changed or went), C(deferred) or C(error).
-  returned: when the options are valid
-  type: list
-  elements: dict
-attention:
-  description: What a person should look at, each with the object's identity, a C(reason) and a C(detail).
-  returned: when the options are valid
-  type: list
-  elements: dict
-errors:
-  description: Changes that failed, in the same form. Any of them fails the task, after the others are handled.
-  returned: when the options are valid
-  type: list
-  elements: dict
-kept:
-  description: Each object that stays, in the same form, with the time when it C(expires), or null.
-  returned: when O(explain=true)
-  type: list
-  elements: dict
-truncated:
-  description: Whether O(result_limit) cut a list short.
-  returned: when the options are valid
-  type: bool
-would_abort:
-  description: In check mode, whether a real run would stop at O(max_changes).
-  returned: when the options are valid
-  type: bool
-run:
-  description: The run's name in the O(journal).
-  returned: when a write was journaled
-  type: str
 """
 
 from ..module_utils._engine.ansible_module import run_module
@@ -147,6 +98,7 @@ CLEANUP = Cleanup(
         "delete_stranded": {"type": "bool", "default": False},
         "recreate_namespace": {"type": "bool", "default": False},
     },
+    restraints=("kinds", "min_age"),
 )
 
 

@@ -26,10 +26,11 @@ options:
     required: true
     choices:
       begin: Check the variables, and make the report's folder.
-      admit: Find out whether the host's cluster answers, and which it is.
+      identify: Find out whether the host's clusters answer, and which they are.
+      compare: Choose one host for each cluster.
       gate: Decide whether the next batch may start.
   module:
-    description: The module whose options name the cluster.
+    description: The playbook's only module. Unset means those of C(cleanup).
     type: str
 """
 

@@ -138,6 +138,7 @@ def test_a_slip_fails_before_any_request(fleet, cluster, two, flags, variables, 
 
 def test_in_a_fleet_a_host_that_names_no_cluster_fails(fleet, cluster, bare_cluster, old):
     hosts = {
+        "forgotten": {},
         "typo": {"fleetkeep_kubeconfg": cluster.kubeconfig},
         "us": {"fleetkeep_kubeconfig": bare_cluster.kubeconfig},
     }
@@ -145,7 +146,8 @@ def test_in_a_fleet_a_host_that_names_no_cluster_fails(fleet, cluster, bare_clus
 
     fleet.run("-i", inventory, playbook="job_reaper", env={"KUBECONFIG": cluster.kubeconfig})
 
-    assert "names no cluster" in fleet.report()["typo"]["failure"]
+    assert "names no cluster" in fleet.report()["forgotten"]["failure"]
+    assert "Did you mean `fleetkeep_kubeconfig`?" in fleet.report()["typo"]["failure"]
     assert old() == {"eu"}
 
 

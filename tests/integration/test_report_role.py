@@ -45,7 +45,7 @@ def test_the_role_reports_once_in_someone_elses_play(ansible):
         )
     assert done.returncode == 0, done.stdout
     assert "WARNING" not in done.stdout.replace(CORES_OWN_WARNING, "")
-    assert len(re.findall(r"^live +ok +2 +2 +0 +0$", done.stdout, re.MULTILINE)) == 1
+    assert len(re.findall(r"^live +ok +2 +2 +0 +0 +https://k8s.example.com +-$", done.stdout, re.MULTILINE)) == 1
     assert f"\nReport: {folder}/report.html\n" in done.stdout
     assert f"Refused [2J{MARKUP}\n" in done.stdout
 

@@ -18,6 +18,7 @@ def test_a_role_takes_its_cluster_from_module_defaults_and_leaves_variables_alon
     ansible, api, cluster, ns, prefix, module
 ):
     scenario = SCENARIOS[module](api, ns, 4)
+    options = {"namespaces": [f"{prefix}*"], **scenario.options}
     names = "{{ query('ansible.builtin.varnames', '.*') | join(' ') }}"
     tasks = [
         {"ansible.builtin.debug": {"msg": f"BEFORE {names} END"}},
@@ -33,7 +34,7 @@ def test_a_role_takes_its_cluster_from_module_defaults_and_leaves_variables_alon
         "--limit=one",
         hosts="all",
         connection="local",
-        vars={"result": "mine", f"fleetkeep_{module}": {"namespaces": [f"{prefix}*"], **scenario.options}},
+        vars={"result": "mine", f"fleetkeep_{module}": {key: value for key, value in options.items() if value}},
         module_defaults={"group/kubernetes.core.k8s": {"kubeconfig": cluster.kubeconfig}},
     )
 

@@ -1,6 +1,7 @@
 """Modules as Ansible tasks: bad input, where the cluster comes from, secrets, and both ways of running."""
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -202,6 +203,7 @@ def test_ansible_doc_describes_exactly_the_options_of_each_module(ansible):
 
     for name, page in json.loads(shown).items():
         spec, options = cleanup_of(name.rpartition(".")[2]).argument_spec(), page["doc"]["options"]
+        assert options.pop("_caller")
         assert {
             key: (rule.get("type", "str"), rule.get("default"), sorted(rule.get("choices", ())))
             for key, rule in spec.items()
@@ -210,8 +212,17 @@ def test_ansible_doc_describes_exactly_the_options_of_each_module(ansible):
         }
         assert {page["doc"]["attributes"][mode]["support"] for mode in ("check_mode", "diff_mode")} == {"full"}
         assert page["examples"]
-        assert {"summary", "changes", "attention"} <= set(page["return"])
     assert len(json.loads(shown)) == len(modules)
-    # ansible-core 2.16 takes no return values from a fragment, so each module has a copy.
-    shared = json.loads(shown)["fleetkeep.k8s.job_reaper"]["return"]
-    assert all({key: page["return"][key] for key in shared} == shared for page in json.loads(shown).values())
+
+
+def test_ansible_doc_describes_every_key_of_a_real_result(ansible, api, keeper, ns, tmp_path):
+    api.create(objects.job(ns, "old", ttl="1h"))
+    modules = ("job_reaper", "namespace_leftovers", "workspacekind_sts_metadata")
+    pages = json.loads(ansible.run("ansible-doc", "--json", *(f"fleetkeep.k8s.{name}" for name in modules)).stdout)
+
+    for module in modules:
+        result = keeper.run(module, journal=tmp_path / "journal", protected_namespaces=["nowhere"])
+        page = pages[f"fleetkeep.k8s.{module}"]
+        described = {*(page["return"] or ()), *re.findall(r"C\((\w+)\)", str(page["doc"]["notes"]))}
+        keys = {*result, *result["summary"], *result["cluster"], *(key for entry in result["changes"] for key in entry)}
+        assert keys - described - {"changed", "msg", "diff", "warnings"} == set()

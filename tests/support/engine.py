@@ -4,8 +4,9 @@ import importlib
 import json
 import os
 
+from plugins.module_utils._engine.caller import Caller
 from plugins.module_utils._engine.run import Run
-from plugins.plugin_utils._task import arguments
+from plugins.plugin_utils._task.options import tidy, validate
 
 
 def cleanup_of(module):
@@ -14,13 +15,12 @@ def cleanup_of(module):
 
 def validated(module, options):
     spec = cleanup_of(module).argument_spec()
-    return arguments.validate(spec, arguments.tidy(spec, json.loads(json.dumps(options, default=str)), module))
+    return validate(spec, tidy(spec, json.loads(json.dumps(options, default=str)), module))
 
 
 def run_engine(module, options, *, check=False, env=None):
-    return Run(cleanup_of(module), validated(module, options), {**os.environ, **(env or {})}, check).execute(
-        with_diff=True
-    )
+    environ = {**os.environ, **(env or {})}
+    return Run(cleanup_of(module), validated(module, options), environ, check, Caller(with_diff=True)).execute()
 
 
 def outcomes(result):

@@ -17,8 +17,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from urllib.parse import quote
 
-from plugins.plugin_utils._report import options, output
+from plugins.plugin_utils._fleet.folder import RunFolder
+from plugins.plugin_utils._report import output
 from plugins.plugin_utils._report.gather import gather
+from plugins.plugin_utils._report.options import Options
+from plugins.plugin_utils._task.settings import report_options
+from tests.support.plain_task import plain_task
 
 NOW = datetime(2026, 12, 14, 6, 2, tzinfo=timezone.utc)
 MARKUP = (
@@ -86,7 +90,7 @@ def leave(folder, host, *results):
 
 
 def collect(folder, **arguments):
-    return gather(options.resolve({"report_dir": str(folder), **arguments}, {}, NOW), NOW)
+    return gather(RunFolder(str(folder)), Options.of(report_options(plain_task(arguments))), NOW)
 
 
 def write(folder, **arguments):

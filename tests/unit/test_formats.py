@@ -8,7 +8,7 @@ import pytest
 
 from plugins.module_utils._common.errors import Failure
 from plugins.module_utils._engine.journal import reading
-from plugins.module_utils._engine.journal.reading import read_run
+from plugins.module_utils._engine.journal.reading import read_runs
 from plugins.module_utils._engine.plan_file import Approval
 from plugins.module_utils._model.decisions import Delete
 from plugins.module_utils._model.objects import Obj
@@ -24,7 +24,7 @@ RUNS = {line["module"]: line["run"] for line in map(json.loads, LINES) if line["
 def read(tmp_path):
     def run_in(content, run=None):
         (tmp_path / "journal").write_bytes(content)
-        return read_run(str(tmp_path / "journal"), run, passing_over="undo")
+        return read_runs(str(tmp_path / "journal"), run).chosen
 
     return run_in
 

@@ -3,13 +3,19 @@
 import errno
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
 
+from plugins.module_utils._common import json_files
 from plugins.module_utils._common.errors import Failure
-from plugins.plugin_utils._report import documents, options, wording
-from tests.support.reports import NOW, change, collect, entry, leave, result, write
+from plugins.plugin_utils._fleet.folder import RunFolder
+from plugins.plugin_utils._report import wording
+from plugins.plugin_utils._report.options import Options
+from plugins.plugin_utils._task.settings import report_options
+from tests.support.plain_task import plain_task
+from tests.support.reports import change, collect, entry, leave, result, write
 
 SAMPLE = Path(__file__).parents[1] / "fixtures/report-v1.json"
 FILES = ["metrics.prom", "report.html", "report.json", "report.md"]
@@ -135,11 +141,19 @@ def test_two_runs_of_a_module_on_one_host_are_not_merged(tmp_path):
     assert not (tmp_path / "merged").exists()
 
 
+def without_new_keys(now, then):
+    """Keys may be added within a format version."""
+    if isinstance(then, dict):
+        return {key: without_new_keys(now[key], value) for key, value in then.items()}
+    return [without_new_keys(*pair) for pair in zip(now, then, strict=True)] if isinstance(then, list) else now
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_the_sample_of_version_1_opens_and_is_written_back_the_same(tmp_path, encoding):
     (tmp_path / "saved.json").write_text(SAMPLE.read_text(), encoding, newline="\r\n")
     report = write(tmp_path, merge=f"{tmp_path}/saved.json")
-    assert report == json.loads(SAMPLE.read_text())
+    sample = json.loads(SAMPLE.read_text())
+    assert without_new_keys(report, sample) == sample
     assert set(statuses(report).values()) == {"ok", "failed", "not_reached", "duplicate", "nothing_ran"}
 
 
@@ -168,7 +182,7 @@ def test_a_damaged_or_newer_report_is_refused_with_the_cause(tmp_path, old, new,
 
 
 def test_a_report_over_the_size_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(documents, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(json_files, "MAX_BYTES", 2**20)
     (tmp_path / "big.json").write_text(SAMPLE.read_text() + " " * 2**20)
     with pytest.raises(Failure, match="larger than the limit of 1 MiB"):
         write(tmp_path, merge=f"{tmp_path}/big.json")
@@ -197,8 +211,8 @@ def test_a_full_disk_leaves_the_earlier_report_whole(tmp_path, monkeypatch):
         ({"merge": ["nowhere/*"]}, "nothing matches"),
         ({"webhook": "https://example.com/SECRET"}, "no option `webhook`"),
         ({"webhook_url": ["https://example.com/SECRET"]}, "`webhook_url` takes text, not list"),
-        ({"failures": ["a"]}, "`failures` must be a dictionary"),
-        ({"clusters": {"a": 1}}, "`clusters` must be a list"),
+        ({"failures": ["a"]}, "'failures' is of type .*list.* unable to convert to dict"),
+        ({"clusters": {"a": 1}}, "'clusters' is of type .*dict.* unable to convert to list"),
     ],
 )
 def test_a_bad_option_is_refused_and_nothing_is_written(tmp_path, arguments, cause):
@@ -209,18 +223,20 @@ def test_a_bad_option_is_refused_and_nothing_is_written(tmp_path, arguments, cau
     assert os.listdir(tmp_path) == ["results"]
 
 
-def test_arguments_win_over_the_roles_dictionary_and_that_over_shorthands():
+def test_arguments_win_over_the_roles_variables_and_those_over_shorthands():
     variables = {
         "fleetkeep_report_dir": "/shorthand",
         "fleetkeep_webhook_url": "https://example.com/hook\n",
-        "fleetkeep_report": {"report_dir": "/dictionary", "clusters": ["x"], "webhook_url": ""},
+        "fleetkeep_report": {"report_dir": "/dictionary", "clusters": ["x"], "merge": ["x"], "webhook_url": ""},
+        "fleetkeep_report_merge": "flat",
     }
-    assert options.resolve({"clusters": "a, b"}, variables, NOW) == options.Options(
-        "/dictionary", ["a", "b"], webhook_url="https://example.com/hook"
-    )
+    resolved = report_options(plain_task({"clusters": "a, b"}, variables))
+    assert resolved["report_dir"] == "/dictionary"
+    assert Options.of(resolved) == Options(["a", "b"], [], {}, {}, ["flat"], "https://example.com/hook")
 
 
-def test_the_default_folder_is_new_and_under_the_working_directory(tmp_path, monkeypatch):
+def test_a_new_folder_is_named_by_the_time_and_never_an_earlier_one(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    chosen = options.resolve({}, {"fleetkeep_report_dir": ""}, NOW)
-    assert chosen.report_dir == f"{tmp_path}/fleetkeep-reports/20261214T060200Z"
+    paths = {RunFolder.new_under("reports").path for _run in range(3)}
+    assert len(paths) == 3
+    assert all(re.fullmatch(rf"{tmp_path}/reports/\d{{8}}T\d{{6}}Z(-\d)?", path) for path in paths)

@@ -4,6 +4,7 @@
 # names of their own, and are laid over each host's settings here. An empty answer changes nothing.
 - name: Prepare the job
   hosts: all
+  strategy: linear
   gather_facts: false
   any_errors_fatal: true
   tags: [always]

@@ -1,16 +1,52 @@
-"""Versioned JSON files that are written whole or not at all."""
+"""Versioned JSON files: read within limits, and written whole or not at all."""
 
 from __future__ import annotations
 
 import json
+import math
 import os
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timezone
 from typing import Any
 
 from .errors import Failure
-from .files import replace_files
+from .files import MEBIBYTE, read_text, replace_files
 from .times import format_time
+
+MAX_BYTES = 512 * MEBIBYTE
+# Our files take some twenty characters a value. One of three would need fifty times its size in memory.
+_ANY_DENSITY_UP_TO, _CHARACTERS_A_VALUE = 1_000_000, 8
+
+
+def read_json(path: str, what: str) -> Any:
+    try:
+        return parse_json(read_text(path, what, MAX_BYTES))
+    except ValueError as error:
+        raise Failure(f"Cannot read {what} {path}: {error}.") from None
+
+
+def parse_json(text: str) -> Any:
+    """Raises a ValueError whose text says what is wrong with "it"."""
+    if len(text) > _ANY_DENSITY_UP_TO and sum(map(text.count, ",[{")) > max(
+        _ANY_DENSITY_UP_TO, len(text) // _CHARACTERS_A_VALUE
+    ):
+        raise ValueError("it holds millions of tiny values, which no file of fleetkeep does")
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise ValueError(f"it is not valid JSON ({place}), and may have been cut short") from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text[:40]} is not a number that JSON allows")
+    return number
+
+
+_DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
 
 
 def timestamp() -> str:

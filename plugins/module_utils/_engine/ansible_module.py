@@ -6,15 +6,34 @@ import os
 
 from ansible.module_utils.basic import AnsibleModule
 
+from .caller import Caller
 from .cleanup import Cleanup
+from .lifeline import Abandoned, tied_to
 from .run import Run
 
 
 def run_module(cleanup: Cleanup) -> None:
-    module = AnsibleModule(argument_spec=cleanup.argument_spec(), supports_check_mode=True)
-    result = Run(cleanup, module.params, os.environ, module.check_mode).execute(module._diff)
+    module = AnsibleModule({**cleanup.argument_spec(), "_caller": {"type": "dict"}}, supports_check_mode=True)
+    options = dict(module.params)
+    caller = Caller(**options.pop("_caller") or {})
+    try:
+        with tied_to(_someone_listens):
+            result = Run(cleanup, options, os.environ, module.check_mode, caller).execute()
+    except Abandoned as reason:
+        result = {"failed": True, "msg": f"The task was interrupted: {reason}."}
     for warning in result.pop("warnings", ()):
         module.warn(warning)
     if result.pop("failed", False):
         module.fail_json(**result)
     module.exit_json(**result)
+
+
+def _someone_listens() -> bool:
+    """Only a write shows that the reader at the far end of SSH or sudo has gone. Ansible skips empty lines."""
+    try:
+        os.write(1, b"\n")
+    except BlockingIOError:
+        pass
+    except OSError:
+        return False
+    return True

@@ -18,6 +18,10 @@ class Cleanup:
     """The module's own argument spec. It may also redefine a shared option."""
     preview_only: tuple[str, ...] = ()
     """Options that are refused outside check mode."""
+    restraints: tuple[str, ...] = ()
+    """Its own options that hold a run back, so that an empty one must not pass for an absent one."""
+    switched_on_by: tuple[str, ...] = ()
+    """The options that say what to do, for a module that `cleanup` runs only when it is configured."""
 
     def argument_spec(self) -> Spec:
         return {**shared_spec(), **self.options}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import math
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +15,7 @@ from .._kube.errors import ApiError, Call
 from .._kube.reads import get_object
 from .._model.objects import NAMESPACES
 from .._model.view import Cluster
-from .options import Settings
+from .options import SharedOptions
 
 # Some are needed only for one kind of login or duration. Checking all finds a gap on the first day, on any cluster.
 _LIBRARIES = {"kubernetes": "kubernetes", "urllib3": "urllib3", "yaml": "PyYAML", "dateutil": "python-dateutil"}
@@ -32,10 +33,14 @@ def missing_libraries(*packages: str) -> Failure:
     )
 
 
-def connect(options: Mapping[str, Any], settings: Settings, environ: Mapping[str, str]) -> Client:
-    endpoint = locate(options, environ, settings.request_timeout)
+def connect(options: Mapping[str, Any], shared: SharedOptions, environ: Mapping[str, str], start: float) -> Client:
+    endpoint = locate(options, environ, shared.request_timeout)
     return Client(
-        endpoint, timeout=settings.request_timeout, concurrency=settings.concurrency, max_qps=settings.max_qps
+        endpoint,
+        timeout=shared.request_timeout,
+        concurrency=shared.concurrency,
+        max_qps=shared.max_qps,
+        deadline=math.inf if shared.deadline is None else start + shared.deadline,
     )
 
 
@@ -55,4 +60,4 @@ def identify(client: Client) -> Cluster:
         if error.code != 403:
             raise
         system = None
-    return Cluster(client.server, system["metadata"]["uid"] if system else None, version)
+    return Cluster(client.server, system["metadata"]["uid"] if system else None, version, client.context)

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from .._common.fields import Json
+from .._common.text import printable
 from .._model.decisions import Change, Create, Patch
 
 _SIGNS = {"delete": "-", "create": "+", "patch": "~"}
@@ -16,11 +17,6 @@ def render(heading: str, changes: Sequence[Change], limit: int) -> str:
     if len(changes) > limit:
         lines.append(f"... and {len(changes) - limit:,} more (`result_limit`; `result_file` holds them all)")
     return "".join(f"{printable(line)}\n" for line in lines)
-
-
-def printable(text: str) -> str:
-    """Text from a cluster must not move the cursor, or pass for a line of ours."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def _lines(change: Change) -> Iterator[str]:

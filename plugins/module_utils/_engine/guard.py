@@ -5,52 +5,85 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .._common.errors import Failure
+from .._kube.endpoint import server_url
 from .._model.decisions import Change
 from .._model.view import Cluster
-from .options import Settings
-from .plan import DEFERRED, PLANNED, Entry, Plan
+from .caller import Caller
+from .options import SharedOptions
+from .plan import DEFERRED, ERROR, PLANNED, Entry, Plan
 from .plan_file import Approval
 
 NOT_APPROVED = "not in the approved plan"
+MAX_STANDBY = 1000
 WAITS = "an earlier step of it was not done"
 
 
-def check_cluster(cluster: Cluster, settings: Settings, approval: Approval | None) -> None:
+def check_server(server: str, caller: Caller) -> None:
+    if caller.inventory_server and server_url(caller.inventory_server) != server:
+        raise Failure(
+            f"The inventory made the host {caller.host} for {caller.inventory_server}, but its kubeconfig now leads "
+            f"to {server}. Do not override `fleetkeep_kubeconfig`. If the server has moved, refresh the inventory."
+        )
+
+
+def check_cluster(cluster: Cluster, shared: SharedOptions, approval: Approval | None) -> None:
     for option in ("cluster_uid", "approved_plan", "plan_out"):
-        if getattr(settings, option) and cluster.uid is None:
+        if getattr(shared, option) and cluster.uid is None:
             raise Failure(
                 f"`{option}` needs the identity of {cluster.server}: grant `get` on the Namespace kube-system."
             )
-    if settings.cluster_uid and settings.cluster_uid != cluster.uid:
+    if shared.cluster_uid and shared.cluster_uid != cluster.uid:
         raise Failure(
-            f"Wrong cluster: {cluster.server} has the UID {cluster.uid}, and `cluster_uid` is {settings.cluster_uid}."
+            f"Wrong cluster: {cluster.server} has the UID {cluster.uid}, and `cluster_uid` is {shared.cluster_uid}."
         )
     if approval and approval.cluster_uid != cluster.uid:
         raise Failure(
-            f"The approved plan {settings.approved_plan} is for another cluster: its UID is {approval.cluster_uid}, "
+            f"The approved plan {shared.approved_plan} is for another cluster: its UID is {approval.cluster_uid}, "
             f"and that of {cluster.server} is {cluster.uid}."
         )
 
 
-def restrict(plan: Plan, settings: Settings, approval: Approval | None) -> str | None:
+def restrict(plan: Plan, shared: SharedOptions, approval: Approval | None) -> str | None:
     """Defer what may not be done now. Returns why the run must abort, if it must."""
     for entry in plan.entries:
         if approval and not approval.covers(entry.change):
             entry.settle(DEFERRED, NOT_APPROVED)
     _defer_later_steps(plan)
+    if plan.entries and not plan.with_outcome(PLANNED):
+        plan.approval = "covers_nothing"
+        plan.notes.append("the approved plan covers nothing that is due: preview again, and approve that")
     capped = [entry for entry in plan.with_outcome(PLANNED) if entry.change.irreversible]
-    cap = settings.max_changes
+    cap = shared.max_changes
     if cap is None or len(capped) <= cap:
         return None
-    if settings.over_limit == "abort":
+    if shared.over_limit == "abort":
         return (
             f"{len(capped):,} changes cannot be taken back, and `max_changes` is {cap:,}. Preview them with --check, "
             "then raise `max_changes` (-1 for no cap), or set `over_limit: defer` to do the oldest first."
         )
-    for entry in _oldest_first(capped)[cap:]:
-        entry.settle(DEFERRED, f"over `max_changes` ({cap:,})")
+    over, note = _oldest_first(capped)[cap:], f"over `max_changes` ({cap:,})"
+    plan.standby.extend(over[:MAX_STANDBY] if cap else ())
+    for entry in over:
+        entry.settle(DEFERRED, note)
+    for entry in plan.standby:
+        entry.note = f"{note}, unless the server refuses an older change"
     _defer_later_steps(plan)
     return None
+
+
+def fill_cap(plan: Plan, cap: int | None) -> list[Entry]:
+    """Plan deferred changes in place of refused ones. Otherwise a few objects that cannot go would block all others."""
+    if not (plan.standby and cap):
+        return []
+    used = sum(entry.change.irreversible and not _had_no_effect(entry) for entry in plan.entries)
+    promoted = [plan.standby.popleft() for _place in range(min(cap - used, len(plan.standby)))]
+    for entry in promoted:
+        entry.settle(PLANNED)
+    return promoted
+
+
+def _had_no_effect(entry: Entry) -> bool:
+    return entry.outcome == DEFERRED or (entry.outcome == ERROR and entry.error not in ("dropped", "reverted"))
 
 
 def first_steps(changes: Iterable[Change]) -> dict[str, int]:

@@ -4,19 +4,39 @@ from __future__ import annotations
 
 from collections import Counter
 
+from .._common.text import printable
 from .._model.objects import Resource
-from .plan import DEFERRED, ERROR, SUPERSEDED, Plan
+from .plan import DEFERRED, DONE, ERROR, SUPERSEDED, UNKNOWN, Plan
 
 _PAST = {"delete": "deleted", "patch": "patched", "create": "created"}
 _MOST_KINDS = 3
 
 
-def message(plan: Plan, check_mode: bool) -> str:
+def message(plan: Plan, check_mode: bool, failure: str | None) -> str:
+    sentences = []
+    if unknown := plan.with_outcome(UNKNOWN):
+        count, first = len(unknown), unknown[0]
+        sentences.append(
+            f"The outcome of {count:,} write{'s' * (count > 1)} is unknown, such as that to {first.change.obj}."
+        )
+        sentences += [first.note] if first.note and not failure else []
+    if failure:
+        sentences.append(failure)
+    if not failure or plan.with_outcome(DONE, ERROR, UNKNOWN):
+        sentences.append(("So far: " if sentences else "") + _story(plan, check_mode))
+    return printable(" ".join(sentences))
+
+
+def _story(plan: Plan, check_mode: bool) -> str:
     outcomes = Counter(entry.outcome for entry in plan.entries)
     parts = [_work(plan, check_mode)] if plan.examined or not plan.notes else []
     if count := len(plan.attention):
         parts.append(f"{count:,} {'needs' if count == 1 else 'need'} attention")
     parts += [f"{outcomes[outcome]:,} {outcome}" for outcome in (SUPERSEDED, DEFERRED) if outcomes[outcome]]
+    if plan.standby and check_mode:
+        parts.append(
+            f"for each change that the server refuses, the next of {len(plan.standby):,} deferred ones would be done"
+        )
     if errors := plan.with_outcome(ERROR):
         parts.append(f"{len(errors):,} failed, starting with {errors[0].change.obj}: {errors[0].note}")
     return "; ".join([*parts, *plan.notes])
@@ -27,6 +47,8 @@ def _work(plan: Plan, check_mode: bool) -> str:
     for change in (entry.change for entry in plan.entries if entry.takes_effect):
         actions.setdefault(change.action, Counter())[change.obj.resource] += 1
     if not actions:
+        if plan.with_outcome(UNKNOWN):
+            return f"no change is confirmed among {_counted(plan.examined)}"
         verdict = "changed nothing" if plan.entries and not check_mode else "nothing to change"
         return f"{verdict} among {_counted(plan.examined)}" if plan.examined else "found nothing to examine"
     phrases = []

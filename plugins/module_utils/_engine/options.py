@@ -30,6 +30,7 @@ ENGINE_SPEC: Spec = {
     "cluster_uid": {"type": "str"},
     "namespaces": {"type": "list", "elements": "str"},
     "exclude_namespaces": {"type": "list", "elements": "str", "default": ["kube-system"]},
+    "protected_namespaces": {"type": "list", "elements": "str"},
     "namespace_selector": {"type": "str"},
     "label_selectors": {"type": "list", "elements": "str"},
     "max_changes": {"type": "int"},
@@ -43,6 +44,10 @@ ENGINE_SPEC: Spec = {
     "result_limit": {"type": "int", "default": 200},
     **{name: {"type": "path"} for name in FILE_OPTIONS},
 }
+RESTRAINTS = (
+    *("namespaces", "exclude_namespaces", "protected_namespaces", "namespace_selector", "label_selectors"),
+    *("cluster_uid", "approved_plan", "max_changes", "max_qps", "deadline"),
+)
 _YEAR = 365 * 24 * 3600
 _RANGES = {
     "max_changes": (-1, math.inf),
@@ -61,7 +66,7 @@ def shared_spec() -> Spec:
 
 
 @dataclass(frozen=True)
-class Settings:
+class SharedOptions:
     selection: Selection
     cluster_uid: str | None
     max_changes: int | None
@@ -77,7 +82,7 @@ class Settings:
     journal: str | None
 
     @classmethod
-    def of(cls, options: Mapping[str, Any]) -> Settings:
+    def of(cls, options: Mapping[str, Any]) -> SharedOptions:
         _check_ranges(options)
         _check_files_differ(options)
         cap = options["max_changes"]

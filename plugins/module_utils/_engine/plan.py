@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass, field
 
 from .._common.fields import Json
 from .._model.decisions import Attention, Change, Kept, Note, Output, Verdict
 from .._model.objects import Resource
-from .._model.view import Rules, View, spared
+from .._model.view import Rules, View, objection
 
 PLANNED, DONE, SUPERSEDED, DEFERRED, ERROR = "planned", "done", "superseded", "deferred", "error"
+UNKNOWN = "unknown"
+"""The request was sent, and no answer says whether it took effect."""
 
 
 @dataclass(slots=True, eq=False)
@@ -32,7 +34,7 @@ class Entry:
     def describe(self) -> Json:
         change = self.change
         described = {"action": change.action, **describe(change), "outcome": self.outcome}
-        if self.note and self.outcome != ERROR:
+        if self.note and not self.error:
             described["detail"] = f"{change.detail}; {self.outcome}: {self.note}"
         return described
 
@@ -51,6 +53,11 @@ class Plan:
     outputs: list[Output] = field(default_factory=list)
     examined: Counter[Resource] = field(default_factory=Counter)
     would_abort: bool = False
+    approval: str | None = None
+    """Why the approved plan allows nothing, if so."""
+    standby: deque[Entry] = field(default_factory=deque)
+    """Changes over the cap, oldest first, that may take the place of refused ones."""
+    unmatched_namespaces: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def make(cls, rules: Rules, view: View) -> Plan:
@@ -73,7 +80,7 @@ class Plan:
 
     def _add(self, verdict: Verdict, view: View) -> None:
         if isinstance(verdict, Change):
-            verdict = spared(view, verdict.obj, despite_kept_namespace=verdict.despite_kept_namespace) or verdict
+            verdict = objection(view, verdict) or verdict
         if isinstance(verdict, Change):
             self.entries.append(Entry(verdict))
         elif isinstance(verdict, Kept):

@@ -7,14 +7,12 @@ from dataclasses import dataclass
 
 from .._common.errors import Failure, Malformed
 from .._common.fields import Json, field
-from .._common.files import MEBIBYTE, read_text
-from .._common.json_files import check_format, timestamp, write_json
+from .._common.json_files import check_format, read_json, timestamp, write_json
 from .._model.decisions import Change
 from .._model.view import Cluster
 from .plan import DEFERRED, PLANNED, Plan
 
 FORMAT, VERSION = "fleetkeep.plan", 1
-MAX_BYTES = 512 * MEBIBYTE
 
 
 def write_plan(path: str, module: str, cluster: Cluster, plan: Plan) -> None:
@@ -31,10 +29,7 @@ class Approval:
     @classmethod
     def read(cls, path: str, module: str) -> Approval:
         what = f"The approved plan {path}"
-        try:
-            document = json.loads(read_text(path, "the approved plan", MAX_BYTES))
-        except (ValueError, RecursionError) as error:
-            raise Failure(f"{what} is damaged: it is not JSON ({error}).") from None
+        document = read_json(path, "the approved plan")
         check_format(document, FORMAT, VERSION, what)
         if document.get("module") != module:
             raise Failure(f"{what} is for the module {document.get('module')}, not {module}.")

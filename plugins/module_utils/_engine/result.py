@@ -10,12 +10,14 @@ from itertools import islice
 
 from .._common.fields import Json
 from .._common.json_files import timestamp, write_json
+from .._common.text import printable
 from .._common.times import format_time
 from .._model.decisions import Attention, Kept
 from .._model.view import Cluster
 from . import diff
+from .caller import Caller
 from .message import message
-from .plan import DEFERRED, DONE, ERROR, PLANNED, SUPERSEDED, Plan, describe
+from .plan import DEFERRED, DONE, ERROR, PLANNED, SUPERSEDED, UNKNOWN, Plan, describe
 
 FORMAT, VERSION = "fleetkeep.result", 1
 _EXAMPLES = 5
@@ -26,6 +28,7 @@ _ATTENTION_WARNINGS = 3
 class Result:
     module: str
     check_mode: bool
+    caller: Caller
     explain: bool = False
     cluster: Cluster = field(default_factory=Cluster)
     plan: Plan = field(default_factory=Plan)
@@ -35,53 +38,59 @@ class Result:
     started: str = field(default_factory=timestamp)
     clock: float = field(default_factory=time.monotonic)
 
-    def for_ansible(self, limit: int, with_diff: bool) -> Json:
-        result = self._head()
+    def for_ansible(self, limit: int) -> Json:
+        result, host = self._head(), f"[{self.caller.host}] " if self.caller.host else ""
         sizes = []
         for key, (size, entries) in self._lists().items():
-            result[key] = list(islice(entries, limit))
+            # Ansible escapes only some control characters when it prints a result.
+            result[key] = [
+                {**entry, "name": printable(entry["name"]), "detail": printable(entry["detail"])}
+                for entry in islice(entries, limit)
+            ]
             sizes.append(size)
         result["truncated"] = max(sizes) > limit
         if self._failed:
             result["failed"] = True
         if warnings := self._warnings():
-            result["warnings"] = warnings
-        if with_diff and (changes := [entry.change for entry in self.plan.sorted_entries() if entry.takes_effect]):
-            result["diff"] = {"prepared": diff.render(f"{self.cluster.server}: {result['msg']}", changes, limit)}
+            result["warnings"] = [printable(host + warning) for warning in warnings]
+        if self.caller.with_diff and (changes := [e.change for e in self.plan.sorted_entries() if e.takes_effect]):
+            result["diff"] = {"prepared": diff.render(f"{host}{self.cluster}: {result['msg']}", changes, limit)}
         return result
 
     def save(self, path: str) -> None:
+        write_json(path, "result_file", self.document())
+
+    def document(self) -> Json:
+        """The result file's content. Its lists are iterators, so that no copy of them is held."""
         head = self._head()
-        document = {
+        return {
             "format": FORMAT,
             "version": VERSION,
             "module": self.module,
+            **self.caller.record_keys,
             "check_mode": self.check_mode,
             "started": self.started,
             "seconds": round(time.monotonic() - self.clock, 3),
             "failure": head["msg"] if self._failed else None,
-            "warnings": self.plan.warnings,
+            "warnings": [*self.caller.warnings, *self.plan.warnings],
             **head,
             "truncated": False,
             **{key: entries for key, (_size, entries) in self._lists().items()},
         }
-        write_json(path, "result_file", document)
 
     @property
     def _failed(self) -> bool:
-        return bool(self.failure or self.plan.with_outcome(ERROR))
+        return bool(self.failure or self.plan.with_outcome(ERROR, UNKNOWN))
 
     def _head(self) -> Json:
         plan = self.plan
         outcomes = Counter(entry.outcome for entry in plan.entries)
         reasons = Counter(verdict.reason for verdict in (*plan.kept, *plan.attention))
         reasons.update(entry.change.reason for entry in plan.entries)
-        story = [self.failure] if self.failure else []
-        if not self.failure or outcomes[DONE] or outcomes[ERROR]:
-            story.append(message(plan, self.check_mode))
         head: Json = {
-            "changed": bool(outcomes[PLANNED] or outcomes[DONE]) or any(e.error == "reverted" for e in plan.entries),
-            "msg": " So far: ".join(story),
+            "changed": bool(outcomes[PLANNED] or outcomes[DONE] or outcomes[UNKNOWN])
+            or any(e.error == "reverted" for e in plan.entries),
+            "msg": message(plan, self.check_mode, self.failure),
             "cluster": self.cluster._asdict(),
             "summary": {
                 "examined": plan.examined.total(),
@@ -90,22 +99,24 @@ class Result:
                 "attention": len(plan.attention),
                 "superseded": outcomes[SUPERSEDED],
                 "deferred": outcomes[DEFERRED],
-                "errors": outcomes[ERROR],
+                "errors": sum(bool(entry.error) for entry in plan.entries),
+                "unknown": outcomes[UNKNOWN],
             },
             "reasons": dict(sorted(reasons.items())),
             "would_abort": plan.would_abort,
+            "settings": self.caller.settings,
         }
-        if self.run:
-            head["run"] = self.run
+        optional = {"run": self.run, "approval": plan.approval, "unmatched_namespaces": plan.unmatched_namespaces}
+        head.update({key: value for key, value in optional.items() if value})
         if plan.outputs:
-            missed = {entry.change.key for entry in plan.with_outcome(DEFERRED, ERROR, SUPERSEDED)}
+            missed = {entry.change.key for entry in plan.with_outcome(DEFERRED, ERROR, SUPERSEDED, UNKNOWN)}
             head.update({output.key: output.value(lambda change: change.key not in missed) for output in plan.outputs})
         return head
 
     def _lists(self) -> dict[str, tuple[int, Iterator[Json]]]:
         plan = self.plan
         entries = plan.sorted_entries()
-        errors = [entry for entry in entries if entry.outcome == ERROR]
+        errors = [entry for entry in entries if entry.error]
         lists: dict[str, tuple[int, Iterator[Json]]] = {
             "changes": (len(entries), (entry.describe() for entry in entries)),
             "attention": (len(plan.attention), map(_attention, sorted(plan.attention, key=_place))),
@@ -120,7 +131,7 @@ class Result:
         lines = [f"{item.obj} needs attention: {item.detail}" for item in attention[:_ATTENTION_WARNINGS]]
         if len(attention) > _ATTENTION_WARNINGS:
             lines.append(f"{len(attention) - _ATTENTION_WARNINGS:,} more need attention: see the result's `attention`.")
-        return [diff.printable(line) for line in (*self.plan.warnings, *lines)]
+        return [*self.caller.warnings, *self.plan.warnings, *lines]
 
 
 def _place(verdict: Kept | Attention) -> tuple[str, ...]:

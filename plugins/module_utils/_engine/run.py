@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from .._common.errors import Failure, SwitchedOff
@@ -11,11 +12,12 @@ from .._common.fields import Json
 from .._common.json_files import check_writable
 from .._kube.client import Client
 from .._model.view import Rules
-from . import guard
+from . import guard, scope_warnings
+from .caller import Caller
 from .cleanup import Cleanup
 from .connect import connect, identify, missing_libraries, require_libraries
 from .journal.writing import Journal
-from .options import Settings, same_files
+from .options import SharedOptions, same_files
 from .plan import PLANNED, Plan
 from .plan_file import Approval, write_plan
 from .result import Result
@@ -30,12 +32,13 @@ class Run:
     """One task on one cluster. `options` have passed the module's argument spec."""
 
     def __init__(
-        self, cleanup: Cleanup, options: Mapping[str, Any], environ: Mapping[str, str], check_mode: bool
+        self, cleanup: Cleanup, options: Mapping[str, Any], environ: Mapping[str, str], check_mode: bool, caller: Caller
     ) -> None:
         self._cleanup = cleanup
         self._options = options
         self._environ = environ
-        self._result = Result(cleanup.name, check_mode, options["explain"])
+        self._caller = caller
+        self._result = Result(cleanup.name, check_mode, caller, options["explain"])
 
     def progress(self) -> str:
         """Where the run is. Another thread may ask."""
@@ -44,13 +47,13 @@ class Run:
             return "reading the cluster"
         return f"{sum(entry.outcome != PLANNED for entry in entries):,} of {len(entries):,} changes handled"
 
-    def execute(self, with_diff: bool = False) -> Json:
+    def execute(self) -> Json:
         result, options = self._result, self._options
-        path = None
+        files = [self._caller.record] if self._caller.record else []
         try:
             if options["result_file"] and not any("result_file" in pair for pair in same_files(options)):
-                check_writable(options["result_file"], "result_file")
-                path = options["result_file"]
+                _clear(options["result_file"])
+                files.insert(0, options["result_file"])
             with ExitStack() as resources:
                 self._flow(resources)
         except SwitchedOff as reason:
@@ -59,12 +62,16 @@ class Run:
             self._fail(missing_libraries(error.name or str(error)))
         except Failure as failure:
             self._fail(failure)
-        try:
-            if path:
-                result.save(path)
-        except Failure as failure:
-            self._fail(failure)
-        return result.for_ansible(max(options["result_limit"], 0), with_diff)
+        except BaseException as error:  # the task's timeout, the playbook's end, or a fault of ours
+            self._fail(Failure(f"The task was interrupted: {str(error).rstrip('.') or type(error).__name__}."))
+            raise
+        finally:
+            for file in files:
+                try:
+                    result.save(file)
+                except Failure as failure:
+                    self._fail(failure)
+        return result.for_ansible(max(options["result_limit"], 0))
 
     def _fail(self, failure: Failure) -> None:
         self._result.failure = self._result.failure or str(failure)
@@ -73,30 +80,33 @@ class Run:
     def _flow(self, resources: ExitStack) -> None:
         result, name = self._result, self._cleanup.name
         require_libraries()
-        settings = Settings.of(self._options)
+        shared = SharedOptions.of(self._options)
         self._refuse_preview_options()
         rules = self._cleanup.rules(self._options)
-        approval = Approval.read(settings.approved_plan, name) if settings.approved_plan else None
+        approval = Approval.read(shared.approved_plan, name) if shared.approved_plan else None
 
-        client = resources.enter_context(closing(connect(self._options, settings, self._environ)))
-        result.cluster = result.cluster._replace(server=client.server)
+        client = resources.enter_context(closing(connect(self._options, shared, self._environ, result.clock)))
+        result.cluster = result.cluster._replace(server=client.server, context=client.context)
+        guard.check_server(client.server, self._caller)
         result.cluster = identify(client)
-        guard.check_cluster(result.cluster, settings, approval)
+        guard.check_cluster(result.cluster, shared, approval)
         journal = None
-        if settings.journal and not result.check_mode:
-            journal = resources.enter_context(closing(Journal(settings.journal, name, result.cluster)))
+        if shared.journal and not result.check_mode:
+            journal = resources.enter_context(closing(Journal(shared.journal, name, result.cluster, self._caller.run)))
 
-        view = LiveView(client, result.cluster, settings.selection)
+        view = LiveView(client, result.cluster, shared.selection)
         plan = result.plan = Plan.make(rules, view)
-        refusal = guard.restrict(plan, settings, approval)
-        if settings.plan_out:
-            write_plan(settings.plan_out, name, result.cluster, plan)
+        plan.warnings += [view.clock_warning] if view.clock_warning else []
+        scope_warnings.add(plan, view, self._options, self._caller)
+        refusal = guard.restrict(plan, shared, approval)
+        if shared.plan_out:
+            write_plan(shared.plan_out, name, result.cluster, plan)
         if result.check_mode:
-            _warn_of_real_run(plan, settings, refusal)
+            _warn_of_real_run(plan, shared, refusal)
         elif refusal:
             raise Failure(f"Nothing was changed. {refusal}")
         else:
-            self._write(client, view, rules, settings, approval, journal)
+            self._write(client, view, rules, shared, approval, journal)
 
     def _refuse_preview_options(self) -> None:
         for option in self._cleanup.preview_only:
@@ -108,7 +118,7 @@ class Run:
         client: Client,
         view: LiveView,
         rules: Rules,
-        settings: Settings,
+        shared: SharedOptions,
         approval: Approval | None,
         journal: Journal | None,
     ) -> None:
@@ -117,12 +127,10 @@ class Run:
             return Plan.make(rules, view)
 
         result, plan = self._result, self._result.plan
-        events = Events(client, self._cleanup.name) if settings.events else None
-        writer = Writer(
-            client, journal, events, None if settings.deadline is None else result.clock + settings.deadline
-        )
+        events = Events(client, self._cleanup.name) if shared.events else None
+        writer = Writer(client, journal, events)
         try:
-            rounds.apply(plan, view, judge_again, writer, approval)
+            rounds.apply(plan, view, judge_again, writer, approval, shared.max_changes)
         finally:
             result.run = journal.run if journal and journal.used else None
             plan.warnings += events.warnings() if events else []
@@ -131,13 +139,20 @@ class Run:
         read_back(plan, view)
 
 
-def _warn_of_real_run(plan: Plan, settings: Settings, refusal: str | None) -> None:
+def _clear(result_file: str) -> None:
+    """If this run is killed, an earlier one's result must not pass for its own."""
+    check_writable(result_file, "result_file")
+    with suppress(OSError):
+        os.unlink(os.path.realpath(result_file))
+
+
+def _warn_of_real_run(plan: Plan, shared: SharedOptions, refusal: str | None) -> None:
     if refusal:
         plan.would_abort = True
         plan.warnings.append(f"A real run would abort: {refusal}")
     try:
-        if settings.journal:
-            check_writable(settings.journal, "journal")
+        if shared.journal:
+            check_writable(shared.journal, "journal")
     except Failure as failure:
         # Only a warning, because the task that makes the folder does not run in check mode.
         plan.warnings.append(f"As things are, a real run would fail: {failure}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from typing import Any, TypeVar
 
 from .._common.errors import Unreadable
@@ -22,6 +23,7 @@ _Listed = list[Obj[Any]] | Unreadable
 
 # With more namespaces than this, one list of the whole cluster is tried first.
 _FEW_NAMESPACES = 8
+_CLOCKS_MAY_DIFFER = timedelta(minutes=5)
 
 
 class LiveView:
@@ -30,11 +32,20 @@ class LiveView:
         self._client = client
         self._selection = selection
         self._discovery = Discovery(client)
+        self.clock_warning: str | None = None
         self.refresh()
 
     def refresh(self) -> None:
         """Read the time and the namespaces again. Objects are never cached."""
         self.now = self._client.server_time()
+        ahead = self._client.clock_difference
+        if abs(ahead) > _CLOCKS_MAY_DIFFER:
+            # A proxy in front of the server may set the Date. With the earlier clock, nothing expires too soon.
+            self.now -= max(ahead, timedelta())
+            self.clock_warning = (
+                f"The clock of {self._client.server} is {abs(ahead).total_seconds() / 60:,.0f} minutes "
+                f"{'ahead of' if ahead > timedelta() else 'behind'} this machine's. Ages are judged by the earlier."
+            )
         self.scope = Scope(self._selection, self._namespaces())
 
     def find(self, kind: str, *api_versions: str) -> Resource | None:
@@ -78,8 +89,8 @@ class LiveView:
             return error
 
     def _run(self, query: Query[Any]) -> list[Obj[Any]]:
-        if not query.resource.namespaced or query.everywhere:
-            return self._list(query, None, None)
+        if not query.resource.namespaced or query.everywhere or query.namespace:
+            return self._list(query, query.namespace, None)
         wanted = query.where or self.scope.selected.__contains__
         names = self._selection.plain_names
         if names is None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+import math
 import random
 import threading
 import time
 from collections.abc import Callable
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from email.utils import parsedate_to_datetime
 
 from .._common.errors import Failure
@@ -26,8 +27,18 @@ _FIRST_WAIT, _LONGEST_WAIT, _LONGEST_RETRY_AFTER = 0.05, 1.5, 60.0
 class Client:
     """Safe to share between threads."""
 
-    def __init__(self, endpoint: Endpoint, *, timeout: float, concurrency: int, max_qps: float | None = None) -> None:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        *,
+        timeout: float,
+        concurrency: int,
+        max_qps: float | None = None,
+        deadline: float = math.inf,
+    ) -> None:
+        """From `deadline` on, by `time.monotonic`, no request is tried again."""
         self.server = endpoint.server
+        self.context = endpoint.context
         self.concurrency = concurrency
         self.halted = threading.Event()
         """Once set, failed requests are not tried again."""
@@ -37,7 +48,9 @@ class Client:
         self._lock = threading.Lock()
         self._interval = 1 / max_qps if max_qps else 0.0
         self._next_turn = 0.0
+        self._deadline = deadline
         self._date: str | None = None
+        self._date_came = datetime.now(timezone.utc)
         self._reached = False
 
     def close(self) -> None:
@@ -52,6 +65,15 @@ class Client:
             raise Failure(f"{self.server} sends no Date header, and ages are judged by the server's clock.") from None
         return moment.astimezone(timezone.utc) if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
 
+    @property
+    def clock_difference(self) -> timedelta:
+        """By how much the server's clock is ahead of ours."""
+        return self.server_time() - self._date_came
+
+    @property
+    def out_of_time(self) -> bool:
+        return time.monotonic() >= self._deadline
+
     def request(
         self,
         call: Call,
@@ -62,7 +84,7 @@ class Client:
     ) -> Json:
         """Send a request until it gets a clear answer. Writes can be repeated because all of them are conditional.
 
-        `before_attempt` is told whether an earlier attempt may have taken effect, and can raise to stop.
+        `before_attempt` is told whether an earlier attempt may have taken effect, and must raise once it is too late.
         """
         headers = {"Accept": accept}
         if body is not None:
@@ -70,7 +92,7 @@ class Client:
         data = None if body is None else json.dumps(body).encode()
         spent, unclear, just_renewed = 0, False, False
         while True:
-            self._wait_for_turn()
+            self._wait_for_turn(self._deadline if before_attempt else math.inf)
             if before_attempt:
                 before_attempt(unclear)
             transport = self._transport
@@ -91,9 +113,11 @@ class Client:
                 continue
             spent += cost
             back_off = min(_FIRST_WAIT * 2**spent, _LONGEST_WAIT) * random.uniform(0.5, 1)
-            if spent >= _PATIENCE or self.halted.wait(max(wait, back_off)):
-                error.may_have_acted = unclear
+            error.may_have_acted = unclear
+            if spent >= _PATIENCE or self.halted.wait(min(max(wait, back_off), self._deadline - time.monotonic())):
                 raise error
+            if self.out_of_time and not before_attempt:
+                raise error.past_deadline()
 
     def _read(self, answer: Answer) -> Json:
         self._reached = True
@@ -105,7 +129,8 @@ class Client:
             return document if isinstance(document, dict) else {}
         if not isinstance(document, dict):
             raise NoAnswer("the answer is not JSON. Is this a Kubernetes API server?", final=self._date is None)
-        self._date = answer.headers.get("Date") or self._date
+        if date := answer.headers.get("Date"):
+            self._date, self._date_came = date, datetime.now(timezone.utc)
         return document
 
     def _cost(self, silence: NoAnswer) -> int:
@@ -125,14 +150,14 @@ class Client:
                 self._transport = Transport(self._endpoint, credential, self._timeout, self.concurrency)
         return True
 
-    def _wait_for_turn(self) -> None:
+    def _wait_for_turn(self, until: float) -> None:
         if not self._interval:
             return
         with self._lock:
             now = time.monotonic()
             turn = max(now, self._next_turn)
             self._next_turn = turn + self._interval
-        time.sleep(turn - now)
+        self.halted.wait(min(turn, until) - now)
 
 
 def _cost_of_refusal(error: ApiError) -> int:

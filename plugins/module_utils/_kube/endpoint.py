@@ -20,6 +20,7 @@ SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
 @dataclass
 class Endpoint:
     server: str
+    context: str | None
     login: logins.Login = field(repr=False)
     authority: str | None
     """PEM text. None trusts the system's authorities."""
@@ -34,7 +35,7 @@ def locate(options: Options, environ: Mapping[str, str], timeout: float) -> Endp
     chosen = choose(options, environ)
     context = _context(chosen, environ)
     cluster = context.cluster
-    server = _server(chosen.get("host") or cluster["server"])
+    server = server_url(chosen.get("host") or cluster["server"])
     if any(key in chosen for key in CREDENTIALS):
         login = logins.of_user(_user(chosen), cluster, environ, timeout)
     elif "auth-provider" in context.user:
@@ -45,6 +46,7 @@ def locate(options: Options, environ: Mapping[str, str], timeout: float) -> Endp
     proxy = chosen.get("proxy") or cluster.get("proxy-url")
     return Endpoint(
         server=server,
+        context=context.name or None,
         login=login,
         authority=logins.pem(trust, "certificate-authority"),
         verify=chosen.get("validate_certs", not truth(str(cluster.get("insecure-skip-tls-verify")))),
@@ -102,7 +104,7 @@ def _user(chosen: Options) -> dict[str, Any]:
     return {fields.get(key, key): chosen[key] for key in CREDENTIALS if key in chosen}
 
 
-def _server(address: object) -> str:
+def server_url(address: object) -> str:
     """The server's URL, less any password in it, since results show it."""
     text = str(address).strip().rstrip("/")
     text = re.sub(r"(?<=://).*@", "", text if "://" in text else f"https://{text}")

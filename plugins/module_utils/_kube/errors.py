@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from .._common.errors import Unreadable
 from .._common.fields import Json, lookup
+from .._common.text import printable
 from .._model.objects import Resource
 
 _METHODS = {"get": "GET", "list": "GET", "create": "POST", "patch": "PATCH", "delete": "DELETE"}
@@ -54,11 +55,15 @@ class ApiError(Unreadable):
         self.call = call
         self.code = code
         self.status = status
-        self.message = str(status.get("message") or cause)[:1000].rstrip(".")
+        self.message = printable(str(status.get("message") or cause)[:1000]).rstrip(".")
         self.may_have_acted = False
         """An earlier attempt got no clear answer."""
         said = f"{code}, {self.message}" if code else self.message
         super().__init__(f"Cannot {call} on {server}: {said}.{self._advice()}")
+
+    def past_deadline(self) -> ApiError:
+        self.args = (f"{self} It was not tried again, because the `deadline` passed.",)
+        return self
 
     @property
     def object_is_missing(self) -> bool:

@@ -47,8 +47,8 @@ def parallel(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R
     return results
 
 
-def in_background(work: Callable[[], R]) -> Callable[[], R]:
-    """Start `work`, and return a function that waits for its result."""
+def in_background(work: Callable[[], R]) -> Future[R]:
+    """On a thread that does not keep the process from exiting."""
     future: Future[R] = Future()
 
     def run() -> None:
@@ -58,4 +58,4 @@ def in_background(work: Callable[[], R]) -> Callable[[], R]:
             future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return future.result
+    return future

@@ -58,7 +58,7 @@ def _items(page: Callable[[str], Json]) -> Iterator[Json]:
     while token := lookup(current, ("metadata", "continue")):
         following = in_background(partial(page, token))
         yield from current.pop("items") or ()
-        current = following()
+        current = following.result()
     yield from current["items"] or ()
 
 

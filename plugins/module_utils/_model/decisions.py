@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from .._common.errors import Malformed
 from .._common.fields import Json, holds, lookup
 from .objects import Obj
+
+if TYPE_CHECKING:
+    from .view import View
 
 Facts = TypeVar("Facts")
 
@@ -61,7 +64,9 @@ class Change(Verdict):
     step: Step | None = None
     depends_on: Obj[Any] | None = None
     """Another object that is read just before the write, and must be as it was judged: the same UID (or still
-    absent), and no more or less deleted."""
+    absent), the same marks, and no more or less deleted."""
+    last_check: Callable[[View], bool] | None = None
+    """Reads the cluster just before the write. If it says no, the object is judged again."""
     despite_kept_namespace: bool = False
     also_needs: str = ""
     """Permissions beyond the verb itself, for the message of a 403."""

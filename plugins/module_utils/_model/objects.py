@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from types import MappingProxyType
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .._common.errors import Malformed
-from .._common.fields import Json, truth
+from .._common.fields import Json
+from . import marks
 
 Facts = TypeVar("Facts", covariant=True)
 
-KEEP = "fleetkeep/keep"
 MANAGED_BY = "app.kubernetes.io/managed-by"
 # It repeats the whole object, a Secret's data included.
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -74,7 +75,7 @@ class Obj(Generic[Facts]):
     def read(
         cls, resource: Resource, raw: Json, facts: Callable[[Json], Facts] | None, keys: Container[str] | None = None
     ) -> Obj[Facts]:
-        """Reduce an object from the API. With `keys`, only those labels and annotations are kept."""
+        """Reduce an object from the API. With `keys`, only those labels and annotations, and ours, are kept."""
         meta = raw["metadata"]
         try:
             found: object = facts(raw) if facts else None
@@ -109,12 +110,9 @@ class Obj(Generic[Facts]):
         """Tells objects apart by name, and sorts them."""
         return self.namespace or "", self.resource.kind, self.name, self.resource.group
 
-    @property
-    def marked_keep(self) -> bool:
-        """Anything but a clear "false" keeps, and so does a label: a slip in the marker must not cost the object."""
-        return (KEEP in self.annotations and truth(self.annotations[KEEP]) is not False) or (
-            KEEP in self.labels and truth(self.labels[KEEP]) is not False
-        )
+    def hold(self, now: datetime) -> marks.Hold | None:
+        """Why its own marks keep it, if they do."""
+        return marks.hold(self.labels, self.annotations, now) if self.labels or self.annotations else None
 
     @property
     def controller(self) -> Owner | None:
@@ -150,4 +148,4 @@ def _only(keys: Container[str] | None, values: Mapping[str, str] | None) -> Mapp
         return _NOTHING
     if keys is None:
         return {key: value for key, value in values.items() if key != LAST_APPLIED}
-    return {key: value for key, value in values.items() if key in keys or key == KEEP} or _NOTHING
+    return {key: value for key, value in values.items() if key in keys or marks.looks_like_ours(key)} or _NOTHING

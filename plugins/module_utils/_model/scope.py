@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass
+from datetime import datetime
 from fnmatch import fnmatchcase
 from typing import Any
 
 from .._common.errors import Failure
+from .marks import Hold
 from .objects import NAMESPACES, Obj
 from .selectors import Selector
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The task's options `namespaces`, `exclude_namespaces`, `namespace_selector` and `label_selectors`."""
+    """The task's options that choose namespaces and objects."""
 
     include: tuple[str, ...] | None
     exclude: tuple[str, ...]
     namespace_selector: Selector
     labels: Selector
+    protected: tuple[str, ...]
+    own_marks: frozenset[str]
+    """The `fleetkeep/` keys that any option names, as in `label_selectors: [fleetkeep/tier=ci]`."""
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Selection:
@@ -31,6 +36,8 @@ class Selection:
             _patterns(options["exclude_namespaces"] or (), "exclude_namespaces"),
             Selector.parse(options["namespace_selector"] or "", "namespace_selector"),
             Selector.parse(",".join(terms), "label_selectors"),
+            _patterns(options["protected_namespaces"] or (), "protected_namespaces"),
+            frozenset(re.findall(r"fleetkeep/[\w.-]+", repr(list(options.values())), re.IGNORECASE)),
         )
 
     @property
@@ -41,11 +48,22 @@ class Selection:
         return [name for name in self.include if not self.excludes(name)]
 
     def excludes(self, name: str) -> bool:
-        return any(fnmatchcase(name, pattern) for pattern in self.exclude)
+        return _matches(name, self.exclude)
+
+    def includes(self, name: str) -> bool:
+        return self.include is None or _matches(name, self.include)
 
     def names(self, name: str) -> bool:
-        included = self.include is None or any(fnmatchcase(name, pattern) for pattern in self.include)
-        return included and not self.excludes(name)
+        return self.includes(name) and not self.excludes(name)
+
+    def unmatched(self, names: Collection[str]) -> dict[str, list[str]]:
+        """The exclusions and protections that match none of these namespaces, by option."""
+        options = {"exclude_namespaces": self.exclude, "protected_namespaces": self.protected}
+        found = {
+            option: [one for one in patterns if one != "kube-system" and not any(fnmatchcase(n, one) for n in names)]
+            for option, patterns in options.items()
+        }
+        return {option: patterns for option, patterns in found.items() if patterns}
 
 
 class Scope:
@@ -60,7 +78,20 @@ class Scope:
             for name, namespace in self.existing.items()
             if selection.names(name) and selection.namespace_selector.matches(namespace.labels)
         }
-        self.kept = {name for name, namespace in self.existing.items() if namespace.marked_keep}
+
+    def hold(self, name: str, now: datetime) -> Hold | None:
+        """Why nothing in a namespace is written, if so. One that is gone can still be protected."""
+        if self.selection.protected and _matches(name, self.selection.protected):
+            return Hold("among the `protected_namespaces`")
+        return self.existing[name].hold(now) if name in self.existing else None
+
+    def only_excluded(self, name: str) -> bool:
+        """Whether `exclude_namespaces` alone keeps the task out of a namespace."""
+        selection, namespace = self.selection, self.existing.get(name)
+        chosen = selection.includes(name) and selection.namespace_selector.matches(
+            namespace.labels if namespace else {}
+        )
+        return chosen and selection.excludes(name)
 
     def allows(self, name: str) -> bool:
         """Whether a namespace is selected. One that is gone has no labels, so no selector chooses it."""
@@ -89,6 +120,10 @@ class Scope:
         ]:
             found.append(f"These `namespaces` do not exist: {', '.join(missing)}.")
         return found
+
+
+def _matches(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def is_glob(pattern: str) -> bool:

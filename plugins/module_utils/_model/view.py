@@ -10,7 +10,8 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from .._common.errors import Unreadable
 from .._common.fields import Json
-from .decisions import Decision, Kept
+from . import marks
+from .decisions import Attention, Change, Decision, Delete, Kept, Verdict
 from .objects import Obj, Resource
 from .scope import Scope
 
@@ -32,6 +33,8 @@ class Query(Generic[Facts]):
     """Which namespaces' objects to keep, by name, in place of the task's. It may choose some that do not exist."""
     everywhere: bool = False
     """Look in the whole cluster, whatever the task's namespaces are."""
+    namespace: str | None = None
+    """Look in this namespace only."""
 
 
 class Catalog(NamedTuple):
@@ -45,18 +48,27 @@ class Cluster(NamedTuple):
     server: str | None = None
     uid: str | None = None
     version: str | None = None
+    context: str | None = None
+
+    @classmethod
+    def of(cls, saved: Json) -> Cluster:
+        """A later release may have added keys."""
+        return cls(**{key: value for key, value in dict(saved).items() if key in cls._fields})
 
     @property
     def release(self) -> tuple[int, ...]:
         """(1, 34) for v1.34.3-eks-1."""
         return tuple(map(int, re.findall(r"[0-9]+", self.version or "")[:2]))
 
+    def __str__(self) -> str:
+        return f"{self.server} (context {self.context})" if self.context else str(self.server)
+
 
 class View(Protocol):
     cluster: Cluster
     scope: Scope
     now: datetime
-    """The API server's time."""
+    """The API server's time. Rules that preview another time set it."""
 
     def find(self, kind: str, *api_versions: str) -> Resource | None:
         """The kind in the first of these versions that the cluster serves it in."""
@@ -94,12 +106,31 @@ def read(view: View, query: Query[Facts]) -> list[Obj[Facts]]:
 
 
 def spared(view: View, obj: Obj[Any], *, despite_kept_namespace: bool = False) -> Kept | None:
-    """Why no module may write to this object, if so. The engine applies this to every change."""
+    """Why no module may write to this object, if so."""
     name = view.scope.namespace_of(obj)
     if name is not None and not view.scope.allows(name):
         return Kept(obj, "out_of_scope", f"namespace {name} is not among the task's namespaces")
-    if obj.marked_keep:
-        return Kept(obj, "marked_keep", "it is marked fleetkeep/keep")
-    if name in view.scope.kept and not despite_kept_namespace:
-        return Kept(obj, "marked_keep", f"namespace {name} is marked fleetkeep/keep")
+    if hold := obj.hold(view.now):
+        return Kept(obj, "marked_keep", f"it is {hold.why}", hold.until)
+    if name is not None and not despite_kept_namespace and (hold := view.scope.hold(name, view.now)):
+        return Kept(obj, "marked_keep", f"namespace {name} is {hold.why}", hold.until)
     return None
+
+
+def unknown_mark(view: View, obj: Obj[Any], *, despite_kept_namespace: bool = False) -> Attention | None:
+    """A misspelt mark may have been meant to keep the object."""
+    namespace = None if despite_kept_namespace else view.scope.existing.get(obj.namespace or "")
+    for marked in filter(None, (obj, namespace)):
+        if mark := marks.unknown(marked.labels, marked.annotations, view.scope.selection.own_marks):
+            detail = f"{'it' if marked is obj else marked} has {mark}, which fleetkeep does not know"
+            return Attention(obj, "unknown_mark", f"{detail}. It stays until that is corrected or removed.")
+    return None
+
+
+def objection(view: View, change: Change) -> Verdict | None:
+    """What takes the place of a change that may not be made. The engine applies this to every change."""
+    despite = change.despite_kept_namespace
+    if kept := spared(view, change.obj, despite_kept_namespace=despite):
+        return kept
+    removes = change.irreversible or isinstance(change, Delete)
+    return unknown_mark(view, change.obj, despite_kept_namespace=despite) if removes else None

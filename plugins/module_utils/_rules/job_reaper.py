@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -11,7 +12,8 @@ from .._common.errors import Failure, Malformed
 from .._common.fields import Json, field
 from .._common.names import annotation_key_problem
 from .._common.times import format_time, parse_time
-from .._model.decisions import Attention, Decision, Delete, Kept, Verdict, each
+from .._model.decisions import Attention, Decision, Delete, Kept, Note, Verdict, each
+from .._model.marks import TTL, TTL_FAILED
 from .._model.objects import Obj, Resource
 from .._model.scope import words
 from .._model.view import Query, View, read, spared
@@ -19,8 +21,6 @@ from .shared import durations
 from .shared.durations import BadDuration, Duration
 
 JOBS = Resource("batch/v1", "Job", "jobs")
-NAMESPACE_TTL = "fleetkeep/ttl"
-TTL_FAILED = "fleetkeep/ttl-failed"
 HELM_RELEASE = "meta.helm.sh/release-name"
 HELM_HOOK = "helm.sh/hook"
 GITOPS_MARKERS = (
@@ -94,11 +94,16 @@ class JobReaper:
             raise Failure(f"`keep_last` must be at least 0, not {options['keep_last']}.")
 
     def decide(self, view: View) -> Iterator[Decision]:
-        keys = frozenset((self._annotation, self._family_label, TTL_FAILED, HELM_RELEASE, HELM_HOOK, *self._markers))
+        keys = frozenset((self._annotation, self._family_label, HELM_RELEASE, HELM_HOOK, *self._markers))
         jobs = read(view, Query(JOBS, Job.of, selector=str(view.scope.labels), keys=keys))
-        now = (self._as_of.after(view.now) if isinstance(self._as_of, Duration) else self._as_of) or view.now
+        view.now = (self._as_of.after(view.now) if isinstance(self._as_of, Duration) else self._as_of) or view.now
         newest = self._newest(jobs)
-        return each(jobs, lambda job: [spared(view, job) or self._exempt(job) or self._judge(job, view, now, newest)])
+        decisions = list(
+            each(jobs, lambda job: [spared(view, job) or self._exempt(job) or self._judge(job, view, newest)])
+        )
+        yield from decisions
+        if self._options["keep_last"]:
+            yield from self._warn_of_families(jobs, [one.obj for one in decisions if isinstance(one, Delete)])
 
     def _exempt(self, job: Obj[Job]) -> Kept | None:
         """Why no TTL applies to this Job, if so."""
@@ -120,12 +125,13 @@ class JobReaper:
             return HELM_RELEASE
         return next((key for key in self._markers if key in job.labels or key in job.annotations), None)
 
-    def _judge(self, job: Obj[Job], view: View, now: datetime, newest: set[Obj[Job]]) -> Verdict:
-        facts = job.facts
+    def _judge(self, job: Obj[Job], view: View, newest: set[Obj[Job]]) -> Verdict:
+        facts, now, namespace = job.facts, view.now, view.scope.existing[str(job.namespace)]
         from_creation = not facts.state or (facts.state == FAILED and self._options["failed_ttl_from"] == "creation")
         start = parse_time(job.created) if from_creation or not facts.finished else facts.finished
         try:
-            ttl = self._ttl(job, view.scope.existing[str(job.namespace)], start)
+            ttl = self._ttl(job, namespace, start)
+            minimums = [] if isinstance(ttl, Kept) else self._minimums(job, namespace)
         except _BadTtl as error:
             return Attention(job, "invalid_ttl", f"{error}. The Job stays until that is corrected.")
         if isinstance(ttl, Kept):
@@ -133,6 +139,10 @@ class JobReaper:
         story = f"{facts.state} {format_time(facts.finished)}" if facts.finished else "never finished"
         story += f", created {job.created}, {ttl}" if from_creation else f", {ttl}"
         expires = ttl.duration.after(start)
+        for minimum in minimums:
+            end = minimum.duration.after(facts.finished or start)
+            if expires and (end is None or end > expires):
+                expires, story = end, f"{story}, lengthened by its {minimum}"
         if expires is None:
             return Kept(job, "ttl_forever", story)
         if job in newest:
@@ -150,7 +160,7 @@ class JobReaper:
 
     def _ttl(self, job: Obj[Job], namespace: Obj[Any], start: datetime) -> Ttl | Kept:
         state = job.facts.state
-        own_key, inherited_key = (self._annotation, NAMESPACE_TTL) if state == COMPLETED else (TTL_FAILED, TTL_FAILED)
+        own_key, inherited_key = (self._annotation, TTL) if state == COMPLETED else (TTL_FAILED, TTL_FAILED)
         default = self._defaults[state]
         own = _annotated(job, own_key) if state else None
         if not own and job.facts.has_own_ttl:
@@ -162,7 +172,7 @@ class JobReaper:
         if not own or self._options["ttl_precedence"] == "shortest":
             inherited = _annotated(namespace, inherited_key) if state else None
             if not inherited and state != COMPLETED and default:
-                inherited = _only_forever(_annotated(namespace, NAMESPACE_TTL))
+                inherited = _only_forever(_annotated(namespace, TTL))
         fallback = inherited or default
         if own and fallback and self._options["ttl_precedence"] == "shortest" and not own.duration.forever:
             ends, fallback_ends = own.duration.after(start), fallback.duration.after(start)
@@ -172,22 +182,52 @@ class JobReaper:
             return own or fallback or Kept(job, "no_ttl", f"it {state}, and has no {own_key} annotation or `{option}`")
         return own or fallback or Kept(job, "unfinished", "it has not finished (see `unfinished_ttl`)")
 
+    def _minimums(self, job: Obj[Job], namespace: Obj[Any]) -> list[Ttl]:
+        """TTLs that are not the Job's, but before whose end it must not go."""
+        found = [_annotated(job, TTL)] if self._annotation != TTL else []
+        state = job.facts.state
+        by_default = state != COMPLETED and not (state and TTL_FAILED in job.annotations)
+        if by_default and not (state and self._options["ttl_precedence"] == "shortest"):
+            # Whoever asked to keep a Job that succeeds would not want it gone sooner because it failed.
+            namespace_says = state and TTL_FAILED in namespace.annotations
+            found.append(_annotated(job, self._annotation) or (None if namespace_says else _annotated(namespace, TTL)))
+        return [ttl for ttl in found if ttl]
+
+    def _family(self, job: Obj[Job]) -> tuple[object, ...] | None:
+        if label := job.labels.get(self._family_label):
+            return job.namespace, job.facts.state, label
+        owner = job.controller or next(iter(job.owners), None)
+        if owner or job.facts.generate_name:
+            return job.namespace, job.facts.state, owner and (owner.kind, owner.name), job.facts.generate_name
+        return None
+
     def _newest(self, jobs: list[Obj[Job]]) -> set[Obj[Job]]:
         """The Jobs that `keep_last` spares."""
         count = self._options["keep_last"]
         families: dict[tuple[object, ...], list[Obj[Job]]] = defaultdict(list)
         for job in jobs if count else ():
-            try:
-                facts = job.facts
-            except Malformed:
-                continue
-            label = job.labels.get(self._family_label)
-            if facts.state and not job.deleted and (label or facts.generate_name):
-                families[job.namespace, facts.state, label or None, None if label else facts.generate_name].append(job)
-        ranked = (
-            sorted(family, key=lambda job: (job.facts.finished, job.created, job.name)) for family in families.values()
-        )
-        return {job for family in ranked for job in family[-count:]}
+            with suppress(Malformed):
+                if job.facts.state and not job.deleted and (family := self._family(job)):
+                    families[family].append(job)
+        newest: set[Obj[Job]] = set()
+        for members in families.values():
+            members.sort(key=lambda job: (job.facts.finished, job.created, job.name))
+            # A Job that Kubernetes will remove takes no place, or the family would soon have fewer than were asked for.
+            newest.update(members[-count:], [job for job in members if not job.facts.has_own_ttl][-count:])
+        return newest
+
+    def _warn_of_families(self, jobs: list[Obj[Job]], due: list[Obj[Job]]) -> Iterator[Note]:
+        label = self._family_label
+        if alone := [job for job in due if job.facts.state and not self._family(job)]:
+            lacks = f"no label {label}" if label else "no label that `group_by_label` names"
+            yield Note(
+                f"`keep_last` does not hold back {JOBS.counted(len(alone))} with no family, such as "
+                f"{alone[0].namespace}/{alone[0].name}: it has {lacks}, no owner and no generateName. "
+                "Check `group_by_label`.",
+                warning=True,
+            )
+        elif due and label and not any(label in job.labels for job in jobs):
+            yield Note(f"No Job has the label {label}, which `group_by_label` names. Check its spelling.", warning=True)
 
 
 def _annotated(obj: Obj[Any], key: str) -> Ttl | None:

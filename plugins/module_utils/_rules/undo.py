@@ -9,7 +9,7 @@ from typing import Any
 from .._common.errors import Failure
 from .._common.fields import Json, holds, lookup
 from .._model.decisions import Attention, Change, Decision, Delete, Edit, Kept, Note, Patch, Step, Verdict
-from .._model.history import PastRun, PastWrite
+from .._model.history import History, PastWrite
 from .._model.objects import Obj
 from .._model.view import View
 
@@ -17,13 +17,13 @@ Guard = Callable[[View, Sequence[Change]], None]
 
 
 class Undo:
-    def __init__(self, run: PastRun | None, guards: Mapping[str, Guard]) -> None:
+    def __init__(self, history: History, guards: Mapping[str, Guard]) -> None:
         """`guards` are the checks that modules make of their changes, by name. A reversal must pass them too."""
-        self._run = run
+        self._history = history
         self._guards = guards
 
     def decide(self, view: View) -> Iterator[Decision]:
-        run = self._run
+        run, standing = self._history.chosen, self._history.standing
         if run is None:
             yield Note("the journal holds no run to undo")
             return
@@ -34,8 +34,16 @@ class Undo:
                 f"not {view.cluster.server} (UID {view.cluster.uid})."
             )
         yield Note(f"run {run.id} of {run.module}")
-        yield from (_final(write) for write in run.writes if not _can_undo(write))
-        writes = _one_for_each_object([write for write in run.writes if _can_undo(write)])
+        if standing:
+            names = ", ".join(reversed(standing[-5:])) + (f" and {len(standing) - 5:,} more" if standing[5:] else "")
+            yield Note(
+                f"This undoes only run {run.id}. What these runs in the same journal wrote still stands: {names}. To "
+                f"undo them, the newest first, give `run: {standing[-1]}`, or -e fleetkeep_undo_run={standing[-1]}.",
+                warning=True,
+            )
+        written = [write for write in run.writes if write.may_have_acted]
+        yield from (_final(write) for write in written if not _can_undo(write))
+        writes = _one_for_each_object([write for write in written if _can_undo(write)])
         current = view.get([write.change.obj for write in writes], lambda raw: raw)
         verdicts = [
             _reverse(write, now)

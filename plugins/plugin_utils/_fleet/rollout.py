@@ -1,116 +1,127 @@
-"""The state of a playbook's run over a fleet: which hosts may be written to, and when a canary stops the rest."""
+"""A run of one of the collection's playbooks over a fleet. Its state is in the hosts' records, in the run's folder."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ...module_utils._common.errors import Failure
-from .._task.variables import Variables
-from .board import Board
-from .folders import RunFolder
+from ansible.errors import AnsibleError
+from ansible.utils.display import Display
 
-_ADMITTED, _UNUSABLE, _FAILED, _NOT_REACHED, _HALT = "admitted", "unusable", "failed", "not-reached", "halt"
+from ...module_utils._common.errors import Failure
+from ...module_utils._common.fields import Json
+from ...module_utils._common.text import printable
+from .._task.ansible_internals import Task
+from .._task.variables import Variables
+from . import choices, identify, this_run
+from .folder import RunFolder
+from .host_record import Assignment, HostRecord
 
 
 class Rollout:
-    def __init__(self, handle: Mapping[str, Any]) -> None:
+    def __init__(self, handle: Mapping[str, Any], variables: Variables) -> None:
         self.folder = RunFolder(handle["report_dir"])
-        self._board = Board(handle["board"])
-
-    @classmethod
-    def begin(cls, folder: RunFolder) -> dict[str, str]:
-        """The handle that later tasks are given."""
-        return {"report_dir": folder.path, "board": Board.create().folder}
+        self._modules: dict[str, bool] = handle["modules"]
+        self._variables = variables
 
     @classmethod
     def current(cls, variables: Variables) -> Rollout | None:
         """None outside the collection's playbooks."""
         handle = variables.get("_fleetkeep_rollout")
-        return cls(handle) if handle else None
+        return cls(handle, variables) if handle else None
 
-    @property
-    def halted(self) -> bool:
-        return self._board.read(_HALT, "") is not None
+    @classmethod
+    def begin(cls, task: Task, only: str | None) -> Json:
+        """Check what is about the whole run, and take the folder. Returns the handle that later tasks are given."""
+        variables = task.variables
+        modules = choices.modules(task, only)
+        choices.refuse_per_host(task)
+        choices.batches(variables)
+        choices.tolerance(variables)
+        earlier = [choices.earlier_folder(variables, "fleetkeep_approved_dir")]
+        if only == "undo":
+            earlier.append(choices.earlier_folder(variables, "fleetkeep_undo_dir"))
+            if not earlier[-1]:
+                raise Failure("Set `fleetkeep_undo_dir` to the report folder of the run to undo.")
+        folder, hosts = choices.folder_of_playbook(variables), _hosts(variables, "ansible_play_hosts_all")
+        if any(other and other.is_same_as(folder) for other in earlier):
+            raise Failure(f"`fleetkeep_report_dir` must differ from the earlier run's folder, {folder.path}.")
+        if not folder.hold(hosts, for_playbook=True):
+            raise Failure(folder.refusal(hosts[0]))
+        task.say(f"Plans, journals and the report go to {printable(folder.path)}")
+        return {"report_dir": folder.path, "modules": modules}
 
-    def admit(self, host: str, position: int, uid: str | None) -> None:
-        self._board.post(_ADMITTED, host, uid or "")
-        if uid:
-            self._board.post(f"cluster-{uid}", host, str(position))
-
-    def pass_over(self, host: str) -> None:
-        self._board.post(_NOT_REACHED, host)
-
-    def give_up(self, host: str, why: str) -> None:
-        self._board.post(_UNUSABLE, host, why)
-        self._board.post(_FAILED, host)
-
-    def note_failure(self, host: str, module: str, why: str) -> None:
-        self._board.post(_FAILED, host, f"{module}: {why}")
-
-    @contextmanager
-    def attempt(self, host: str, module: str) -> Iterator[None]:
+    def identify(self, task: Task) -> Json:
+        record = self.folder.own_record(task.host)
+        if record is None:
+            raise Failure(self.folder.refusal(task.host))
         try:
-            yield
-        except Exception as error:
-            self.note_failure(host, module, str(error) or type(error).__name__)
-            raise
+            identify.identify(task, self._modules, record)
+        except (Failure, AnsibleError) as failure:
+            record.failure = str(failure)
+        self.folder.save(record)
+        if record.failure:
+            raise Failure(record.failure)
+        return {"clusters": {name: one.cluster for name, one in (record.modules or {}).items() if one.expected}}
 
-    def uid_of(self, host: str) -> str | None:
-        return self._board.read(_ADMITTED, host) or None
+    def compare(self) -> None:
+        for record in identify.compare(self._records(_hosts(self._variables, "ansible_play_hosts_all"))):
+            self.folder.save(record)
 
-    def why_skipped(self, host: str) -> str | None:
-        if self._board.read(_ADMITTED, host) is None:
-            return "the cluster was not reached"
-        first = self._first_of_cluster(host)
-        return None if first == host else f"it is the same cluster as {first}"
+    def run_module(self, host: str, module: str, run: Callable[[Assignment], Json]) -> Json:
+        record = self.folder.own_record(host)
+        if record is None or record.modules is None or record.failure or record.not_reached:
+            return {"skipped": True, "msg": "the cluster was not reached"}
+        if module not in record.modules:
+            record.failure = f"The cluster of {module} was not identified, so it did not run."
+            self.folder.save(record)
+            raise Failure(record.failure)
+        if record.duplicate_of:
+            return {"skipped": True, "msg": f"it is the same cluster as {record.duplicate_of}"}
+        result = run(record.modules[module])
+        if not result.get("failed") and (record := self.folder.own_record(host)) and record.modules:
+            record.modules[module].succeeded = True
+            self.folder.save(record)
+        return result
 
-    def close_batch(self, batch: Sequence[str], tolerance: float | None) -> bool:
-        """Halt if the batch failed by more than the tolerance or, without one, entirely: as Ansible counts."""
-        failed = sum(self._board.read(_FAILED, host) is not None for host in batch)
-        halt = failed == len(batch) if tolerance is None else failed * 100 > tolerance * len(batch)
-        if halt:
-            self._board.post(_HALT, "")
-        return halt
+    def close_batch(self) -> None:
+        """Stop the rest if the batch failed by more than the tolerance or, without one, entirely: as Ansible counts."""
+        batch, hosts = (_hosts(self._variables, name) for name in ("ansible_play_batch", "ansible_play_hosts_all"))
+        records = self._records(batch)
+        if any(record.not_reached for record in records):
+            return
+        failed = len(batch) - sum(map(self._close, records))
+        tolerance = choices.tolerance(self._variables)
+        too_many = failed == len(batch) if tolerance is None else failed * 100 > tolerance * len(batch)
+        if too_many and (later := [record for record in self._records(hosts) if record.in_progress]):
+            for record in later:
+                record.in_progress, record.not_reached, record.failure = False, True, None
+                self.folder.save(record)
+            Display().warning(f"Too many of {', '.join(batch)} failed. Later batches are not started.")
 
-    def report_options(self, hosts: Sequence[str]) -> dict[str, Any]:
-        """What the report needs to know beyond the results."""
-        firsts = {host: self._first_of_cluster(host) for host in hosts}
-        failures = self._board.notes(_UNUSABLE)
-        for host, why in self._board.notes(_FAILED).items():
-            if why and not self.folder.records_a_failure(host):
-                failures[host] = why
-        not_reached = list(self._board.notes(_NOT_REACHED))
-        for host in {*hosts} - {*failures, *not_reached, *self._board.notes(_ADMITTED)}:
-            failures[host] = "Ansible could not start its tasks. See the playbook's output."
-        duplicates = {host: first for host, first in firsts.items() if first != host}
+    def report_options(self) -> Json:
+        hosts = _hosts(self._variables, "ansible_play_hosts_all")
+        held = {record.host for record in self._records(hosts)}
         return {
             "report_dir": self.folder.path,
-            "clusters": list(hosts),
-            "not_reached": not_reached,
-            "failures": failures,
-            "duplicates": duplicates,
+            "clusters": [*hosts, *self.folder.hosts_of_overlapping_runs()],
+            "failures": {host: self.folder.refusal(host) for host in hosts if host not in held},
         }
 
-    def _first_of_cluster(self, host: str) -> str:
-        uid = self.uid_of(host)
-        positions = self._board.notes(f"cluster-{uid}") if uid else {host: "0"}
-        return min(positions, key=lambda name: int(positions[name]))
+    def _close(self, record: HostRecord) -> bool:
+        """Whether the host succeeded. A module counts as failed unless it is known to have ended well."""
+        expected = {name: one for name, one in (record.modules or {}).items() if one.expected}
+        missing = [name for name, one in expected.items() if not (one.succeeded or record.duplicate_of)]
+        explained = record.failure or any(call.failure and call.owner == this_run.ID for call in record.calls)
+        if (missing or record.modules is None) and not explained:
+            record.failure = f"Ansible could not run {', '.join(missing) or 'its tasks'}. See the playbook's output."
+        record.in_progress = False
+        self.folder.save(record)
+        return not (missing or record.failure)
+
+    def _records(self, hosts: Sequence[str]) -> list[HostRecord]:
+        return list(filter(None, map(self.folder.own_record, hosts)))
 
 
-def batches(variables: Variables) -> list[str]:
-    """`fleetkeep_serial`, as a list or as a survey's text."""
-    value = variables.get("fleetkeep_serial")
-    sizes = re.findall(r"[^\s,\[\]'\"]+", re.sub(r"\s+%", "%", str(value or "")))
-    if not all(re.fullmatch(r"[0-9]+%?", size) for size in sizes):
-        raise Failure(f"`fleetkeep_serial` must be batch sizes, such as 1 or [1, 10%, 100%], not {value!r}.")
-    return sizes or ["100%"]
-
-
-def tolerance(variables: Variables) -> float | None:
-    text = variables.text("fleetkeep_max_fail_percentage").rstrip("% ")
-    if text and not (re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) and float(text) <= 100):
-        raise Failure(f"`fleetkeep_max_fail_percentage` must be a number from 0 to 100, not {text!r}.")
-    return float(text) if text else None
+def _hosts(variables: Variables, name: str) -> list[str]:
+    return list(map(str, variables.raw[name]))

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ...module_utils._common.errors import Failure, Malformed
 from ...module_utils._common.fields import Json
-from ...module_utils._common.files import MEBIBYTE, read_text
+from ...module_utils._common.json_files import read_json
 from ...module_utils._common.times import format_time, parse_time
 from ...module_utils._engine.result import FORMAT as RESULT_FORMAT
+from .differences import differences
 from .model import LISTS, STATUSES, Host, ModuleRun, Report, mode
 
 REPORT_FORMAT = "fleetkeep.report"
 VERSION = 1
-MAX_BYTES = 512 * MEBIBYTE
 
 T = TypeVar("T")
 _NULL = type(None)
@@ -28,10 +27,11 @@ _RESULT: _Fields = {
     "started": (str,),
     "seconds": (int, float),
     **dict.fromkeys(("msg", "failure"), (str, _NULL)),
-    **dict.fromkeys(("cluster", "summary", "reasons"), (dict, _NULL)),
+    **dict.fromkeys(("cluster", "summary", "reasons", "settings", "unmatched_namespaces"), (dict, _NULL)),
+    "call": (int, _NULL),
     **dict.fromkeys(("warnings", *LISTS), (list, _NULL)),
 }
-_IDENTITY: _Fields = dict.fromkeys(("server", "uid", "version"), (str, _NULL))
+_IDENTITY: _Fields = dict.fromkeys(("server", "uid", "version", "context"), (str, _NULL))
 _ENTRY: _Fields = {"reason": (str,), **dict.fromkeys(("kind", "namespace", "name", "detail"), (str, _NULL))}
 _CHANGE: _Fields = {**_ENTRY, "action": (str,), "outcome": (str,)}
 _FINDING: _Fields = {**_ENTRY, "count": (int, _NULL), "examples": (list, _NULL)}
@@ -39,6 +39,7 @@ _CLUSTER: _Fields = {
     "name": (str,),
     "status": (str,),
     "results": (list,),
+    "cluster": (dict, _NULL),
     **dict.fromkeys(("failure", "duplicate_of"), (str, _NULL)),
 }
 
@@ -63,6 +64,7 @@ def render(report: Report) -> str:
         "generated": format_time(report.generated),
         "mode": report.mode,
         "summary": report.counts,
+        "settings_that_differ": [difference._asdict() for difference in differences(report)],
         "clusters": [
             {
                 "name": cluster.name,
@@ -71,7 +73,7 @@ def render(report: Report) -> str:
                 "failure": cluster.failure,
                 "duplicate_of": cluster.duplicate_of,
                 "same_uid_as": twins.get(cluster.name, []),
-                "cluster": cluster.identity,
+                "cluster": cluster.identity._asdict(),
                 "summary": cluster.counts,
                 "results": [result.document for result in cluster.results],
             }
@@ -82,22 +84,10 @@ def render(report: Report) -> str:
 
 
 def _read(path: str, what: str, convert: Callable[[Any], T]) -> T:
-    text = read_text(path, what, MAX_BYTES)
     try:
-        return convert(json.loads(text, parse_float=_finite, parse_constant=_finite))
-    except json.JSONDecodeError as error:
-        cause = f"it is not valid JSON (line {error.lineno}, column {error.colno}), and may have been cut short"
-    except RecursionError:
-        cause = "it is nested too deeply"
-    except (_Refused, ValueError) as error:
-        cause = str(error)
-    raise Failure(f"Cannot read {what} {path}: {cause}.")
-
-
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise _Refused(f"{text} is not a number that JSON allows")
-    return number
+        return convert(read_json(path, what))
+    except _Refused as error:
+        raise Failure(f"Cannot read {what} {path}: {error}.") from None
 
 
 def _check_format(document: Any, expected: str, where: str) -> None:
@@ -128,6 +118,8 @@ def _result(document: Json, where: str) -> ModuleRun:
     for key in ("summary", "reasons"):
         counts = document.get(key) or {}
         _check(counts, dict.fromkeys(counts, (int,)), f"{where}.{key}")
+    for key, types in (("settings", (dict,)), ("unmatched_namespaces", (list,))):
+        _check(document.get(key) or {}, dict.fromkeys(document.get(key) or (), types), f"{where}.{key}")
     if not all(isinstance(warning, str) for warning in document.get("warnings") or []):
         raise _Refused(f"{where}.warnings must be a list of strings")
     for key in LISTS:
@@ -150,6 +142,9 @@ def _clusters(document: Json) -> list[Host]:
         if entry["status"] not in STATUSES:
             raise _Refused(f"{where}.status must be one of {', '.join(STATUSES)}")
         results = [_result(result, f"{where}.results[{number}]") for number, result in enumerate(entry["results"])]
-        not_reached = entry["status"] == "not_reached"
-        clusters.append(Host(entry["name"], results, entry.get("failure"), not_reached, entry.get("duplicate_of")))
+        _check(identity := entry.get("cluster") or {}, _IDENTITY, f"{where}.cluster")
+        status = entry["status"]
+        host = Host(entry["name"], results, entry.get("failure"), status == "not_reached", entry.get("duplicate_of"))
+        host.unfinished, host.identified = status if status in ("interrupted", "running") else None, [identity]
+        clusters.append(host)
     return clusters

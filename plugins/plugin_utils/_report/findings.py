@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ...module_utils._model.scope import words
 from . import wording
 from .model import Host, Report
 
 _LEVELS = ("failure", "warning", "note")
+_CHOOSING = "To choose between them, name one in the inventory's `include`."
 
 
 @dataclass
@@ -41,7 +43,32 @@ def findings(report: Report) -> list[Finding]:
         Finding("warning", "Same cluster", "These hosts have one cluster UID, so objects may be counted twice.", names)
         for names in report.twins
     ]
-    return sorted([*grouped.values(), *twins], key=_urgency)
+    return sorted([*grouped.values(), *twins, *unmatched_namespaces(report)], key=_urgency)
+
+
+def unmatched_namespaces(report: Report) -> list[Finding]:
+    """The exclusions and protections that match nothing on any cluster, and so are probably misspelt."""
+    unmatched: dict[tuple[str, str], dict[str, None]] = {}
+    matched: set[tuple[str, str]] = set()
+    for host in report.clusters:
+        for result in (result for result in host.results if result.cluster.version and not result.failure):
+            for option in ("exclude_namespaces", "protected_namespaces"):
+                missed = list(map(str, (result.document.get("unmatched_namespaces") or {}).get(option, ())))
+                value = result.settings.get(option, {}).get("value")
+                given = words(str(pattern).lower() for pattern in value) if isinstance(value, list) else ()
+                matched.update((option, pattern) for pattern in given if pattern not in missed)
+                for pattern in missed:
+                    unmatched.setdefault((option, pattern), {})[host.name] = None
+    return [
+        Finding(
+            "warning",
+            "No match",
+            f"In `{option}`, {pattern} matches no namespace on any cluster of the run. Check its spelling.",
+            list(hosts),
+        )
+        for (option, pattern), hosts in unmatched.items()
+        if (option, pattern) not in matched
+    ]
 
 
 def _urgency(finding: Finding) -> tuple[int, bool, int]:
@@ -52,10 +79,16 @@ def _of_host(cluster: Host) -> list[Finding]:
     found = []
     if cluster.failure is not None:
         found.append(("failure", "Failed", cluster.failure))
+    if cluster.unfinished == "interrupted":
+        found.append(("failure", "Interrupted", "The run ended before this cluster was finished. Run it again."))
+    if cluster.unfinished == "running":
+        found.append(("warning", "Running", "Another run is still at work on this cluster."))
     if cluster.not_reached:
         found.append(("warning", "Not reached", "The rollout stopped after failures in an earlier batch."))
     if cluster.duplicate_of:
-        found.append(("note", "Duplicate", f"The same cluster as {cluster.duplicate_of}, which stands for both."))
+        found.append(
+            ("note", "Duplicate", f"The same cluster as {cluster.duplicate_of}, which stands for both. {_CHOOSING}")
+        )
     return [Finding(level, label, text, [cluster.name]) for level, label, text in found]
 
 

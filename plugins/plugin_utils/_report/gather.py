@@ -4,62 +4,81 @@ from __future__ import annotations
 
 import glob
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
-from urllib.parse import quote, unquote
 
 from ...module_utils._common.errors import Failure
+from .._fleet import this_run
+from .._fleet.folder import RunFolder
+from .._fleet.host_record import HostRecord
 from . import documents
 from .model import Host, Report
 from .options import Options
+from .unfinished import from_journal
 
 
-def gather(options: Options, now: datetime) -> Report:
-    folder = os.path.join(options.report_dir, "results")
-    sources = {folder: _from_results(folder, options)}
+def gather(folder: RunFolder, options: Options, now: datetime) -> Report:
+    sources = {folder.path: _from_folder(folder, options)}
     for path in dict.fromkeys(path for pattern in options.merge for path in _reports_at(pattern)):
         sources[path] = documents.read_report(path)
     clusters = _merged(sources)
     if not clusters:
         raise Failure(
-            f"There is nothing to report: {folder} holds no result, and no cluster or report to merge is named. "
+            f"There is nothing to report: {folder.path} holds no result, and no cluster or report to merge is named. "
             "Set `fleetkeep_report_dir` to the folder that the modules ran with."
         )
     return Report(now, clusters)
 
 
-def _from_results(folder: str, options: Options) -> list[Host]:
-    hosts = options.clusters
-    if hosts is None:
-        hosts = [unquote(name) for name in _names_in(folder) if os.path.isdir(os.path.join(folder, name))]
-    clusters = []
-    for host in dict.fromkeys([*hosts, *options.not_reached, *options.failures, *options.duplicates]):
-        cluster = Host(host, not_reached=host in options.not_reached, duplicate_of=options.duplicates.get(host))
-        if host in options.failures:
-            cluster.failure = options.failures[host] or "The host failed."
+def _from_folder(folder: RunFolder, options: Options) -> list[Host]:
+    names = folder.hosts() if options.clusters is None else options.clusters
+    hosts = []
+    for name in dict.fromkeys([*names, *options.not_reached, *options.failures, *options.duplicates]):
+        host = Host(name, [], options.failures.get(name), name in options.not_reached, options.duplicates.get(name))
         # Any result of a host that was not reached is an earlier run's.
-        if host in hosts and not cluster.not_reached:
-            _read_results(cluster, os.path.join(folder, quote(host, safe="")))
-        clusters.append(cluster)
-    return clusters
+        if name in names and not host.not_reached:
+            for result in folder.names("results", name):
+                with _failing(host):
+                    host.results.append(documents.read_result(folder.file("results", name, result)))
+            with _failing(host):
+                if record := folder.record(name):
+                    _add_record(host, record, folder)
+        hosts.append(host)
+    return hosts
 
 
-def _read_results(cluster: Host, folder: str) -> None:
-    """A damaged result fails its cluster: what happened to the others must still be told."""
-    for name in _names_in(folder):
-        if name.endswith(".json") and not name.startswith("."):
-            try:
-                cluster.results.append(documents.read_result(os.path.join(folder, name)))
-            except Failure as error:
-                cluster.failure = _joined(cluster.failure, str(error))
+def _add_record(host: Host, record: HostRecord, folder: RunFolder) -> None:
+    host.failure = _joined(host.failure, record.failure)
+    host.not_reached = record.not_reached
+    host.duplicate_of = host.duplicate_of or record.duplicate_of
+    host.identified = [assignment.cluster for assignment in (record.modules or {}).values()]
+    unfinished = [call for call in record.calls if not host.result(call.name)]
+    for call in record.calls:
+        if call.failure and (result := host.result(call.name)) and not result.failure:
+            host.failure = _joined(host.failure, f"{call.name}: {call.failure}")
+    owners = [call.owner for call in unfinished if not call.failure] + [record.owner] * record.in_progress
+    # A call of this very run that left no word has ended too: its worker was killed.
+    if alive := [owner for owner in owners if owner != this_run.ID and folder.is_alive(owner)]:
+        host.unfinished = "running"
+    if len(owners) > len(alive):
+        host.unfinished = "interrupted"
+    for call in unfinished:
+        assignment = (record.modules or {}).get(call.module)
+        journal = call.journal or folder.file("journals", host.name, call.name)
+        with _failing(host):
+            host.results.append(
+                from_journal(call, journal, assignment.cluster if assignment else {}, call.owner in alive)
+            )
 
 
-def _names_in(folder: str) -> list[str]:
+@contextmanager
+def _failing(host: Host) -> Iterator[None]:
+    """A damaged file fails its host: what happened to the others must still be told."""
     try:
-        return sorted(os.listdir(folder))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        raise Failure(f"Cannot read the folder {folder}: {error.strerror}.") from error
+        yield
+    except Failure as error:
+        host.failure = _joined(host.failure, str(error))
 
 
 def _reports_at(pattern: str) -> list[str]:
@@ -79,6 +98,8 @@ def _merged(sources: dict[str, list[Host]]) -> list[Host]:
             cluster.failure = _joined(cluster.failure, part.failure)
             cluster.duplicate_of = cluster.duplicate_of or part.duplicate_of
             cluster.not_reached |= part.not_reached
+            cluster.unfinished = cluster.unfinished or part.unfinished
+            cluster.identified += part.identified
             for result in part.results:
                 origin = origins.setdefault((part.name, result.module), source)
                 earlier = cluster.result(result.module)

@@ -10,14 +10,16 @@ from functools import cached_property
 
 from ...module_utils._common.fields import Json
 from ...module_utils._common.times import parse_time
+from ...module_utils._model.view import Cluster
 
-COUNTS = ("examined", "changes", "planned", "done", "kept", "attention", "superseded", "deferred", "errors")
+COUNTS = ("examined", "changes", "planned", "done", "kept", "attention", "superseded", "deferred", "errors", "unknown")
 LISTS = ("changes", "attention", "errors", "kept")
-STATUSES = ("failed", "not_reached", "duplicate", "nothing_ran", "ok")
+STATUSES = ("interrupted", "failed", "running", "not_reached", "duplicate", "nothing_ran", "ok")
 _COMMON_KEYS = {
     *LISTS,
     *("format", "version", "module", "check_mode", "failure", "warnings", "started", "seconds", "diff"),
     *("changed", "msg", "cluster", "summary", "reasons", "truncated", "would_abort"),
+    *("call", "settings", "approval", "unmatched_namespaces"),
 }
 
 
@@ -29,7 +31,17 @@ class ModuleRun:
 
     @property
     def module(self) -> str:
-        return str(self.document["module"])
+        """With the number of the call, where a role ran more than once."""
+        call = self.document.get("call")
+        return f"{self.document['module']}.{call}" if call else str(self.document["module"])
+
+    @property
+    def cluster(self) -> Cluster:
+        return Cluster.of(self.document.get("cluster") or {})
+
+    @property
+    def settings(self) -> dict[str, Json]:
+        return self.document.get("settings") or {}
 
     @property
     def preview(self) -> bool:
@@ -89,6 +101,7 @@ class ModuleRun:
             "superseded": outcomes["superseded"],
             "deferred": outcomes["deferred"],
             "errors": len(self.entries("errors")),
+            "unknown": outcomes["unknown"],
         }
 
     @property
@@ -122,11 +135,19 @@ class Host:
     failure: str | None = None
     not_reached: bool = False
     duplicate_of: str | None = None
+    unfinished: str | None = None
+    """`interrupted` or `running`."""
+    identified: list[Json] = field(default_factory=list)
+    """The clusters that a playbook found for its modules, whether or not they then ran."""
 
     @property
     def status(self) -> str:
+        if self.unfinished == "interrupted":
+            return self.unfinished
         if self.failure is not None or any(result.failure for result in self.results):
             return "failed"
+        if self.unfinished:
+            return self.unfinished
         if self.not_reached:
             return "not_reached"
         if self.duplicate_of:
@@ -138,9 +159,17 @@ class Host:
         return total(self.results)
 
     @property
-    def identity(self) -> dict[str, str | None]:
-        seen = [result.document.get("cluster") or {} for result in self.results]
-        return {key: next((each[key] for each in seen if each.get(key)), None) for key in ("server", "uid", "version")}
+    def clusters(self) -> list[Cluster]:
+        """Usually one, but each module can name its own."""
+        by_address: dict[tuple[str | None, ...], Cluster] = {}
+        for cluster in (*(result.cluster for result in self.results), *map(Cluster.of, self.identified)):
+            if cluster.server and not by_address.get((cluster.server, cluster.context), Cluster()).uid:
+                by_address[cluster.server, cluster.context] = cluster
+        return list(by_address.values())
+
+    @property
+    def identity(self) -> Cluster:
+        return next(iter(self.clusters), Cluster())
 
     def result(self, module: str) -> ModuleRun | None:
         return next((result for result in self.results if result.module == module), None)
@@ -172,19 +201,20 @@ class Report:
 
     @property
     def worst_first(self) -> list[Host]:
-        return sorted(self.clusters, key=lambda cluster: cluster.status not in ("failed", "not_reached"))
+        return sorted(self.clusters, key=lambda cluster: cluster.status not in ("interrupted", "failed", "not_reached"))
 
     @property
     def twins(self) -> list[list[str]]:
         """Hosts whose results carry one cluster UID, and that are not known as duplicates."""
         by_uid: dict[str, list[str]] = {}
         for cluster in self.clusters:
-            if (uid := cluster.identity["uid"]) and not cluster.duplicate_of:
+            uids = (result.cluster.uid for result in cluster.results if not cluster.duplicate_of)
+            for uid in dict.fromkeys(filter(None, uids)):
                 by_uid.setdefault(uid, []).append(cluster.name)
         return [names for names in by_uid.values() if len(names) > 1]
 
-    def named(self, status: str) -> list[str]:
-        return [cluster.name for cluster in self.clusters if cluster.status == status]
+    def named(self, *statuses: str) -> list[str]:
+        return [cluster.name for cluster in self.clusters if cluster.status in statuses]
 
     def by_host(self) -> dict[str, Json]:
         """A summary with no text from any cluster: AWX hands it to later jobs as variables, which can be templates."""

@@ -6,16 +6,12 @@ import os
 
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.files import replace_files
+from .._fleet.folder import REPORT_FILES
 from . import documents
 from .model import Report
 from .render import markdown, metrics, page
 
-_FORMATS = {
-    "report.html": page.render,
-    "report.json": documents.render,
-    "report.md": markdown.render,
-    "metrics.prom": metrics.render,
-}
+_FORMATS = dict(zip(REPORT_FILES, (page.render, documents.render, markdown.render, metrics.render), strict=True))
 
 
 def write(report: Report, folder: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import unicodedata
 from collections import Counter
 
@@ -56,11 +57,18 @@ def detail(entry: Json) -> str:
     return " ".join(parts).strip()
 
 
+def setting(value: object) -> str:
+    return "the default" if value is None else json.dumps(value, ensure_ascii=False)
+
+
 def headline(report: Report) -> str:
     counts, size = report.counts, len(report.clusters)
     changed = sum(1 for cluster in report.clusters if cluster.counts["changes"])
     fleet = counted(size, "cluster")
     where = f"on {fleet}" if changed == size else f"on {changed:,} of {fleet}"
+    if counts["unknown"]:
+        made = f"made {counted(counts['done'], 'change')} for certain"
+        return f"The outcome of {counted(counts['unknown'], 'write')} is unknown; {made} on {fleet}"
     if not report.results:
         return f"No module reported from {fleet}"
     if counts["done"] and counts["planned"]:
@@ -68,7 +76,7 @@ def headline(report: Report) -> str:
     if counts["changes"]:
         return f"{'Made' if counts['done'] else 'Would make'} {counted(counts['changes'], 'change')} {where}"
     if len(report.named("ok")) + len(report.named("duplicate")) == size and not any(
-        result.entries("changes") for result in report.results
+        result.entries("changes") or result.document.get("approval") for result in report.results
     ):
         return f"Nothing to change on {fleet}"
     return f"No changes on {fleet}"
@@ -79,10 +87,19 @@ def caveats(report: Report) -> list[str]:
     counts = report.counts
     failed, not_reached = len(report.named("failed")), len(report.named("not_reached"))
     attention = counts["attention"]
+    interrupted, running = len(report.named("interrupted")), len(report.named("running"))
+    approvals = Counter(result.document.get("approval") for result in report.results)
     aborts = sum(result.would_abort for result in report.results)
     sentences = [
+        (interrupted, f"{counted(interrupted, 'cluster')} interrupted"),
+        (running, f"{counted(running, 'cluster')} still running"),
         (failed, f"{counted(failed, 'cluster')} failed"),
         (not_reached, f"{counted(not_reached, 'cluster')} not reached"),
+        (
+            nothing := approvals["covers_nothing"],
+            f"the approved plan covers nothing that is due in {counted(nothing, 'task')}",
+        ),
+        (approvals["missing"], f"{counted(approvals['missing'], 'task')} had no approved plan"),
         (aborts, f"{counted(aborts, 'task')} would abort"),
         (counts["deferred"], f"{counted(counts['deferred'], 'change')} deferred"),
         (attention, f"{counted(attention, 'item')} {'needs' if attention == 1 else 'need'} attention"),

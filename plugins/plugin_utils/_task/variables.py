@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date
 from typing import Any
 
@@ -14,16 +14,33 @@ from ...module_utils._common.errors import Failure
 
 
 class Variables:
-    def __init__(self, templar: Any, task_vars: Mapping[str, Any]) -> None:
-        self.raw = task_vars
-        self._templar = templar
+    def __init__(self, raw: Mapping[str, Any], render: Callable[[Any], Any]) -> None:
+        self.raw = raw
+        self._render = render
+        self._values: dict[str, Any] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.raw
+
+    def replacing(self, values: Mapping[str, Any], *, without: Collection[str] = ()) -> Variables:
+        """A copy with other values, which are not templated again."""
+        copy = Variables({**{k: v for k, v in self.raw.items() if k not in without}, **values}, self._render)
+        copy._values = dict(values)
+        return copy
 
     def template(self, value: Any) -> Any:
-        return self.plain(self._templar.template(value))
+        return self.plain(self._render(value))
 
     def get(self, name: str) -> Any:
         """None if it is not defined. If it refers to something undefined, the task fails."""
-        return self.template({name: self.raw[name]}).get(name) if name in self.raw else None
+        return self.among([name]).get(name)
+
+    def among(self, names: Iterable[str]) -> dict[str, Any]:
+        """Those that are defined, null ones included. One that is `omit` is not."""
+        wanted = [name for name in names if name in self.raw]
+        if new := {name: self.raw[name] for name in wanted if name not in self._values}:
+            self._values.update(self.template(new))
+        return {name: self._values[name] for name in wanted if name in self._values}
 
     def text(self, name: str) -> str:
         value = self.get(name)
@@ -39,12 +56,18 @@ class Variables:
         return value
 
     def flag(self, name: str) -> bool:
-        """A boolean, or the string that a survey or `-e` makes of one."""
-        value = self.get(name)
+        """A boolean, or the string that a survey or `-e` makes of one. An empty one is neither."""
+        value = self.among([name]).get(name, False)
         try:
-            return bool(boolean(value.strip() or False if isinstance(value, str) else value or False))
+            return bool(boolean(value.strip() if isinstance(value, str) else value))
         except TypeError:
             raise Failure(f"`{name}` must be true or false, not {value!r}.") from None
+
+    def unless_empty(self, name: str, advice: str) -> Any:
+        """The value of a variable that limits a run. A lost answer must not pass for "no limit"."""
+        if self.among([name]) and self.text(name) in ("", "[]"):
+            raise Failure(f"`{name}` is set, but empty. {advice}, or do not set it.")
+        return self.get(name)
 
     def plain(self, value: Any) -> Any:
         """Without Ansible's tags, vault wrappers and lazy containers."""

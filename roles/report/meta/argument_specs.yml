@@ -1,18 +1,58 @@
 ---
+# Written by `make specs` from the module's documentation. Change that, and not this file.
 argument_specs:
   main:
     short_description: Write the report of a fleet run
-    description:
-      - Runs M(fleetkeep.k8s.report) once, and hands its summary to AWX as the stats C(fleetkeep) and
-        C(fleetkeep_last_report_dir).
-      - A cluster that failed does not fail this role.
+    description: Runs M(fleetkeep.k8s.report) with options from variables, and registers C(_fleetkeep_report).
     author: The fleetkeep maintainers
     options:
-      fleetkeep_report:
-        description: The options of M(fleetkeep.k8s.report), which checks them.
+      fleetkeep_report_report_dir:
+        description:
+          - The folder that holds C(results/), and into which the report is written.
+          - By default the variable C(fleetkeep_report_dir), or else a new C(fleetkeep-reports/<UTC time>) under
+            the working directory.
+        type: path
+      fleetkeep_report_clusters:
+        description:
+          - The hosts whose results are read. One that has none is shown as "nothing ran".
+          - By default every host that has a folder in C(results/).
+        type: list
+        elements: str
+      fleetkeep_report_not_reached:
+        description:
+          - Hosts that a rollout stopped before. Their results, which would be an earlier run's, are not read.
+        type: list
+        elements: str
+      fleetkeep_report_failures:
+        description:
+          - A message for each host that failed outside a module, such as an unreachable one.
         type: dict
+      fleetkeep_report_duplicates:
+        description:
+          - For each host that was left out as a duplicate, the first host that is the same cluster.
+        type: dict
+      fleetkeep_report_merge:
+        description:
+          - Paths or globs of other C(report.json) files, or of their folders, whose clusters are added to this
+            report.
+          - One that matches nothing, is damaged, is larger than 512 MiB or has a newer format fails the task, and
+            nothing is written. So do two different runs of one module on one host.
+        type: list
+        elements: str
+      fleetkeep_report_webhook_url:
+        description:
+          - A Slack-compatible incoming webhook for the summary. By default the variable C(fleetkeep_webhook_url).
+          - The URL is a secret, and is in no result, message or file. A webhook that fails gives a warning.
+        type: str
+        no_log: true
+      fleetkeep_report:
+        description: A mapping of the same options, by their own names. A variable of one option wins over it.
+        type: raw
       fleetkeep_report_dir:
-        description: The folder that the other roles left their results in, and into which the report is written.
+        description: The folder for results, plans, journals and the report.
+        type: path
+      fleetkeep_report_root:
+        description: Without C(fleetkeep_report_dir), where a new folder is made for this run's roles.
         type: path
       fleetkeep_webhook_url:
         description: A Slack-compatible incoming webhook for the summary. It is never shown.

@@ -3,44 +3,49 @@
 from __future__ import annotations
 
 import codecs
-import json
 from collections.abc import Iterator
 from typing import Any
 
 from ..._common.errors import Failure
 from ..._common.fields import Json
 from ..._common.files import MEBIBYTE
-from ..._common.json_files import check_format
+from ..._common.json_files import check_format, parse_json
 from ..._model.decisions import Change, Create, Delete, Edit, Patch, Step
-from ..._model.history import PastRun, PastWrite
+from ..._model.history import History, PastRun, PastWrite
 from ..._model.objects import Obj, Resource
 from ..._model.view import Cluster
-from ..plan import DONE, ERROR
+from ..plan import DONE, UNKNOWN
+from .standing import Standing
 from .writing import FORMAT, VERSION, could_be_torn
 
 MAX_LINE_BYTES = 32 * MEBIBYTE
+_UNDO = "undo"
 
 
-def read_run(path: str, run: str | None, *, passing_over: str) -> PastRun | None:
-    """The named run, or else the last one that was not of the module `passing_over`. None if there is none."""
+def read_runs(path: str, run: str | None) -> History:
+    """The chosen run is the named one, or else the last that was no undo."""
     chosen: PastRun | None = None
-    runs: list[str] = []
+    modules: dict[str, str] = {}
     writes: dict[int, PastWrite] = {}
+    standing = Standing()
     for number, record in _records(path):
         try:
+            name = record["run"]
             if record["event"] == "start":
-                runs.append(record["run"])
-                if record["run"] == run or (not run and record["module"] != passing_over):
-                    chosen, writes = PastRun(record["run"], record["module"], Cluster(**record["cluster"]), []), {}
-            elif chosen and record["run"] == chosen.id:
-                _replay(record, writes)
-            elif record["run"] not in runs:
+                modules[_text(name)] = _text(record["module"])
+                if name == run or (not run and modules[name] != _UNDO):
+                    chosen, writes = PastRun(name, modules[name], Cluster.of(record["cluster"]), []), {}
+                continue
+            if name not in modules:
                 raise Failure(f"The journal {path} is damaged: line {number} is of a run whose first line is missing.")
+            standing.follow(record, is_undo=modules[name] == _UNDO)
+            if chosen and name == chosen.id:
+                _replay(record, writes)
         except (KeyError, TypeError, ValueError) as error:
             raise Failure(f"The journal {path} is damaged: line {number} is incomplete ({error!r}).") from None
-    if run and not chosen:
-        raise Failure(f"The journal {path} has no run {run!r}. Its last runs are: {', '.join(runs[-5:]) or 'none'}.")
-    return chosen._replace(writes=list(writes.values())) if chosen else None
+    others = standing.runs() - {chosen and chosen.id}
+    chosen = chosen and chosen._replace(writes=list(writes.values()))
+    return History(chosen, list(modules), [name for name in modules if name in others])
 
 
 def _records(path: str) -> Iterator[tuple[int, Json]]:
@@ -48,8 +53,8 @@ def _records(path: str) -> Iterator[tuple[int, Json]]:
     torn = None
     for number, line in enumerate(_lines(path), 1):
         try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
+            record = parse_json(line.decode())
+        except ValueError:
             if line.strip() and not could_be_torn(line):
                 raise Failure(
                     f"The journal {path} is damaged or another kind of file: line {number} is not JSON."
@@ -77,28 +82,33 @@ def _lines(path: str) -> Iterator[bytes]:
 def _replay(record: Json, writes: dict[int, PastWrite]) -> None:
     number = record["write"]
     if record["event"] == "intent":
-        writes[number] = PastWrite(_change(record), certain=False)
-    elif record["outcome"] == DONE:
-        writes[number].change.obj.uid = record["uid"]
-        writes[number] = writes[number]._replace(certain=True)
-    elif record["outcome"] != ERROR:
-        del writes[number]
+        writes[number] = PastWrite(_change(record))
+        return
+    change, outcome = writes[number].change, UNKNOWN if record.get("unknown") else _text(record["outcome"])
+    if outcome == DONE:
+        change.obj.uid = record["uid"]
+    writes[number] = PastWrite(change, outcome, _text(record.get("detail", "")), _text(record.get("reason", "")))
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError("a name is not a string")
+    return value
 
 
 def _change(record: Json) -> Change:
-    names = [record[key] for key in ("api_version", "kind", "plural", "name", "reason", "detail")]
-    if not all(isinstance(name, str) for name in (*names, record["namespace"] or "")):
-        raise TypeError("a name is not a string")
-    api_version, kind, plural, name, reason, detail = names
-    resource = Resource(api_version, kind, plural, record["namespace"] is not None)
-    obj: Obj[None] = Obj(resource, record["namespace"], name, record["uid"])
+    keys = ("api_version", "kind", "plural", "name", "reason", "detail")
+    api_version, kind, plural, name, reason, detail = (_text(record[key]) for key in keys)
+    namespace = None if record["namespace"] is None else _text(record["namespace"])
+    resource = Resource(api_version, kind, plural, namespace is not None)
+    obj: Obj[None] = Obj(resource, namespace, name, record["uid"])
     common: dict[str, Any] = {
         "undoable": record["undoable"],
         "step": Step(**record["step"]) if "step" in record else None,
         "despite_kept_namespace": record.get("despite_kept_namespace", False),
     }
     if record["action"] == Patch.action:
-        edits = [Edit(tuple(edit["path"]), edit["old"], edit["new"]) for edit in record["edits"]]
+        edits = [Edit(tuple(map(_text, edit["path"])), edit["old"], edit["new"]) for edit in record["edits"]]
         return Patch(obj, reason, detail, edits=edits, **common)
     if record["action"] == Create.action:
         return Create(obj, reason, detail, body=dict(record["body"]), **common)

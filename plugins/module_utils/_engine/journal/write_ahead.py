@@ -63,6 +63,7 @@ class WriteAhead:
         return not isinstance(entry.change, Delete) or self._manifests.has(entry.change.obj)
 
     def _record_batch(self, batch: list[Entry]) -> None:
+        self._journal.check()  # a batch that failed has used up its manifests
         self._claimed.update(batch)
         while self._upcoming and len(batch) < self._batch_size:
             entry = self._upcoming.popleft()

@@ -8,6 +8,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ..._common.errors import Failure
 from ..._common.fields import Json
@@ -15,10 +16,14 @@ from ..._common.files import MEBIBYTE
 from ..._common.json_files import check_format, check_writable, timestamp
 from ..._model.decisions import Change, Create, Patch
 from ..._model.view import Cluster
-from ..plan import Entry, describe
+from ..plan import ERROR, UNKNOWN, Entry, describe
 
 FORMAT, VERSION = "fleetkeep.journal", 1
 LINE_START = f'{{"format": "{FORMAT}"'.encode()
+
+
+def new_run_name() -> str:
+    return f"{timestamp().replace('-', '').replace(':', '')}-{os.urandom(4).hex()}"
 
 
 def could_be_torn(line: bytes) -> bool:
@@ -28,8 +33,8 @@ def could_be_torn(line: bytes) -> bool:
 class Journal:
     """Safe to share between threads. A run that writes nothing adds no line."""
 
-    def __init__(self, path: str, module: str, cluster: Cluster) -> None:
-        self.run = f"{timestamp().replace('-', '').replace(':', '')}-{os.urandom(4).hex()}"
+    def __init__(self, path: str, module: str, cluster: Cluster, run: str | None = None) -> None:
+        self.run = run or new_run_name()
         self.used = False
         self._path = path
         self._start = {"event": "start", "module": module, "cluster": cluster._asdict()}
@@ -49,7 +54,16 @@ class Journal:
             raise
 
     def close(self) -> None:
-        os.close(self._file)
+        """After an interruption, threads may still be at work. They add nothing more."""
+        with suppress(Failure):
+            self.flush()
+        with self._lock:
+            self._failure = self._failure or Failure(f"The journal {self._path} has been closed.")
+            os.close(self._file)
+
+    def check(self) -> None:
+        if self._failure:
+            raise self._failure
 
     def intend(self, writes: Sequence[tuple[Change, bytes | None]]) -> list[int]:
         """Record changes on disk, each deletion with its manifest as JSON, and return their numbers."""
@@ -63,12 +77,14 @@ class Journal:
     def conclude(self, number: int, entry: Entry, outcome: str) -> None:
         """Record an outcome, which reaches the disk with the next flush."""
         record = {"event": "outcome", "write": number, "outcome": outcome, "uid": entry.change.obj.uid}
-        self._waiting.append(self._line({**record, "detail": entry.note} if entry.note else record))
+        if outcome == UNKNOWN:  # to a reader of version 1, an error is a write that may have taken effect
+            record.update(outcome=ERROR, unknown=True)
+        record.update({key: text for key, text in (("detail", entry.note), ("reason", entry.error)) if text})
+        self._waiting.append(self._line(record))
 
     def flush(self) -> None:
         with self._lock:
-            if self._failure:
-                raise self._failure
+            self.check()
             data = b"".join(self._waiting.popleft() for _line in range(len(self._waiting)))
             if not data:
                 return
@@ -87,7 +103,7 @@ class Journal:
             first = os.pread(self._file, MEBIBYTE, 0).split(b"\n", 1)[0]
             try:
                 check_format(json.loads(first.decode("utf-8-sig")), FORMAT, VERSION, f"The journal {self._path}")
-            except ValueError:
+            except (ValueError, RecursionError):
                 if not could_be_torn(first):
                     raise Failure(f"`journal` {self._path} exists and is not a journal. Choose another path.") from None
             if os.fstat(self._file).st_mode & 0o077:

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..._kube.client import Client
 from ..._kube.reads import get_object
+from ..._model.marks import looks_like_ours
 from ..._model.objects import Obj
 
 # Writes that start together share one read. A retry or a slower sibling reads again.
@@ -33,7 +34,12 @@ class Dependencies:
                 return True
             raw = get_object(self._client, judged.resource, judged.namespace, judged.name, metadata_only=True)
             now: Obj[None] = Obj.read(judged.resource, raw, None) if raw else Obj(judged.resource, None, judged.name)
-            if (now.uid, bool(now.deleted), now.marked_keep) != (judged.uid, bool(judged.deleted), judged.marked_keep):
+            if _state(now) != _state(judged):
                 return False
             check.good_until = time.monotonic() + _FRESH_SECONDS
             return True
+
+
+def _state(obj: Obj[Any]) -> tuple[object, ...]:
+    marks = {item for keys in (obj.labels, obj.annotations) for item in keys.items() if looks_like_ours(item[0])}
+    return obj.uid, bool(obj.deleted), marks

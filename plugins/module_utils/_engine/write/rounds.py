@@ -13,7 +13,7 @@ from collections.abc import Callable
 
 from ..._model.decisions import Change
 from ..._model.view import View
-from ..guard import NOT_APPROVED, WAITS, comes_after, first_steps
+from ..guard import NOT_APPROVED, WAITS, comes_after, fill_cap, first_steps
 from ..plan import DEFERRED, DONE, PLANNED, SUPERSEDED, Entry, Plan
 from ..plan_file import Approval
 from .writer import Writer
@@ -22,14 +22,20 @@ MAX_CONFLICTS = 5
 SETTLE_SECONDS = 2.0
 
 
-def apply(plan: Plan, view: View, judge_again: Callable[[], Plan], writer: Writer, approval: Approval | None) -> None:
+def apply(
+    plan: Plan, view: View, judge_again: Callable[[], Plan], writer: Writer, approval: Approval | None, cap: int | None
+) -> None:
     attempts: Counter[Entry] = Counter()
     latest = plan
-    while pending := plan.with_outcome(PLANNED):
-        ready = _ready(pending, plan, latest)
+    while True:
+        ready = _ready(plan.with_outcome(PLANNED), plan, latest)
         if not ready:
             plan.defer_rest(WAITS)
-            return
+            if writer.stop_reason() or not (promoted := fill_cap(plan, cap)):
+                return
+            if latest is not plan:
+                _revise(promoted, plan, latest, approval)
+            continue
         writer.write_all(ready, view)
         attempts.update(entry for entry in ready if entry.outcome == PLANNED)
         for entry, count in attempts.items():

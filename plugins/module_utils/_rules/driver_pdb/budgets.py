@@ -5,11 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from ..._model.decisions import Create, Delete, Edit, Patch, Step, map_edits
+from ..._model.marks import MADE_UNDER
 from ..._model.objects import MANAGED_BY, Obj
 from .facts import APP_NAME, LAUNCHED_BY_OPERATOR, PDBS, Application, Budget, driver_selector, made_by_us
 
-MADE_UNDER = "fleetkeep/protect"
-"""The value of `protect` when the PDB was made."""
 POLICY = "unhealthyPodEvictionPolicy"
 # The order of the changes about one name. A renamed driver gets its new PDB before it loses the old one.
 _FREE_NAME, _CREATE, _DROP_REPLACED = range(3)

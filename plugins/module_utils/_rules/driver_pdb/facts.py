@@ -8,11 +8,11 @@ from typing import NamedTuple
 from ..._common.errors import Malformed
 from ..._common.fields import Json, field, truth
 from ..._common.times import parse_time
+from ..._model.marks import DRIVER_PDB
 from ..._model.objects import MANAGED_BY, Obj, Resource
 from ..._model.selectors import Selector
 
 PDBS = Resource("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets")
-OPT_IN = "fleetkeep/driver-pdb"
 APP_NAME = "sparkoperator.k8s.io/app-name"
 LAUNCHED_BY_OPERATOR = "sparkoperator.k8s.io/launched-by-spark-operator"
 ENDED = ("COMPLETED", "FAILED", "SUSPENDED")
@@ -64,10 +64,10 @@ def driver_selector(application: str) -> dict[str, str]:
 def opinion(app: Obj[Application]) -> bool | None:
     """Whether it asks for a PDB. Metadata outranks the spec, which cannot change without restarting the application."""
     for place, marks in (("annotation", app.annotations), ("label", app.labels)):
-        if OPT_IN in marks:
-            if truth(marks[OPT_IN]) is None:
-                raise Malformed(f"{app}: its {OPT_IN} {place} {marks[OPT_IN][:80]!r} should be true or false")
-            return truth(marks[OPT_IN])
+        if DRIVER_PDB in marks:
+            if truth(marks[DRIVER_PDB]) is None:
+                raise Malformed(f"{app}: its {DRIVER_PDB} {place} {marks[DRIVER_PDB][:80]!r} should be true or false")
+            return truth(marks[DRIVER_PDB])
     return app.facts.in_spec
 
 

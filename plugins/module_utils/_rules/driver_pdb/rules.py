@@ -12,12 +12,13 @@ from ..._common.errors import Failure, Malformed, SwitchedOff
 from ..._common.names import subdomain_problem, value_problem
 from ..._common.times import format_time
 from ..._model.decisions import Attention, Decision, Delete, Kept, Note, Verdict, each
+from ..._model.marks import MADE_UNDER
 from ..._model.objects import Obj
-from ..._model.view import Query, View, read_all, spared
+from ..._model.view import View, objection, spared
 from ..shared import durations
-from . import budgets
+from . import budgets, excluded
 from .drivers import Drivers, Protection
-from .facts import APP_NAME, ENDED, PDBS, Application, Budget, controls, made_by_operator, made_by_us, opinion
+from .facts import APP_NAME, ENDED, Application, Budget, controls, made_by_operator, made_by_us, opinion
 
 _App = Obj[Application]
 _Pdb = Obj[Budget]
@@ -44,7 +45,7 @@ class DriverPdb:
             return
         if self.policy and view.cluster.release < (1, 27):
             raise Failure("`unhealthy_pod_eviction_policy` needs Kubernetes 1.27: this server would drop the field.")
-        apps, pdbs = read_all(view, Query(kind, Application.of), Query(PDBS, Budget.of))
+        apps, pdbs, excluded_apps, excluded_pdbs = excluded.read(view, kind)
         chosen = [app for app in apps if view.scope.labels.matches(app.labels)]
         names = {(app.namespace, app.name) for app in (chosen if self._absent else apps)}
         made = [pdb for pdb in pdbs if made_by_us(pdb) and not pdb.deleted]
@@ -58,6 +59,7 @@ class DriverPdb:
             if not pdb.owners and (pdb.namespace, pdb.labels[APP_NAME]) not in names and not view.scope.labels:
                 detail = f"its application {pdb.labels[APP_NAME]} does not exist. Delete it, or use `state: absent`."
                 yield spared(view, pdb, despite_kept_namespace=True) or Attention(pdb, "application_missing", detail)
+        yield from excluded.unprotected(view, excluded_apps, excluded_pdbs)
         if chosen:
             yield from _Survey(self, view, apps, pdbs).decide(chosen)
 
@@ -89,7 +91,7 @@ class _Survey:
         for app in apps:
             with suppress(Malformed):
                 for removal in self._removals(app):
-                    if not spared(self._view, removal.obj, despite_kept_namespace=removal.despite_kept_namespace):
+                    if not objection(self._view, removal):
                         self._named.pop((app.namespace, removal.obj.name), None)
         yield from self._drivers.notes
         yield from each(apps, self._judge)
@@ -108,7 +110,7 @@ class _Survey:
 
     def _protect_mode(self, app: _App) -> str:
         """A PDB made under `protect: all` keeps its application under that."""
-        made_under = (pdb.annotations.get(budgets.MADE_UNDER) for pdb in self._ours(app))
+        made_under = (pdb.annotations.get(MADE_UNDER) for pdb in self._ours(app))
         return "all" if "all" in made_under else self._task.protect
 
     def _protection_ends(self, app: _App) -> datetime | None:
@@ -159,11 +161,12 @@ class _Survey:
             for pdb in self._near(app)
             if pdb not in ours and pdb.facts.selector is not None and pdb.facts.selector.matches(labels)
         ]
+        held = [pdb for pdb in ours if pdb.hold(self._view.now)]
         # One of ours under an earlier name is replaced, unless it cannot go, or no new one may be made.
         candidates = [
             *(pdb for pdb in ours if pdb is occupant),
             *self._operators(app),
-            *(pdb for pdb in ours if pdb.marked_keep or others),
+            *(pdb for pdb in ours if pdb in held or others),
         ]
         if candidates:
             guard = candidates[0]
@@ -173,7 +176,7 @@ class _Survey:
                 yield budgets.repair(app, guard, policy) or kept
             else:
                 yield self._protected_by_operator(app, guard)
-            if rivals := [pdb for pdb in (*others, *(pdb for pdb in ours if pdb.marked_keep)) if pdb is not guard]:
+            if rivals := [pdb for pdb in (*others, *held) if pdb is not guard]:
                 detail = f"both {guard} and {rivals[0]} select its driver, so every eviction of it answers 500"
                 yield Attention(app, "overlapping_pdbs", f"{detail}. Narrow the selector of {rivals[0].name}.")
         elif obstacle := self._obstacle(app, occupant):

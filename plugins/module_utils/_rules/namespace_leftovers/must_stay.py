@@ -8,7 +8,7 @@ from ..._common.errors import Malformed, Unreadable
 from ..._common.fields import Json, field
 from ..._model.decisions import Attention, Kept, Verdict
 from ..._model.objects import Obj
-from ..._model.view import Query, read, spared
+from ..._model.view import Query, read, spared, unknown_mark
 from .scan import Scan
 
 KITS, INTEGRATIONS = "integrationkits.camel.apache.org", "integrations.camel.apache.org"
@@ -20,7 +20,7 @@ def what_must_stay(scan: Scan) -> MustStay:
     objects = [obj for found in scan.objects.values() for obj in found]
     must_stay: MustStay = _kits_in_use(scan, [obj for obj in objects if obj.resource.name == KITS])
     for obj in objects:
-        if kept := spared(scan.view, obj):
+        if kept := spared(scan.view, obj) or (scan.task.writes and unknown_mark(scan.view, obj)):
             must_stay[obj] = kept
         elif scan.task.is_unnamed_data(obj.resource):
             detail = f"it holds data, and is written only when `kinds` names {obj.resource.name} exactly"
@@ -60,9 +60,8 @@ def _kits_in_use(scan: Scan, kits: list[Obj[None]]) -> MustStay:
         integrations = read(scan.view, Query(resource, _kit_references, keys=frozenset(), everywhere=True))
         for integration in sorted(integrations, key=lambda obj: obj.address):
             doomed = integration.namespace in scan.gone or integration.namespace in scan.stuck
-            if (
-                not (doomed or (integration.namespace in scan.recreated and integration.deleted))
-                or integration.marked_keep
+            if not (doomed or (integration.namespace in scan.recreated and integration.deleted)) or integration.hold(
+                scan.view.now
             ):
                 users.update(dict.fromkeys(integration.facts, integration))
     except (Unreadable, Malformed) as error:

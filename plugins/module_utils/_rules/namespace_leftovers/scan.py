@@ -10,12 +10,11 @@ from typing import Any
 from ..._common.errors import Unreadable
 from ..._common.times import parse_time
 from ..._model.decisions import Attention, Decision, Note
+from ..._model.marks import RECREATED
 from ..._model.objects import NAMESPACES, Obj, Resource
 from ..._model.view import Query, View
 from .task import DATA, EVENTS, Task
 
-RECREATED = "fleetkeep/recreated"
-"""Marks a namespace as ours. Its value is the namespace's name, so that a copy of the manifest does not count."""
 API_SERVICES = Resource("apiregistration.k8s.io/v1", "APIService", "apiservices", namespaced=False)
 
 

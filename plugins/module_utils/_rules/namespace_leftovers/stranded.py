@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..._model.decisions import Attention, Create, Decision, Delete, Kept, Step
+from ..._model.marks import RECREATED
 from ..._model.objects import Obj
 from .findings import Objects, condensed, held_by_finalizers, release, some
 from .must_stay import MustStay
-from .scan import RECREATED, Scan
+from .scan import Scan
 from .task import EVENTS
 from .webhooks import Webhooks
 
@@ -77,6 +78,7 @@ class _Leftovers:
         if wanted and (obstacles := list(self._obstacles(doomed))):
             yield from obstacles
         elif wanted:
+            # The value is the namespace's name, so that a copy of the manifest does not count as ours.
             body = {"metadata": {"annotations": {RECREATED: namespace.name}}}
             detail = "finalizers can be released only in a namespace that exists"
             yield Create(
@@ -108,8 +110,8 @@ class _Leftovers:
         """Deleting the namespace again takes everything in it, so all of that must be meant to go."""
         if not self._scan.complete:
             yield self._blocked("not every kind could be listed (see scan_incomplete)", [])
-        if self._namespace.marked_keep:
-            yield self._blocked("it is marked fleetkeep/keep", [])
+        if hold := self._scan.view.scope.hold(self._namespace.name, self._scan.view.now):
+            yield self._blocked(f"it is {hold.why}", [])
         causes: dict[str, list[Obj[Any]]] = {}
         going = set(doomed)
         for obj in self._objects:

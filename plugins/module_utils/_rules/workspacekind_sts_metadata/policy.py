@@ -13,14 +13,14 @@ from typing import Any
 
 from ..._common.errors import Failure, Malformed, Unreadable
 from ..._common.fields import Json, holds
+from ..._model import marks
 from ..._model.decisions import Attention, Change, Create, Delete, Edit, Patch, Step, map_edits
 from ..._model.objects import MANAGED_BY, Obj, Resource
 from ..._model.view import Query, View, read_all
 from . import steps
 from .metadata import WORKSPACE_NAME, Metadata, overlay, read_metadata
 
-LEDGER = "fleetkeep/sts-metadata"
-FOR_KIND = "fleetkeep/workspace-kind"
+LEDGER, FOR_KIND = marks.STS_METADATA, marks.WORKSPACE_KIND
 POLICY = "MutatingAdmissionPolicy"
 _VERSIONS = tuple(f"admissionregistration.k8s.io/{version}" for version in ("v1", "v1beta1", "v1alpha1"))
 _MAX_EXPRESSION = 100_000

@@ -163,8 +163,9 @@ class WorkspaceKindStsMetadata:
 def _why_kept(view: View, kind: Obj[Metadata], policy: list[Obj[Json]]) -> Kept | None:
     if kind.deleted:
         return Kept(kind, "being_deleted", f"since {kind.deleted}")
-    if marked := next((obj for obj in policy if obj.marked_keep), None):
-        return Kept(kind, "marked_keep", f"its {marked} is marked fleetkeep/keep")
+    for obj in policy:
+        if hold := obj.hold(view.now):
+            return Kept(kind, "marked_keep", f"its {obj} is {hold.why}", hold.until)
     return spared(view, kind)
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from .. import wording
+from ..differences import differences
 from ..findings import change_reasons, findings
 from ..model import Host, Report
 
@@ -26,6 +27,29 @@ def render(report: Report) -> str:
             (_cluster_row(cluster, report) for cluster in report.worst_first),
         ),
     ]
+    addresses = [
+        [host.name, str(one.server), one.context or "-", one.uid or "-"]
+        for host in report.clusters
+        for one in host.clusters
+    ]
+    if addresses:
+        blocks.append(_table(["Cluster", "Server", "Context", "UID"], (map(_code, row) for row in addresses)))
+    if differing := differences(report):
+        settings = (
+            map(
+                _code,
+                (
+                    module,
+                    option,
+                    wording.setting(one["value"]),
+                    ", ".join(one["sources"]) or "-",
+                    wording.some(one["clusters"], 10),
+                ),
+            )
+            for module, option, values in differing
+            for one in values
+        )
+        blocks += ["## Settings that differ", _table(["Module", "Option", "Value", "From", "Clusters"], settings)]
     if reasons := change_reasons(report):
         rows = ([_code(module), _code(reason), f"{count:,}"] for (module, reason), count in reasons)
         blocks += ["## Reasons for the changes", _table(["Module", "Reason", "Changes:"], rows)]
@@ -58,7 +82,7 @@ def _cluster_row(cluster: Host, report: Report) -> list[str]:
         return f"{changes} (preview)" if result.preview and mixed else changes
 
     mixed = report.mode == "mixed"
-    status = "**failed**" if cluster.status == "failed" else wording.words(cluster.status)
+    status = f"**{cluster.status}**" if cluster.status in ("failed", "interrupted") else wording.words(cluster.status)
     return [_code(cluster.name), status, *map(cell, report.modules), f"{cluster.counts['attention']:,}"]
 
 

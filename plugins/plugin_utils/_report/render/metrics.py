@@ -18,7 +18,7 @@ _HELP = {
     "changes": "Changes by action and outcome.",
     "reasons": "Decisions by reason.",
 }
-_STATES = ("examined", "changes", "kept", "attention", "superseded", "deferred", "errors")
+_STATES = ("examined", "changes", "kept", "attention", "superseded", "deferred", "errors", "unknown")
 _Sample = tuple[str, dict[str, str], float]
 
 

@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 import jinja2
 
 from .. import findings, wording
+from ..differences import differences
 from ..model import LISTS, Report
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -26,6 +27,7 @@ def render(report: Report) -> str:
         counted=wording.counted,
         words=wording.words,
         some=wording.some,
+        setting=wording.setting,
         pretty=lambda value: json.dumps(value, indent=2, ensure_ascii=False),
     )
     return environment.from_string(template).render(
@@ -37,6 +39,7 @@ def render(report: Report) -> str:
         caveats=wording.caveats(report),
         actions=wording.actions(report),
         findings=findings.findings(report),
+        differences=differences(report),
         change_reasons=findings.change_reasons(report),
         kept_reasons=findings.kept_reasons(report),
         most_changes=max((result.counts["changes"] for result in report.results), default=0),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
+
 from .. import wording
 from ..findings import findings
 from ..model import Report
@@ -21,22 +23,21 @@ def render(report: Report) -> str:
 
 
 def body(report: Report) -> str:
-    rows = [["CLUSTER", "STATUS", *(name.upper() for name in _COLUMNS)]]
-    for cluster in report.worst_first[:MAX_CLUSTERS]:
-        counts = cluster.counts
-        numbers = [f"{counts[name]:,}" if cluster.results else "-" for name in _COLUMNS]
-        status = "FAILED" if cluster.status == "failed" else wording.words(cluster.status)
-        rows.append([one_line(cluster.name, 110), status, *numbers])
+    rows = [["CLUSTER", "STATUS", *(name.upper() for name in _COLUMNS), "SERVER", "CONTEXT"]]
+    for host in report.worst_first[:MAX_CLUSTERS]:
+        numbers = [f"{host.counts[name]:,}" if host.results else "-" for name in _COLUMNS]
+        status = host.status.upper() if host.status in ("failed", "interrupted") else wording.words(host.status)
+        start = [one_line(host.name, 110), status, *numbers]
+        for cluster in host.clusters or [host.identity]:  # a host's modules can name several
+            rows.append([*start, *(one_line(text or "-", 110) for text in (cluster.server, cluster.context))])
+            start = [""] * len(start)
     if (hidden := len(report.clusters) - MAX_CLUSTERS) > 0:
-        rows.append([f"and {hidden:,} more", "", *("" for _ in _COLUMNS)])
+        rows.append([f"and {hidden:,} more"])
     if len(report.clusters) > 1:
-        counts = report.counts
-        rows.append(["total", "", *(f"{counts[name]:,}" for name in _COLUMNS)])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(f"{cell:{'<' if index < 2 else '>'}{widths[index]}}" for index, cell in enumerate(row)).rstrip()
-        for row in rows
-    ]
+        rows.append(["total", "", *(f"{report.counts[name]:,}" for name in _COLUMNS)])
+    widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
+    sides = "<<" + ">" * len(_COLUMNS) + "<<"
+    lines = ["  ".join(f"{cell:{sides[at]}{widths[at]}}" for at, cell in enumerate(row)).rstrip() for row in rows]
     return "\n".join(lines + _problems(report))
 
 

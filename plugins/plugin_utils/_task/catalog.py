@@ -17,10 +17,10 @@ def _load() -> dict[str, Cleanup]:
 
 
 # Loaded once, before Ansible forks a worker for each host.
-_CLEANUPS = _load()
+CLEANUPS = _load()
 
 
 def cleanup_named(name: str) -> Cleanup:
-    if name not in _CLEANUPS:
-        raise Failure(f"There is no module {name!r}. There are: {', '.join(_CLEANUPS)}.")
-    return _CLEANUPS[name]
+    if name not in CLEANUPS:
+        raise Failure(f"There is no module {name!r}. There are: {', '.join(CLEANUPS)}.")
+    return CLEANUPS[name]

@@ -1,0 +1,8 @@
+"""Keeps text from users and clusters text."""
+
+from __future__ import annotations
+
+
+def printable(text: str) -> str:
+    """Text from a cluster must not move the cursor, or pass for a line of ours."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

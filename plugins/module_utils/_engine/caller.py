@@ -1,0 +1,31 @@
+"""What the action plugin tells the engine, beyond the module's options."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from .._common.fields import Json
+
+
+@dataclass(frozen=True)
+class Caller:
+    """It holds only JSON, because it travels with the options where the task runs as an ordinary module."""
+
+    host: str = ""
+    """Named in warnings and the diff. Ansible shows equal warnings once, however many clusters they are about."""
+    with_diff: bool = False
+    settings: Json = field(default_factory=dict)
+    """The `value` and `source` of each option that is not at its default."""
+    replaced: list[Json] = field(default_factory=list)
+    """Each choice of namespaces that a stronger source replaced: its `option`, `value` and `source`."""
+    warnings: list[str] = field(default_factory=list)
+    inventory_server: str | None = None
+    """The server that the inventory plugin made the host for."""
+    judges_unmatched: bool = False
+    """A report will say which exclusions match nothing on any cluster, so the task need not warn of this one."""
+    run: str | None = None
+    """The run's name in the journal, so that its lines can be found if it leaves no result."""
+    record: str | None = None
+    """The result's file in the run's folder."""
+    record_keys: Json = field(default_factory=dict)
+    """Keys that tell that file from those of the host's other tasks."""

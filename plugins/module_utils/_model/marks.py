@@ -1,0 +1,67 @@
+"""The `fleetkeep/` labels and annotations with which people hold objects back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Mapping
+from datetime import datetime, timedelta
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import NamedTuple
+
+from .._common.errors import Malformed
+from .._common.fields import truth
+from .._common.times import parse_time
+
+KEEP = "fleetkeep/keep"
+KEEP_UNTIL = "fleetkeep/keep-until"
+TTL = "fleetkeep/ttl"
+TTL_FAILED = "fleetkeep/ttl-failed"
+DRIVER_PDB = "fleetkeep/driver-pdb"
+# These four are written by fleetkeep itself.
+MADE_UNDER = "fleetkeep/protect"
+RECREATED = "fleetkeep/recreated"
+STS_METADATA = "fleetkeep/sts-metadata"
+WORKSPACE_KIND = "fleetkeep/workspace-kind"
+
+_LABELS = frozenset((KEEP, KEEP_UNTIL, DRIVER_PDB))
+_ANNOTATIONS = _LABELS | {TTL, TTL_FAILED, MADE_UNDER, RECREATED, STS_METADATA, WORKSPACE_KIND}
+_Keys = Mapping[str, str]
+
+
+class Hold(NamedTuple):
+    why: str
+    """Completes the sentence "It is ..."."""
+    until: datetime | None = None
+
+
+def hold(labels: _Keys, annotations: _Keys, now: datetime) -> Hold | None:
+    """Anything but a clear "false" or a past time keeps, in a label too: a slip in a mark must not cost the object."""
+    if any(KEEP in keys and truth(keys[KEEP]) is not False for keys in (annotations, labels)):
+        return Hold(f"marked {KEEP}")
+    for text in (keys[KEEP_UNTIL].strip() for keys in (annotations, labels) if KEEP_UNTIL in keys):
+        try:
+            # A date includes that day.
+            until = parse_time(text) + timedelta(days=len(text) <= len("2026-12-25"))
+        except (Malformed, OverflowError):
+            return Hold(f"marked {KEEP_UNTIL} {text[:80]!r}, which is not a date or time such as 2026-12-25")
+        if now < until:
+            return Hold(f"marked {KEEP_UNTIL} {text}", until)
+    return None
+
+
+@lru_cache(maxsize=4096)
+def looks_like_ours(key: str) -> bool:
+    """Also `Fleetkeep/keep`, `fleetkeep.io/keep`, `fleetkep/keep` and `fleetkeep-keep`."""
+    match = re.fullmatch(r"(.+?)[-/._]keep(-until)?", key.lower())
+    near = match and SequenceMatcher(None, match[1].partition(".")[0], "fleetkeep").ratio() >= 0.85
+    return bool(near) or key.lower().startswith("fleetkeep/")
+
+
+def unknown(labels: _Keys, annotations: _Keys, own: Container[str]) -> str | None:
+    """A mark that was meant for us, and that we cannot act on. `own` are the keys that the task's options name."""
+    for place, keys, known in (("annotation", annotations, _ANNOTATIONS), ("label", labels, _LABELS)):
+        for key in keys:
+            if key not in known and key not in own and looks_like_ours(key):
+                return f"the {place} {key}"
+    return None

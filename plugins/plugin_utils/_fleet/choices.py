@@ -1,0 +1,88 @@
+"""What the variables say about a run as a whole: its folders, its modules, its batches."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+import yaml
+from ansible import context
+
+from ...module_utils._common.errors import Failure
+from .._task.ansible_internals import Task
+from .._task.sources import COLLECTION
+from .._task.variable_names import nearest
+from .._task.variables import Variables
+from . import this_run
+from .folder import DEFAULT_ROOT, RunFolder
+
+_TASKS_OF_CLEANUP = Path(__file__).parents[3] / "playbooks/tasks/all.yml"
+
+
+def folder_of_playbook(variables: Variables) -> RunFolder:
+    if named := variables.text("fleetkeep_report_dir"):
+        return RunFolder.at(named)
+    return RunFolder.new_under(variables.text("fleetkeep_report_root") or DEFAULT_ROOT)
+
+
+def folder_of_roles(variables: Variables) -> RunFolder | None:
+    """Under `fleetkeep_report_root`, all the roles of one playbook run share one new folder."""
+    named, root = variables.text("fleetkeep_report_dir"), variables.text("fleetkeep_report_root")
+    if named or not root:
+        return RunFolder.at(named) if named else None
+    if not this_run.recall("folder", root) and not this_run.remember(
+        made := RunFolder.new_under(root).path, "folder", root
+    ):
+        os.rmdir(made)  # another host's task was quicker
+    return RunFolder(str(this_run.recall("folder", root)))
+
+
+def earlier_folder(variables: Variables, name: str) -> RunFolder | None:
+    given = variables.unless_empty(name, "Give the folder of an earlier run")
+    folder = None if given is None else RunFolder.at(given)
+    if folder and not folder.is_of_a_run():
+        raise Failure(f"`{name}` is {folder.path}, which is not the folder of an earlier run: it has no results/.")
+    return folder
+
+
+def modules(task: Task, only: str | None) -> dict[str, bool]:
+    """The playbook's modules that its tags choose, each with whether it runs only if it is configured."""
+    calls = [step[f"{COLLECTION}.role"] for step in yaml.safe_load(_TASKS_OF_CLEANUP.read_text("utf-8"))]
+    every = {only: False} if only else {call["module"]: call.get("only_if_configured", False) for call in calls}
+    chosen = {name: if_configured for name, if_configured in every.items() if task.would_run_with_tag(name)}
+    tags, skipped = (list(task.variables.raw[name]) for name in ("ansible_run_tags", "ansible_skip_tags"))
+    for tag in skipped:
+        if (meant := nearest(tag.lower(), chosen)) and tag not in every:
+            raise Failure(f"--skip-tags {tag} skips no module. Did you mean {meant}? Nothing was done.")
+    # Where someone's own playbook imports ours, the tags may be meant for its other plays.
+    run_directly = all(str(name).startswith(f"{COLLECTION}.") for name in context.CLIARGS.get("args", ()))
+    if not chosen and (run_directly or any(nearest(tag.lower(), every) for tag in tags if tag not in every)):
+        given = f"--tags {','.join(tags)}" + (f" --skip-tags {','.join(skipped)}" if skipped else "")
+        raise Failure(f"With {given}, no module runs. This playbook's tags are: {', '.join(every)}.")
+    return chosen
+
+
+def refuse_per_host(task: Task) -> None:
+    """Ansible chooses a play's hosts and batches before it reads any host's variables."""
+    for name in ("fleetkeep_target", "fleetkeep_serial"):
+        if task.variables.text(name) and name not in task.variables_of_the_play():
+            raise Failure(
+                f"`{name}` has no effect as a variable of a host or group. Give it with -e. Nothing was done."
+            )
+
+
+def batches(variables: Variables) -> list[str]:
+    """`fleetkeep_serial`, as a list or as a survey's text."""
+    value = variables.get("fleetkeep_serial")
+    sizes = re.findall(r"[^\s,\[\]'\"]+", re.sub(r"\s+%", "%", str(value or "")))
+    if not all(re.fullmatch(r"[0-9]+%?", size) for size in sizes):
+        raise Failure(f"`fleetkeep_serial` must be batch sizes, such as 1 or [1, 10%, 100%], not {value!r}.")
+    return sizes or ["100%"]
+
+
+def tolerance(variables: Variables) -> float | None:
+    text = variables.text("fleetkeep_max_fail_percentage").rstrip("% ")
+    if text and not (re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) and float(text) <= 100):
+        raise Failure(f"`fleetkeep_max_fail_percentage` must be a number from 0 to 100, not {text!r}.")
+    return float(text) if text else None

@@ -1,0 +1,200 @@
+"""The folder of a run. Nothing else knows its layout:
+
+hosts/<host>.json                 what was begun, and by which run
+results/<host>/<call>.json
+plans/<host>/<call>.json
+journals/<host>/<call>.jsonl      only ever appended to
+report.html, report.json, report.md, metrics.prom
+"""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from urllib.parse import quote, unquote
+
+from ...module_utils._common.errors import Failure
+from ...module_utils._engine.journal.writing import new_run_name
+from . import this_run
+from .host_record import Call, HostRecord
+from .locks import Locks
+
+DEFAULT_ROOT = "fleetkeep-reports"
+REPORT_FILES = ("report.html", "report.json", "report.md", "metrics.prom")
+_SUFFIXES = {"results": ".json", "plans": ".json", "journals": ".jsonl"}
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: str
+
+    @classmethod
+    def at(cls, path: object) -> RunFolder:
+        return cls(os.path.abspath(os.path.expanduser(str(path).strip())))
+
+    @classmethod
+    def new_under(cls, root: str) -> RunFolder:
+        """A folder named by the time."""
+        stamp = os.path.join(_make(cls.at(root).path), f"{datetime.now(timezone.utc):%Y%m%dT%H%M%SZ}")
+        candidates = itertools.chain([stamp], (f"{stamp}-{number}" for number in itertools.count(2)))
+        while True:
+            with contextlib.suppress(FileExistsError):
+                os.mkdir(path := next(candidates))
+                return cls(path)
+
+    def is_of_a_run(self) -> bool:
+        return any(os.path.isdir(os.path.join(self.path, part)) for part in ("hosts", *_SUFFIXES))
+
+    def is_same_as(self, other: RunFolder) -> bool:
+        return os.path.realpath(self.path) == os.path.realpath(other.path)
+
+    def file(self, part: str, host: str, name: str) -> str:
+        """`part` is results, plans or journals."""
+        return os.path.join(self._of(part, host), name + _SUFFIXES[part])
+
+    def new_file(self, part: str, host: str, name: str) -> str:
+        _make(self._of(part, host))
+        return self.file(part, host, name)
+
+    def names(self, part: str, host: str) -> list[str]:
+        suffix = _SUFFIXES[part]
+        return [name.removesuffix(suffix) for name in _names_in(self._of(part, host)) if name.endswith(suffix)]
+
+    def hosts(self) -> list[str]:
+        results = os.path.join(self.path, "results")
+        names = [name for name in _names_in(results) if os.path.isdir(os.path.join(results, name))]
+        names += [name.removesuffix(".json") for name in _names_in(self._records) if name.endswith(".json")]
+        return sorted(set(map(unquote, names)))
+
+    def record(self, host: str) -> HostRecord | None:
+        path = self._record_path(host)
+        return HostRecord.read(path) if os.path.exists(path) else None
+
+    def own_record(self, host: str) -> HostRecord | None:
+        """None if this run does not hold the host."""
+        record = self.record(host)
+        return record if record and record.owner == this_run.ID else None
+
+    def save(self, record: HostRecord) -> None:
+        record.write(self._record_path(record.host))
+
+    def is_alive(self, run: str) -> bool:
+        return Locks(self._records).is_alive(run)
+
+    def refusal(self, host: str) -> str:
+        return (
+            f"Another run is using the files of {host} in {self.path}, so nothing was done on that host. Wait for it "
+            "to end, or give each run a folder of its own with `fleetkeep_report_root`."
+        )
+
+    def hold(self, hosts: Iterable[str], *, for_playbook: bool) -> dict[str, HostRecord]:
+        """Take the hosts that no other live run holds, and return their records.
+
+        A playbook removes their earlier results and plans, which would pass for its own. A role leaves those of other
+        modules, because people fill one folder with several playbooks and then report on it.
+        """
+        locks = Locks(_make(self._records))
+        held: dict[str, HostRecord] = {}
+        with locks.exclusive():
+            locks.announce()
+            for host in hosts:
+                record = self._readable_record(host) or HostRecord(host, "")
+                if record.owner != this_run.ID and locks.is_alive(record.owner):
+                    continue
+                if not held:  # a report that says nothing of what follows would no longer be true
+                    _remove(os.path.join(self.path, name) for name in REPORT_FILES)
+                if for_playbook and record.owner != this_run.ID:
+                    self._forget(record, r".*")
+                if for_playbook or record.owner != this_run.ID:
+                    self.save(record := HostRecord(host, this_run.ID, record.calls, in_progress=for_playbook))
+                held[host] = record
+        return held
+
+    def begin_call(self, host: str, module: str, check_mode: bool, fingerprint: str, journal: str | None) -> Call:
+        record = self.hold([host], for_playbook=False).get(host)
+        if record is None:
+            raise Failure(self.refusal(host))
+        number = 1 + sum((call.module, call.owner) == (module, this_run.ID) for call in record.calls)
+        if number == 1:
+            self._forget(record, rf"{re.escape(module)}(\.[0-9]+)?")
+        record.calls.append(Call(module, number, this_run.ID, check_mode, new_run_name(), fingerprint, journal))
+        self.save(record)
+        return record.calls[-1]
+
+    def fail_call(self, host: str, call: Call, why: str) -> None:
+        if record := self.own_record(host):
+            next(known for known in record.calls if known.run == call.run).failure = why
+            self.save(record)
+
+    def hosts_of_overlapping_runs(self) -> list[str]:
+        """Those of the runs that were alive at any time during this one."""
+        since = Locks(self._records).announced_at()
+        records = filter(None, map(self._readable_record, self.hosts()))
+        return [
+            record.host
+            for record in records
+            if self.is_alive(record.owner) or os.path.getmtime(self._record_path(record.host)) > since
+        ]
+
+    @contextlib.contextmanager
+    def writing_report(self) -> Iterator[None]:
+        """So that of several runs that share the folder, the last to look at it is the last to write."""
+        with Locks(self._records).exclusive() if os.path.isdir(self._records) else contextlib.nullcontext():
+            yield
+
+    @property
+    def _records(self) -> str:
+        return os.path.join(self.path, "hosts")
+
+    def _record_path(self, host: str) -> str:
+        return f"{self._of('hosts', host)}.json"
+
+    def _readable_record(self, host: str) -> HostRecord | None:
+        with contextlib.suppress(Failure):
+            return self.record(host)
+        return None
+
+    def _forget(self, record: HostRecord, pattern: str) -> None:
+        record.calls = [call for call in record.calls if not re.fullmatch(pattern, call.name)]
+        for part in ("results", "plans"):
+            names = filter(re.compile(pattern).fullmatch, self.names(part, record.host))
+            _remove(self.file(part, record.host, name) for name in names)
+
+    def _of(self, part: str, host: str) -> str:
+        if not host.strip("."):
+            raise Failure(f"The host name {host!r} cannot name a folder.")
+        return os.path.join(self.path, part, quote(host, safe=""))
+
+
+def _names_in(folder: str) -> Sequence[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise Failure(f"Cannot read the folder {folder}: {error.strerror}.") from None
+
+
+def _make(path: str) -> str:
+    try:
+        os.makedirs(path, exist_ok=True)
+    except OSError as error:
+        raise Failure(f"Cannot make the folder {path}: {error.strerror}.") from None
+    if not os.access(path, os.W_OK):
+        raise Failure(f"Cannot write to the folder {path}: permission denied.")
+    return path
+
+
+def _remove(paths: Iterable[str]) -> None:
+    for path in paths:
+        try:
+            os.unlink(path)
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            raise Failure(f"Cannot remove {path}, which an earlier run left: {error.strerror}.") from None

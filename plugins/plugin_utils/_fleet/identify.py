@@ -1,0 +1,96 @@
+"""Finds out, before anything is written, which cluster each module of each host would get, and which are the same."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ansible.errors import AnsibleError
+
+from ...module_utils._common.errors import Failure
+from ...module_utils._common.fields import truth
+from ...module_utils._kube.target import CONNECTION_OPTIONS
+from .._task.ansible_internals import Task
+from .._task.catalog import cleanup_named
+from .._task.execution import execute
+from .._task.settings import Resolver
+from .._task.sources import Called
+from . import choices
+from .host_record import Assignment, HostRecord
+
+
+def identify(task: Task, modules: Mapping[str, bool], record: HostRecord) -> None:
+    """Fill in the record. Raises where none of the host's modules can run."""
+    resolver = Resolver(task, Called.BY_PLAYBOOK)
+    record.asks_for_preview = resolver.variables.flag("fleetkeep_preview")
+    record.is_current_context = bool(truth(resolver.variables.text("kubeconfig_current")))
+    if record.asks_for_preview:  # that holds for its cluster, whatever else is wrong with the host
+        record.modules = _assignments(task, resolver, modules)
+    choices.refuse_per_host(task)
+    resolver.check_variables(*modules)
+    record.modules = record.modules or _assignments(task, resolver, modules)
+    failures = {assignment.failure for assignment in record.modules.values() if assignment.expected}
+    if len(failures) == 1 and (failure := failures.pop()):
+        raise Failure(failure)
+
+
+def _assignments(task: Task, resolver: Resolver, modules: Mapping[str, bool]) -> dict[str, Assignment]:
+    by_connection: dict[str, Assignment] = {}
+
+    def assign(name: str) -> Assignment:
+        cleanup = cleanup_named(name)
+        if modules[name] and not resolver.is_configured(cleanup):
+            # It still stands for its cluster, so that a second host of that cluster does not run it either.
+            return replace(next(iter(by_connection.values()), Assignment()), expected=False)
+        probe = resolver.identification(cleanup)
+        connection = json.dumps([probe.options[option] for option in CONNECTION_OPTIONS])
+        if connection not in by_connection:
+            result = execute(task, probe.with_options(protected_namespaces=None))
+            failure = str(result["msg"]) if result.get("failed") else None
+            by_connection[connection] = Assignment(dict(result.get("cluster", {})), failure)
+        return replace(by_connection[connection], protected=probe.options["protected_namespaces"] or [])
+
+    assignments = {}
+    for name in modules:
+        try:
+            assignments[name] = assign(name)
+        except (Failure, AnsibleError) as failure:  # the latter where a variable refers to something undefined
+            assignments[name] = Assignment(failure=str(failure))
+    return assignments
+
+
+def compare(records: Sequence[HostRecord]) -> list[HostRecord]:
+    """Choose the one host that works on each cluster. Returns the records that this changes."""
+    changed: dict[str, HostRecord] = {}
+    firsts: dict[tuple[str, str], HostRecord] = {}
+    previews = {
+        key: record.host
+        for record in records
+        if record.asks_for_preview
+        for assignment in (record.modules or {}).values()
+        for key in _known_as(assignment)
+    }
+    # The current context is the one that its user works with. Another may well be read-only.
+    for record in sorted(records, key=lambda record: not record.is_current_context):
+        for module, assignment in (record.modules or {}).items() if not record.failure else ():
+            asking = next((previews[key] for key in _looked_up_as(assignment) if key in previews), None)
+            if asking and not record.asks_for_preview:
+                assignment.previewed_for, changed[record.host] = asking, record
+            uid = assignment.cluster.get("uid")
+            if uid and (first := firsts.setdefault((uid, module), record)) is not record:
+                assignment.duplicate_of = first.host
+                (first.modules or {})[module].protected += assignment.protected
+                changed.update({record.host: record, first.host: first})
+    return list(changed.values())
+
+
+def _known_as(assignment: Assignment) -> list[tuple[str, object]]:
+    """Where a cluster's UID could not be read, only its address tells which it is."""
+    uid, server = assignment.cluster.get("uid"), assignment.cluster.get("server")
+    return [("uid", uid) if uid else ("no uid", server), ("server", server)] if server else []
+
+
+def _looked_up_as(assignment: Assignment) -> list[tuple[str, object]]:
+    uid, server = assignment.cluster.get("uid"), assignment.cluster.get("server")
+    return [("uid", uid), ("no uid", server)] if uid else [("server", server)]

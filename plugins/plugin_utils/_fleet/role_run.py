@@ -1,0 +1,189 @@
+"""Runs a module as its role does: with options from variables, and with its files in the run's folder."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from dataclasses import replace
+
+from ansible.errors import AnsibleError
+
+from ...module_utils._common.errors import Failure
+from ...module_utils._common.fields import Json
+from ...module_utils._engine.caller import Caller
+from ...module_utils._engine.cleanup import Cleanup
+from ...module_utils._engine.journal.reading import read_runs
+from ...module_utils._engine.options import FILE_OPTIONS
+from ...module_utils._engine.result import Result
+from ...module_utils._model.view import Cluster
+from .._task.ansible_internals import Task
+from .._task.execution import execute
+from .._task.settings import Resolver, Settings
+from .._task.sources import Called, Source
+from . import choices, this_run
+from .folder import RunFolder
+from .host_record import Assignment, Call
+
+
+class RoleRun:
+    def __init__(self, task: Task, cleanup: Cleanup, folder: RunFolder | None, assignment: Assignment | None) -> None:
+        """`assignment` is what one of the collection's playbooks found out. Without a folder, no file is left."""
+        self._task = task
+        self._cleanup = cleanup
+        self._folder = folder
+        self._assignment = assignment
+        self._preview = task.check_mode
+
+    def run(self, *, only_if_configured: bool) -> Json:
+        name, host, assignment = self._cleanup.name, self._task.host, self._assignment
+        try:
+            resolver = Resolver(self._task, Called.BY_PLAYBOOK if assignment else Called.AS_ROLE)
+            self._preview = resolver.preview or bool(assignment and assignment.previewed_for)
+            if not assignment:  # a playbook has done it
+                resolver.check_variables(name)
+            if only_if_configured and not resolver.is_configured(self._cleanup):
+                return {"skipped": True, "msg": f"no variable tells {name} what to do"}
+            if assignment and assignment.duplicate_of:
+                return self._instead(name, warning=f"{assignment.duplicate_of} stands for this cluster")
+            if assignment and assignment.failure:
+                raise Failure(assignment.failure)
+            approved = choices.earlier_folder(resolver.variables, "fleetkeep_approved_dir")
+            undone = choices.earlier_folder(resolver.variables, "fleetkeep_undo_dir") if name == "undo" else None
+            if (self._folder or approved or undone) and not self._task.is_local:
+                raise Failure("Plans and reports lie on the controller: use `connection: local`, or delegate to it.")
+            calls = (
+                _undo_calls(resolver, self._cleanup, undone, host)
+                if undone
+                else {name: resolver.settings(self._cleanup)}
+            )
+        except (Failure, AnsibleError) as failure:  # the latter where a variable refers to something undefined
+            return self._instead(name, failure=str(failure))
+        results = {label: self._call(label, settings, approved) for label, settings in calls.items()}
+        if not undone:
+            return results[name]
+        nothing = f"{undone.path} has no journal of this host with a run to undo"
+        return _joined(results) if results else self._instead(name, warning=nothing)
+
+    def _call(self, label: str, settings: Settings, approved: RunFolder | None) -> Json:
+        folder, host, fingerprint = self._folder, self._task.host, _fingerprint(settings)
+        settings = self._as_assigned(settings)
+        if approved:
+            if not (plan := self._plan_in(approved, label, fingerprint)):
+                missing = f"{approved.path} has no plan of {label} for this host, so nothing is written"
+                return self._instead(label, warning=missing, approval="missing")
+            shown = {**settings.caller.settings, "approved_plan": {"value": plan, "source": "fleetkeep_approved_dir"}}
+            settings = settings.with_options(approved_plan=plan).with_caller(settings=shown)
+        if not folder:
+            return execute(self._task, settings)
+        call = folder.begin_call(host, label, settings.preview, fingerprint, settings.options["journal"])
+        try:
+            result = execute(self._task, self._with_files(settings, folder, call))
+        except BaseException as error:  # such as the task's timeout
+            folder.fail_call(host, call, str(error) or type(error).__name__)
+            raise
+        if result.get("failed") or result.get("unreachable"):
+            folder.fail_call(host, call, str(result.get("msg")))
+        return result
+
+    def _as_assigned(self, settings: Settings) -> Settings:
+        """Hold the module to the cluster that was identified, and to what other hosts of that cluster ask for."""
+        if not (assignment := self._assignment):
+            return settings
+        warnings = list(settings.caller.warnings)
+        if assignment.previewed_for and not settings.preview:
+            warnings.append(
+                f"This is only a preview: the host {assignment.previewed_for} is the same cluster, and has "
+                "`fleetkeep_preview: true`."
+            )
+        pinned = settings.with_options(
+            cluster_uid=settings.options["cluster_uid"] or assignment.cluster.get("uid"),
+            protected_namespaces=[*(settings.options["protected_namespaces"] or ()), *assignment.protected],
+        )
+        return replace(pinned, preview=self._preview).with_caller(warnings=warnings)
+
+    def _with_files(self, settings: Settings, folder: RunFolder, call: Call) -> Settings:
+        """The folder's files, wherever the user chose no other."""
+        host, parts = self._task.host, {} if settings.preview else {"journal": "journals"}
+        if not self._assignment or self._assignment.cluster.get("uid"):  # a plan needs it
+            parts["plan_out"] = "plans"
+        files = {
+            option: settings.options[option] or folder.new_file(part, host, call.name) for option, part in parts.items()
+        }
+        alone = not self._assignment and len(self._task.variables.raw["ansible_play_hosts_all"]) == 1
+        return settings.with_options(**files).with_caller(
+            run=call.run,
+            record=folder.new_file("results", host, call.name),
+            record_keys=call.result_keys,
+            judges_unmatched=not alone,
+        )
+
+    def _plan_in(self, approved: RunFolder, label: str, fingerprint: str) -> str | None:
+        """Where the role ran several times: the plan of the call with the same options, or else the next in order."""
+        host, record = self._task.host, approved.record(self._task.host)
+        calls = [call for call in (record.calls if record else ()) if call.module == label]
+        same = [call.name for call in calls if call.fingerprint == fingerprint]
+        names = same or [call.name for call in calls] or [label]
+        unused = (name for name in names if this_run.remember("used", approved.path, host, name, self._preview))
+        name = next(unused, same[-1] if same else None)
+        return path if name and os.path.exists(path := approved.file("plans", host, name)) else None
+
+    def _instead(
+        self, label: str, *, failure: str | None = None, warning: str = "", approval: str | None = None
+    ) -> Json:
+        """The result of a module that does not run."""
+        folder, host = self._folder, self._task.host
+        result = Result(label, self._preview, Caller(host), failure=failure)
+        result.cluster = Cluster.of(self._assignment.cluster if self._assignment else {})
+        result.plan.approval = approval
+        if warning:
+            result.plan.notes.append(warning)
+            result.plan.warnings.append(warning)
+        # The failure that brought us here says more than that this cannot be written either.
+        with suppress(*([Failure] if failure else [])):
+            if folder:
+                call = folder.begin_call(host, label, self._preview, "", None)
+                result.caller = Caller(host, record_keys=call.result_keys)
+                result.save(folder.new_file("results", host, call.name))
+                if failure:
+                    folder.fail_call(host, call, failure)
+        return result.for_ansible(0)
+
+
+def _undo_calls(resolver: Resolver, undo: Cleanup, undone: RunFolder, host: str) -> dict[str, Settings]:
+    """One for each journal. Of several calls of one module, the last is undone first."""
+
+    def place(name: str) -> tuple[str, int]:
+        module, _, number = name.partition(".")
+        return module, -int(number) if number.isdecimal() else 0
+
+    calls = {}
+    for name in sorted(undone.names("journals", host), key=place):
+        journal = undone.file("journals", host, name)
+        settings = resolver.settings(undo, Source("fleetkeep_undo_dir", {"journal": journal}))
+        run = (settings.options["run"] or "").strip()
+        if os.path.getsize(journal) and (not run or run in read_runs(journal, run).names):
+            calls[f"undo_{name}"] = settings
+    return calls
+
+
+def _fingerprint(settings: Settings) -> str:
+    """Without paths, which AWX makes anew for each job."""
+    chosen = {
+        name: shown["value"]
+        for name, shown in settings.caller.settings.items()
+        if name not in ("kubeconfig", "ca_cert", *FILE_OPTIONS)
+    }
+    return hashlib.sha256(json.dumps([settings.caller.host, chosen]).encode()).hexdigest()[:16]
+
+
+def _joined(results: dict[str, Json]) -> Json:
+    """One task's result, from the undo of each module."""
+    modules = {label.removeprefix("undo_"): result for label, result in results.items()}
+    joined: Json = {key: any(result.get(key) for result in modules.values()) for key in ("changed", "failed")}
+    joined["diff"] = [result.pop("diff") for result in modules.values() if "diff" in result]
+    if warnings := [warning for result in modules.values() for warning in result.pop("warnings", ())]:
+        joined["warnings"] = warnings
+    msg = "; ".join(f"{module}: {result['msg']}" for module, result in modules.items())
+    return {**joined, "msg": msg, "modules": modules}

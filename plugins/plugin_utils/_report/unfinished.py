@@ -1,0 +1,30 @@
+"""Tells, from its journal, what a module did that left no result."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from ...module_utils._common.fields import Json
+from ...module_utils._engine.caller import Caller
+from ...module_utils._engine.journal.reading import read_runs
+from ...module_utils._engine.plan import Entry
+from ...module_utils._engine.result import Result
+from ...module_utils._model.view import Cluster
+from .._fleet.host_record import Call
+from .model import ModuleRun
+
+
+def from_journal(call: Call, journal: str, cluster: Json, still_running: bool) -> ModuleRun:
+    result = Result(call.module, call.check_mode, Caller(record_keys=call.result_keys), started=call.started)
+    result.cluster = Cluster.of(cluster)
+    if run := None if call.check_mode or not os.path.exists(journal) else read_runs(journal, call.run).chosen:
+        result.cluster, result.run = run.cluster, run.id
+        result.plan.entries = [Entry(write.change, write.outcome, write.note, write.error) for write in run.writes]
+        result.plan.examined.update(write.change.obj.resource for write in run.writes)
+    if still_running:
+        result.plan.notes.append("it is still running")
+    else:
+        result.failure = f"{call.failure or 'The run was interrupted'}".rstrip(".") + ". It left no result."
+    document = result.document()
+    return ModuleRun({key: list(value) if isinstance(value, Iterator) else value for key, value in document.items()})

@@ -1,0 +1,178 @@
+"""The resolver. It turns a task, its variables and its environment into the settings of one module on one cluster."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ansible.utils.display import Display
+
+from ...module_utils._common.errors import Failure
+from ...module_utils._common.fields import Json
+from ...module_utils._engine.caller import Caller
+from ...module_utils._engine.cleanup import Cleanup
+from ...module_utils._engine.options import Spec
+from ...module_utils._kube import target
+from .._report.options import SPEC as REPORT_SPEC
+from . import hosts, paths, restraints, sources, variable_names
+from .ansible_internals import Task
+from .catalog import cleanup_named
+from .options import is_blank, tidy, validate
+from .sources import Called, Source
+
+_CREDENTIALS = ("kubeconfig_content", "api_key", "username", "password", "proxy_headers")
+
+
+@dataclass(frozen=True)
+class Settings:
+    cleanup: Cleanup
+    options: Json
+    """Validated, with the defaults filled in."""
+    preview: bool
+    caller: Caller
+
+    def with_options(self, **options: object) -> Settings:
+        return replace(self, options={**self.options, **options})
+
+    def with_caller(self, **facts: Any) -> Settings:
+        return replace(self, caller=replace(self.caller, **facts))
+
+
+class Resolver:
+    def __init__(self, task: Task, called: Called) -> None:
+        self.variables = hosts.cluster_variables(task)
+        self.preview = self.variables.flag("fleetkeep_preview") or task.check_mode
+        self._task = task
+        self._called = called
+
+    def check_variables(self, *modules: str) -> None:
+        """Look for slips in the names of variables. Beside a module task they only warn."""
+        strict_for = () if self._called is Called.AS_TASK else modules
+        defaults = self._task.module_defaults()
+        for warning in variable_names.check(self.variables, defaults, strict_for=strict_for, preview=self.preview):
+            Display().warning(warning)  # it names no host, so Ansible shows it once a run
+
+    def is_configured(self, cleanup: Cleanup) -> bool:
+        flat, mapping = sources.of_role(self.variables, cleanup.name, cleanup.switched_on_by)
+        return bool(mapping.options) or not all(map(is_blank, flat.options.values()))
+
+    def settings(self, cleanup: Cleanup, *strongest: Source) -> Settings:
+        return self._resolve(
+            cleanup, [*strongest, *sources.of_module(self._task, self.variables, cleanup, self._called)]
+        )
+
+    def identification(self, cleanup: Cleanup) -> Settings:
+        """The settings that only find out which cluster a module would get. A slip in its other options is no bar."""
+        wanted = (*target.CONNECTION_OPTIONS, *target.ALIASES, "request_timeout", "protected_namespaces")
+        given = [
+            replace(source, options={name: source.options[name] for name in wanted if name in source.options})
+            for source in sources.of_module(self._task, self.variables, cleanup, self._called)
+        ]
+        # A preview of no namespace reads only the cluster's identity, and does so in the Python that modules will use.
+        probe = self._resolve(cleanup_named("job_reaper"), [Source("", {"namespaces": []}), *given], identifying=True)
+        return replace(probe, preview=True)
+
+    def _resolve(self, cleanup: Cleanup, given: list[Source], *, identifying: bool = False) -> Settings:
+        task, spec = self._task, cleanup.argument_spec()
+        tidied = _tidied(spec, given, cleanup.name)
+        if self._called is Called.BY_PLAYBOOK and not identifying:
+            tidied = self._with_replaced_tools(cleanup.name, tidied)
+        combined = filter(None, (restraints.lowest_cap(tidied), restraints.all_protections(tidied)))
+        chosen, origins = _merged([*combined, *tidied])
+        environment = {**os.environ, **task.environment} if task.is_local else task.environment
+        warnings = [
+            *restraints.check_empty(cleanup, given, chosen),
+            *restraints.check_empty_context(given, chosen, environment),
+        ]
+        if self._called is not Called.AS_TASK:
+            hosts.require_named_cluster(chosen, task)
+        elif "fleetkeep_approved_dir" in self.variables and not (self.preview or "approved_plan" in chosen):
+            warnings.append("`fleetkeep_approved_dir` limits roles and playbooks only. Give this task `approved_plan`.")
+        options = validate(spec, chosen)
+        shown = _shown(spec, options, origins, environment)
+        if task.is_local:
+            folder = task.playbook_dir if self._called is Called.AS_TASK else os.getcwd()
+            options.update(paths.absolute(spec, options, folder))
+            if options["kubeconfig"]:
+                options.update(paths.find_kubeconfig(task, str(options["kubeconfig"]), folder, warnings))
+        by_inventory = origins.get("context") == "fleetkeep_context" and "kubeconfig_context" in self.variables
+        as_made = by_inventory and not options["host"] and origins.get("kubeconfig") == "fleetkeep_kubeconfig"
+        caller = Caller(
+            host=" -> ".join(dict.fromkeys((task.host, str(self.variables.raw["inventory_hostname"])))),
+            with_diff=task.diff,
+            settings=shown,
+            replaced=list(restraints.replaced_choices(tidied)),
+            warnings=warnings,
+            inventory_server=self.variables.text("kubeconfig_server") if as_made else None,
+        )
+        return Settings(cleanup, options, self.preview, caller)
+
+    def _with_replaced_tools(self, module: str, given: list[Source]) -> list[Source]:
+        """They are the weakest source, but also fill an option that is left empty."""
+        chosen, _origins = _merged(given)
+        for source in sources.of_replaced_tools(module):
+            (option,) = source.options
+            if chosen.get(option) in (None, ""):
+                given = [source, *given]
+                Display().warning(
+                    f"{module} takes `{option}` from the environment: {source.name}={os.environ[source.name]}"
+                )
+            else:
+                given = [*given, source]
+        return given
+
+
+def report_options(task: Task) -> Json:
+    """The report's options. It has no cluster, and does the same in a preview."""
+    given = [
+        Source("the task", task.arguments),
+        *sources.of_role(task.variables, "report", REPORT_SPEC),
+        Source.of_flat_variables(task.variables, "fleetkeep", ("report_dir", "webhook_url")),
+    ]
+    filled = [replace(source, options={k: v for k, v in source.options.items() if v != ""}) for source in given]
+    return validate(REPORT_SPEC, _merged(_tidied(REPORT_SPEC, filled, "report"))[0])
+
+
+def _tidied(spec: Spec, given: Sequence[Source], module: str) -> list[Source]:
+    """Each by itself, so that an empty answer in one does not hide another's value."""
+    return [replace(source, options=tidy(spec, source.options, module)) for source in given]
+
+
+def _merged(given: Sequence[Source]) -> tuple[Json, dict[str, str]]:
+    """The options that count, and the name of each one's source."""
+    chosen = target.merge(*(source.options for source in given))
+    origins = {
+        option: next(source.name_of(option) for source in given if source.options.get(option) is value)
+        for option, value in chosen.items()
+    }
+    return chosen, origins
+
+
+def _shown(spec: Spec, options: Json, origins: dict[str, str], environment: dict[str, str]) -> Json:
+    """The result's `settings`."""
+    found = {
+        name: (options[name], origin) for name, origin in origins.items() if options[name] != spec[name].get("default")
+    }
+    with suppress(Failure):  # the engine refuses two ways of naming a cluster, with a whole result
+        connection = target.choose(options, environment)
+        ambient = target.from_environment(environment)
+        found.update(
+            {n: (v, f"K8S_AUTH_{n.upper()}") for n, v in ambient.items() if n in connection and n not in origins}
+        )
+        by_address = "host" in connection or connection.get("in_cluster")
+        if environment.get("KUBECONFIG") and not (by_address or {"kubeconfig", "kubeconfig_content"} & set(connection)):
+            found["kubeconfig"] = environment["KUBECONFIG"], "KUBECONFIG"
+    return {
+        name: {"value": _without_credential(name, value), "source": origin}
+        for name, (value, origin) in sorted(found.items())
+    }
+
+
+def _without_credential(option: str, value: object) -> object:
+    if option in ("host", "proxy"):
+        return re.sub(r"^(\w+://)?.*@", r"\1", str(value))
+    return "(hidden)" if option in _CREDENTIALS else value
