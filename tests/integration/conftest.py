@@ -51,12 +51,26 @@ def keeper(cluster, prefix):
 
 
 @pytest.fixture
-def proxy(cluster):
-    """`proxy(hook)` starts a proxy in front of the cluster. Pass its `kubeconfig` to a module."""
+def proxy_of():
     with contextlib.ExitStack() as stack:
-        yield lambda *hook: stack.enter_context(Proxy(cluster, *hook))
+        yield lambda plane, *hook: stack.enter_context(Proxy(plane, *hook))
+
+
+@pytest.fixture
+def proxy(cluster, proxy_of):
+    """`proxy(hook)` starts a proxy in front of the cluster. Pass its `kubeconfig` to a module."""
+    return lambda *hook: proxy_of(cluster, *hook)
 
 
 @pytest.fixture
 def fleet(ansible, prefix):
     return Fleet(ansible, prefix)
+
+
+@pytest.fixture
+def old(cluster, bare_cluster, ns):
+    """An expired Job on each of two clusters. Returns a function that tells where it still is."""
+    bare_cluster.api.create(objects.namespace(ns))
+    planes = {"eu": cluster, "us": bare_cluster}
+    jobs = {name: plane.api.create(objects.job(ns, "old", ttl="1h")) for name, plane in planes.items()}
+    return lambda: {name for name, plane in planes.items() if plane.api.get(jobs[name])}

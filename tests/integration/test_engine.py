@@ -40,6 +40,7 @@ def test_the_result_has_the_documented_shape(api, cluster, keeper, ns):
             "server": cluster.server,
             "uid": api.get(objects.namespace("kube-system"))["metadata"]["uid"],
             "version": cluster.version,
+            "context": "local",
         },
         "summary": {
             "examined": 1,
@@ -49,6 +50,7 @@ def test_the_result_has_the_documented_shape(api, cluster, keeper, ns):
             "superseded": 0,
             "deferred": 0,
             "errors": 0,
+            "unknown": 0,
         },
         "reasons": {"ttl_expired": 1},
         "changes": [{"action": "delete", **identity, "reason": "ttl_expired", "detail": detail, "outcome": "planned"}],
@@ -56,8 +58,10 @@ def test_the_result_has_the_documented_shape(api, cluster, keeper, ns):
         "errors": [],
         "truncated": False,
         "would_abort": False,
+        "settings": {},
         "diff": {
-            "prepared": f"{cluster.server}: would delete 1 of 1 Job\n- delete Job {ns}/old  (ttl_expired: {detail})\n"
+            "prepared": f"{cluster.server} (context local): would delete 1 of 1 Job\n"
+            f"- delete Job {ns}/old  (ttl_expired: {detail})\n"
         },
     }
 

@@ -1,45 +1,24 @@
 """Bad days, made by a proxy in front of the real server, and judged from its audit log and the final state."""
 
-import random
+import json
 import threading
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from plugins.module_utils._engine import guard
 from plugins.module_utils._kube import reads
 from tests.support.accounts import limited_user, rule
 from tests.support.audit import audited
 from tests.support.engine import outcomes
-from tests.support.hooks import before_first_write
+from tests.support.hooks import before_first_write, flaky
 from tests.support.scenarios import SCENARIOS
 from tools.lab import objects
+from tools.lab.api import in_parallel
 from tools.lab.proxy import Drop, refusal
 
 every_module = pytest.mark.parametrize("module", SCENARIOS)
-
-
-def flaky(seed, injected):
-    """Fails 15% of requests. The dice depend on the request and its attempt, so threads do not disturb the seed."""
-    attempts, lock = Counter(), threading.Lock()
-
-    def hook(request):
-        with lock:
-            kind = request.command, request.path.partition("?")[0].rpartition("/")[2]
-            attempts[kind] += 1
-            dice = random.Random(f"{seed}{kind}{attempts[kind]}")
-        if dice.random() >= 0.15:
-            return None
-        fault = dice.choice(["429", "500", "503", "dropped", "lost", "lost behind 502"])
-        injected.append(fault)
-        if fault.startswith("lost"):
-            request.forward()
-        if fault in ("dropped", "lost"):
-            raise Drop
-        return refusal(int(fault[-3:]))
-
-    return hook
 
 
 @every_module
@@ -279,3 +258,72 @@ def test_a_server_that_dies_ends_the_task_without_trying_every_write(api, cluste
     assert "Stopped after 3 writes in a row failed" in result["msg"]
     assert (summary["changes"], summary["errors"], summary["deferred"]) == (10, len(tried) - 10, 100 - len(tried))
     assert len(tried) < 20
+
+
+def denying(*names):
+    status = json.dumps({"kind": "Status", "message": 'admission webhook "guard" denied the request'}).encode()
+    return lambda request: (400, [], status) if request.is_write and request.path.endswith(names) else None
+
+
+def test_deferring_gets_past_objects_that_cannot_be_deleted(api, keeper, proxy, ns, monkeypatch, tmp_path):
+    names = [f"j{number:02}" for number in range(30)]
+    in_parallel(
+        api.create, [objects.job(ns, name, ttl="1h", finished=objects.ago(days=50 - n)) for n, name in enumerate(names)]
+    )
+    options = {"kubeconfig": proxy(denying(*names[:10])).kubeconfig, "max_changes": 10, "over_limit": "defer"}
+
+    preview = keeper.preview("job_reaper", **options, plan_out=tmp_path / "plan")
+    assert list(outcomes(preview).values()) == ["planned"] * 10 + ["deferred"] * 20
+    assert "for each change that the server refuses, the next of 20 deferred ones would be done" in preview["msg"]
+    assert keeper.run("job_reaper", **options, approved_plan=tmp_path / "plan")["changed"] is False
+
+    result = keeper.run("job_reaper", **options, journal=tmp_path / "journal")
+    assert list(outcomes(result).values()) == ["error"] * 10 + ["done"] * 10 + ["deferred"] * 10
+
+    monkeypatch.setattr(guard, "MAX_STANDBY", 3)
+    assert (
+        list(outcomes(keeper.run("job_reaper", **options)).values()) == ["error"] * 10 + ["done"] * 3 + ["deferred"] * 7
+    )
+
+
+def test_a_write_whose_outcome_is_unknown_uses_up_the_cap_and_is_counted_first(api, keeper, proxy, ns):
+    SCENARIOS["job_reaper"](api, ns, 6)
+    over = threading.Event()
+
+    def hang(request):
+        if request.is_write:
+            request.forward()
+            over.wait(60)
+            raise Drop
+
+    options = {"request_timeout": 1, "max_changes": 2, "over_limit": "defer"}
+    result = keeper.run("job_reaper", kubeconfig=proxy(hang).kubeconfig, **options)
+    over.set()
+
+    assert (result["failed"], result["changed"], len(api.items("batch/v1", "Job", ns))) == (True, True, 5)
+    assert result["msg"].startswith("The outcome of 2 writes is unknown")
+    assert "changed nothing" not in result["msg"]
+    assert (result["summary"]["unknown"], result["summary"]["deferred"], len(result["errors"])) == (2, 4, 2)
+
+
+@pytest.mark.parametrize("busy_for", ["writes", "reads"])
+def test_no_request_is_tried_again_after_the_deadline(api, keeper, proxy, ns, busy_for):
+    SCENARIOS["job_reaper"](api, ns, 3)
+    busy = proxy(lambda r: refusal(429, Retry_After="50") if r.is_write == (busy_for == "writes") else None)
+
+    result = keeper.run("job_reaper", kubeconfig=busy.kubeconfig, deadline=2)
+
+    assert len(busy.requests) == len(set(busy.requests))
+    if busy_for == "writes":
+        assert (result.get("failed"), list(outcomes(result).values())) == (None, ["deferred"] * 3)
+    else:
+        assert "It was not tried again, because the `deadline` passed" in result["msg"]
+
+
+def test_a_write_that_waits_for_its_turn_does_not_start_after_the_deadline(api, keeper, ns):
+    SCENARIOS["job_reaper"](api, ns, 16)
+
+    result = keeper.run("job_reaper", max_qps=2, deadline=3)
+
+    assert result["summary"]["changes"] <= 3
+    assert result["summary"]["changes"] + result["summary"]["deferred"] == 16

@@ -11,15 +11,6 @@ DEFAULT_MODULES = {"job_reaper", "notebook_ownerref", "driver_pdb", "namespace_l
 
 
 @pytest.fixture
-def old(cluster, bare_cluster, ns):
-    """An expired Job on each of two clusters. Returns a function that tells where it still is."""
-    bare_cluster.api.create(objects.namespace(ns))
-    planes = {"eu": cluster, "us": bare_cluster}
-    jobs = {name: plane.api.create(job(ns, "old", ttl="1h")) for name, plane in planes.items()}
-    return lambda: {name for name, plane in planes.items() if plane.api.get(jobs[name])}
-
-
-@pytest.fixture
 def two(fleet, cluster, bare_cluster):
     return "-i", fleet.inventory(eu=cluster.config(), us=bare_cluster.config())
 
@@ -120,6 +111,10 @@ def test_with_no_inventory_it_runs_on_the_current_context_and_takes_the_old_tool
         ([], {"preview": "perhaps"}, "must be true or false"),
         ([], {"previw": True}, "Did you mean `fleetkeep_preview`?"),
         ([], {"job_repaer": {"keep_last": 3}}, "Did you mean `fleetkeep_job_reaper`?"),
+        (["--tags=job_repaer"], {}, "With --tags job_repaer, no module runs"),
+        (["--skip-tags=job_repaer"], {}, "Did you mean job_reaper?"),
+        (["-i", "fleet.kubeconfig.yml"], {"target": ""}, "`fleetkeep_target` is set, but empty"),
+        (["-i", "canary.yml"], {}, "`fleetkeep_serial` has no effect as a variable of a host or group"),
         ([], {"serial": "a few"}, "must be batch sizes"),
         ([], {"approved_dir": ""}, "is set, but empty"),
         ([], {"approved_dir": None}, "is set, but empty"),
@@ -128,6 +123,7 @@ def test_with_no_inventory_it_runs_on_the_current_context_and_takes_the_old_tool
 )
 def test_a_slip_fails_before_any_request(fleet, cluster, two, flags, variables, cause):
     fleet.ansible.write("empty.yml", "all: {hosts: {}}")
+    fleet.ansible.write("canary.yml", "all: {hosts: {eu: {}}, vars: {fleetkeep_serial: 1}}")
 
     with audited(cluster) as requests:
         done = fleet.run(*flags, env={"KUBECONFIG": cluster.kubeconfig}, **variables)

@@ -1,5 +1,8 @@
 """job_reaper on a real API server."""
 
+import time
+from email.utils import formatdate
+
 import pytest
 
 from tests.support.audit import audited
@@ -161,14 +164,29 @@ def test_jobs_recreated_or_reannotated_before_the_delete_survive(ansible, api, p
     assert {item["metadata"]["name"] for item in api.items("batch/v1", "Job", ns)} == {"recreated", "rescued"}
 
 
-def test_the_time_is_the_servers(api, keeper, proxy, ns):
-    api.create(job(ns, "old", ttl="1 day"))
+@pytest.mark.parametrize(
+    ("minutes_ahead", "finished", "reason", "warning"),
+    [
+        (-2880, {"hours": 9}, "not_expired", "minutes behind"),
+        (540, {"seconds": 1}, "not_expired", "minutes ahead of"),
+        (540, {"hours": 9}, "ttl_expired", "minutes ahead of"),
+        (4, {"minutes": 478}, "ttl_expired", None),
+    ],
+)
+def test_the_time_is_the_servers_unless_that_is_far_ahead(
+    api, keeper, proxy, ns, minutes_ahead, finished, reason, warning
+):
+    api.create(job(ns, "it", ttl="8 hours", finished=ago(**finished)))
 
-    def last_year(request):
+    def other_clock(request):
         status, headers, body = request.forward()
-        return status, [(k, "Mon, 01 Jan 2024 00:00:00 GMT" if k == "Date" else v) for k, v in headers], body
+        date = formatdate(time.time() + 60 * minutes_ahead, usegmt=True)
+        return status, [(name, date if name == "Date" else value) for name, value in headers], body
 
-    assert keeper.run("job_reaper", kubeconfig=proxy(last_year).kubeconfig)["reasons"] == {"not_expired": 1}
+    result = keeper.run("job_reaper", kubeconfig=proxy(other_clock).kubeconfig)
+
+    assert result["reasons"] == {reason: 1}
+    assert warning in result["warnings"][0] if warning else "warnings" not in result
 
 
 @pytest.mark.parametrize("as_of", ["6 days", ago(days=-6), ago(days=-7)[:10]], ids=["duration", "time", "date"])

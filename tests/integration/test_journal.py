@@ -2,15 +2,12 @@
 
 import json
 import resource
-import subprocess
-import sys
 
 import pytest
 
 from tests.support.audit import audited
-from tests.support.engine import outcomes, reasons
+from tests.support.engine import outcomes, reasons, run_with_limit
 from tests.support.scenarios import SCENARIOS
-from tools.collection import ROOT
 from tools.lab import objects, situations
 from tools.lab.objects import job
 
@@ -71,17 +68,11 @@ def test_a_journal_that_cannot_be_opened_stops_everything(api, keeper, ns, tmp_p
 def test_a_full_disk_stops_the_writes_and_the_torn_journal_still_serves(api, cluster, keeper, ns, journal, tmp_path):
     scenario = SCENARIOS["notebook_ownerref"](api, ns, 20)
     options = {**keeper.defaults, "kubeconfig": str(cluster.kubeconfig), "journal": str(journal), "concurrency": 2}
-    (tmp_path / "arguments.json").write_text(json.dumps({"ANSIBLE_MODULE_ARGS": options}))
 
     with audited(cluster) as requests:
-        done = subprocess.run(
-            [sys.executable, "-B", "-m", "plugins.modules.notebook_ownerref", tmp_path / "arguments.json"],
-            cwd=ROOT,
-            capture_output=True,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (12_000, 12_000)),
-        )
+        result = run_with_limit("notebook_ownerref", options, tmp_path, resource.RLIMIT_FSIZE, 12_000)
 
-    result, text = json.loads(done.stdout), journal.read_text()
+    text = journal.read_text()
     assert result["failed"]
     assert "Cannot write `journal`" in result["msg"]
     assert 0 < len(requests.writes) == result["summary"]["changes"] == 20 - result["summary"]["deferred"] < 20
@@ -92,6 +83,18 @@ def test_a_full_disk_stops_the_writes_and_the_torn_journal_still_serves(api, clu
     scenario.check_cleaned()
     assert journal.read_text().startswith(text)
     assert keeper.converge("undo", journal=journal)["summary"]["changes"] == 20 - len(requests.writes)
+
+
+def test_a_journal_that_is_already_at_the_size_limit_is_named_as_the_cause(api, cluster, keeper, ns, journal, tmp_path):
+    api.create(objects.job(ns, "first", ttl="1h"))
+    keeper.run("job_reaper", journal=journal)
+    SCENARIOS["job_reaper"](api, ns, 60)
+    options = {**keeper.defaults, "kubeconfig": str(cluster.kubeconfig), "journal": str(journal)}
+
+    with audited(cluster) as requests:
+        result = run_with_limit("job_reaper", options, tmp_path, resource.RLIMIT_FSIZE, journal.stat().st_size)
+
+    assert (result["msg"], requests.writes) == (f"Cannot write `journal` {journal}: File too large.", [])
 
 
 def snapshot(api, ns):

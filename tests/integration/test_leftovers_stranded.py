@@ -288,3 +288,43 @@ def test_what_someone_puts_in_the_recreated_namespace_stops_the_repair(api, keep
     assert (keeper.converge(MODULE, **REPAIR)["changed"], is_active(api, gone)) == (False, True)
     api.delete(secret(gone, "new"))
     assert changed_objects(keeper.converge(MODULE, **REPAIR)) == [("delete", "Namespace", gone)]
+
+
+def test_a_claim_that_is_made_during_the_last_scan_keeps_the_namespace(api, keeper, strand, gone, proxy):
+    strand(held(gone))
+    released = []
+
+    def claim_after_its_kind_was_listed(request):
+        answer = request.forward()
+        released.extend([True] * (request.command == "PATCH"))
+        if released and "/api/v1/persistentvolumeclaims?" in request.path and not api.get(claim(gone, "new")):
+            api.create(claim(gone, "new"))
+        return answer
+
+    via = proxy(claim_after_its_kind_was_listed)
+    result = keeper.run(MODULE, kubeconfig=via.kubeconfig, **{**REPAIR, "namespaces": [f"{gone}*"]})
+
+    assert "PersistentVolumeClaim new must stay" in cause(result, "repair_blocked")["detail"]
+    assert (is_active(api, gone), bool(api.get(claim(gone, "new")))) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("manager", "labels", "named"),
+    [
+        ("argocd-controller", {"team": "a"}, "Argo CD"),
+        ("x", {"kustomize.toolkit.fluxcd.io/name": "a"}, "Flux"),
+        ("kubectl-client-side-apply", {"team": "a"}, "kubectl apply"),
+    ],
+)
+def test_a_recreated_namespace_that_a_tool_takes_over_stays(api, keeper, strand, gone, proxy, manager, labels, named):
+    strand(held(gone))
+    path = f"{path_of(objects.namespace(gone))}?fieldManager={manager}"
+    take_over = once_before(
+        lambda request: (request.command, request.path) == ("DELETE", path_of(objects.namespace(gone))),
+        lambda: api.request("PATCH", path, {"metadata": {"labels": labels}}),
+    )
+
+    result = keeper.run(MODULE, kubeconfig=proxy(take_over).kubeconfig, **REPAIR)
+
+    assert named in cause(result, "repair_blocked")["detail"]
+    assert is_active(api, gone)

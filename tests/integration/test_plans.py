@@ -79,8 +79,8 @@ def test_approval_lifts_the_default_cap_and_never_the_users(api, keeper, ns, pla
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda text: text[: len(text) // 2], "is damaged: it is not JSON"),
-        (lambda text: "", "is damaged"),
+        (lambda text: text[: len(text) // 2], "it is not valid JSON .*may have been cut short"),
+        (lambda text: "", "it is not valid JSON"),
         (lambda text: "[]", "another kind of file"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "format version 2.*Upgrade"),
         (lambda text: text.replace('"job_reaper"', '"driver_pdb"'), "for the module driver_pdb"),

@@ -6,30 +6,14 @@ import subprocess
 import sys
 import time
 
-import pytest
 import yaml
 
+from tests.support.ansible import both_ways
 from tests.support.audit import audited
 from tests.support.engine import cleanup_of, outcomes
 from tools.collection import ROOT
 from tools.lab import objects
 from tools.lab.controlplane import free_port
-
-AS_A_MODULE = {"environment": {"PYTHONHASHSEED": "0"}}
-both_ways = pytest.mark.parametrize("keywords", [{}, AS_A_MODULE], ids=["in the worker", "as a module"])
-
-
-def results_of(ansible, tasks, *flags, env=None, **keywords):
-    """Run several tasks in one play, which is much quicker than one each."""
-    steps = [{**task, "register": f"r{n}", "ignore_errors": True} for n, task in enumerate(tasks)]
-    names = ", ".join(f"r{n}" for n in range(len(tasks)))
-    save = {"dest": str(ansible.folder / "results.json"), "content": f"{{{{ [{names}] | to_json }}}}", "mode": "0600"}
-    saving = {"ansible.builtin.copy": save, "check_mode": False, "vars": {"ansible_python_interpreter": sys.executable}}
-    done = ansible.play([*steps, saving], *flags, env=env, **keywords)
-    assert done.returncode == 0, done.stdout
-    assert "Traceback" not in done.stdout, done.stdout
-    assert "DEPRECATION" not in done.stdout, done.stdout
-    return json.loads((ansible.folder / "results.json").read_text()), done.stdout
 
 
 @both_ways
@@ -51,7 +35,7 @@ def test_bad_input_gives_one_clear_message_and_deletes_nothing(ansible, api, clu
         for options, _cause in cases
     ]
 
-    results, _output = results_of(ansible, tasks, "-vvv", **keywords)
+    results, _output = ansible.results(tasks, "-vvv", **keywords)
 
     for result, (_options, cause) in zip(results, cases, strict=True):
         assert (result["failed"], result["changed"]) == (True, False)
@@ -68,7 +52,7 @@ def test_a_missing_python_library_is_named(ansible, api, cluster, ns, tmp_path):
         "vars": {"ansible_python_interpreter": python},
     }
 
-    (result,), _output = results_of(ansible, [task])
+    (result,), _output = ansible.results([task])
 
     assert f"{python} -m pip install kubernetes urllib3 PyYAML python-dateutil" in result["msg"]
     assert api.get(old)
@@ -101,8 +85,8 @@ def test_the_cluster_comes_from_the_task_then_host_variables_then_module_default
         {"fleetkeep.k8s.job_reaper": {"namespaces": [], **options}, **keywords} for _name, options, keywords in cases
     ]
 
-    results, _output = results_of(
-        ansible, tasks, "--check", env={"KUBECONFIG": path["ambient"]}, vars={"their_path": path["theirs"]}
+    results, _output = ansible.results(
+        tasks, "--check", env={"KUBECONFIG": path["ambient"]}, vars={"their_path": path["theirs"]}
     )
 
     assert [result.get("cluster", result).get("server", result) for result in results] == [
@@ -140,7 +124,7 @@ def test_no_credential_reaches_the_log_or_a_file_and_results_are_not_garbled(ans
         {"fleetkeep.k8s.job_reaper": {"kubeconfig": "{{ config }}", **files}},
     ]
 
-    results, output = results_of(ansible, tasks, "-vvv", "--diff", f"-e@{secrets}", **keywords)
+    results, output = ansible.results(tasks, "-vvv", "--diff", f"-e@{secrets}", **keywords)
 
     assert outcomes(results[0]) == {"local": "planned"}
     assert outcomes(results[2]) == {"local": "done"}
@@ -181,7 +165,7 @@ def test_async_and_loops_work(ansible, api, cluster, ns):
         {"fleetkeep.k8s.job_reaper": options, "async": 60, "poll": 1},
     ]
 
-    (looped, waited), _output = results_of(ansible, tasks)
+    (looped, waited), _output = ansible.results(tasks)
 
     assert [outcomes(result) for result in looped["results"]] == [{"a": "planned"}, {"b": "planned"}]
     assert outcomes(waited) == {"a": "done", "b": "done"}

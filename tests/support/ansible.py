@@ -2,10 +2,15 @@
 
 import json
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 import yaml
+
+AS_A_MODULE = {"environment": {"PYTHONHASHSEED": "0"}}
+both_ways = pytest.mark.parametrize("keywords", [{}, AS_A_MODULE], ids=["in the worker", "as a module"])
 
 
 @dataclass
@@ -72,3 +77,24 @@ class Ansible:
         assert done.returncode == 0, done.stdout
         assert "Traceback" not in done.stdout, done.stdout
         return {**json.loads(saved.read_text()), "output": done.stdout}
+
+    def results(self, tasks, *flags, env=None, **keywords):
+        """Run several tasks in one play, which is much quicker than one each."""
+        steps = [{**task, "register": f"r{n}", "ignore_errors": True} for n, task in enumerate(tasks)]
+        names = ", ".join(f"r{n}" for n in range(len(tasks)))
+        save = {"dest": str(self.folder / "results.json"), "content": f"{{{{ [{names}] | to_json }}}}", "mode": "0600"}
+        saving = {
+            "ansible.builtin.copy": save,
+            "check_mode": False,
+            "vars": {"ansible_python_interpreter": sys.executable},
+        }
+        done = self.play([*steps, saving], *flags, env=env, **keywords)
+        assert done.returncode == 0, done.stdout
+        assert "Traceback" not in done.stdout, done.stdout
+        assert "DEPRECATION" not in done.stdout, done.stdout
+        return json.loads((self.folder / "results.json").read_text()), done.stdout
+
+
+def one_line(text):
+    """Ansible wraps its warnings and errors."""
+    return " ".join(text.split())

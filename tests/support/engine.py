@@ -3,10 +3,14 @@
 import importlib
 import json
 import os
+import resource
+import subprocess
+import sys
 
 from plugins.module_utils._engine.caller import Caller
 from plugins.module_utils._engine.run import Run
 from plugins.plugin_utils._task.options import tidy, validate
+from tools.collection import ROOT
 
 
 def cleanup_of(module):
@@ -21,6 +25,20 @@ def validated(module, options):
 def run_engine(module, options, *, check=False, env=None):
     environ = {**os.environ, **(env or {})}
     return Run(cleanup_of(module), validated(module, options), environ, check, Caller(with_diff=True)).execute()
+
+
+def run_with_limit(module, options, folder, limit, most):
+    """As an ordinary module, under a limit of `resource`, and with at most 20 seconds of processor time."""
+
+    def restrict():
+        resource.setrlimit(limit, (most, most))
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+    (folder / "arguments.json").write_text(json.dumps({"ANSIBLE_MODULE_ARGS": options}, default=str))
+    command = [sys.executable, "-B", "-m", f"plugins.modules.{module}", folder / "arguments.json"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, preexec_fn=restrict)
+    assert done.stdout.strip(), done.stderr[-2000:]
+    return json.loads(done.stdout)
 
 
 def outcomes(result):

@@ -25,13 +25,23 @@ class Fleet:
             "fleet.kubeconfig.yml", {"plugin": "fleetkeep.k8s.kubeconfig", "kubeconfigs": ["kube/*.yml"]}
         )
 
-    def run(self, *flags, playbook="cleanup", env=None, **variables):
-        """Run a playbook, in the test's namespaces. Variables are named without their `fleetkeep_`."""
+    def command(self, *flags, playbook="cleanup", **variables):
+        """Of a playbook, in the test's namespaces. Variables are named without their `fleetkeep_`."""
         variables = {"defaults": {"namespaces": [f"{self.prefix}*"]}, **variables}
         extra = json.dumps({f"fleetkeep_{name}": value for name, value in variables.items()}, default=str)
-        done = self.ansible.run("ansible-playbook", f"fleetkeep.k8s.{playbook}", *flags, "-e", extra, env=env)
+        return "ansible-playbook", f"fleetkeep.k8s.{playbook}", *flags, "-e", extra
+
+    def start(self, *flags, env=None, **variables):
+        return self.ansible.start(*self.command(*flags, **variables), env=env)
+
+    def run(self, *flags, env=None, **variables):
+        done = self.ansible.run(*self.command(*flags, **variables), env=env)
         assert "Traceback" not in done.stdout, done.stdout
         return done
+
+    def report_afterwards(self, folder):
+        """Run the report role on a folder, and return its result."""
+        return self.ansible.task("report", {"report_dir": folder})
 
     def latest(self):
         return max((self.ansible.folder / "fleetkeep-reports").iterdir(), key=lambda path: path.stat().st_mtime)

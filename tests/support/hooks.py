@@ -1,6 +1,10 @@
 """Hooks for the proxy."""
 
+import random
 import threading
+from collections import Counter
+
+from tools.lab.proxy import Drop, refusal
 
 
 def once_before(matches, act):
@@ -18,3 +22,25 @@ def once_before(matches, act):
 
 def before_first_write(act):
     return once_before(lambda request: request.is_write, act)
+
+
+def flaky(seed, injected):
+    """Fails 15% of requests. The dice depend on the request and its attempt, so threads do not disturb the seed."""
+    attempts, lock = Counter(), threading.Lock()
+
+    def hook(request):
+        with lock:
+            kind = request.command, request.path.partition("?")[0].rpartition("/")[2]
+            attempts[kind] += 1
+            dice = random.Random(f"{seed}{kind}{attempts[kind]}")
+        if dice.random() >= 0.15:
+            return None
+        fault = dice.choice(["429", "500", "503", "dropped", "lost", "lost behind 502"])
+        injected.append(fault)
+        if fault.startswith("lost"):
+            request.forward()
+        if fault in ("dropped", "lost"):
+            raise Drop
+        return refusal(int(fault[-3:]))
+
+    return hook

@@ -140,7 +140,7 @@ def test_names_that_yaml_would_convert_stay_text(saved):
         (b"- " * 100_000, "nested too deeply"),
         (
             b"a: &a [x, x]\n" + b"".join(b"%c: &%c {x: *%c, y: *%c}\n" % (n + 1, n + 1, n, n) for n in range(97, 122)),
-            "no current-context",
+            "with its aliases written out",
         ),
         ({**config("one"), "users": []}, "the user 'one', which is not defined"),
         ({**config("one"), "clusters": []}, "the cluster 'one'"),

@@ -4,7 +4,7 @@ from plugins.module_utils._common.errors import Failure
 from tests.support.plain import plan_for, verdicts
 from tools.lab.objects import ago, job, namespace
 
-FAILED_TTL = "fleetkeep/ttl-failed"
+TTL, FAILED_TTL = "fleetkeep/ttl", "fleetkeep/ttl-failed"
 EVERYTHING = {"default_ttl": "0", "default_ttl_failed": "0", "unfinished_ttl": "0"}
 SHORTEST = {"ttl_precedence": "shortest", "default_ttl": "1 day"}
 RELEASE = {"meta.helm.sh/release-name": "shop"}
@@ -74,6 +74,16 @@ def reason(state="Complete", shape=None, options=None, namespace_annotations=Non
         ("Complete", {"annotations": {"fleetkeep/keep": "false"}}, EVERYTHING, "ttl_expired"),
         ("Complete", {"finished": ago(hours=-1)}, {**EVERYTHING, "min_age": "0"}, "not_expired"),
         ("Complete", {}, {**EVERYTHING, "min_age": "forever"}, "too_young"),
+        ("Complete", {"annotations": {TTL: "1 week"}}, {**EVERYTHING, **SHORTEST}, "not_expired"),
+        ("Complete", {"annotations": {TTL: "1h"}}, {"default_ttl": "1 week"}, "not_expired"),
+        ("Complete", {"annotations": {TTL: "1h"}}, {"ttl_annotation": TTL}, "ttl_expired"),
+        ("Complete", {"annotations": {TTL: "soon"}}, EVERYTHING, "invalid_ttl"),
+        ("Failed", {"annotations": {TTL: "forever", FAILED_TTL: "1h"}}, {}, "ttl_forever"),
+        ("Failed", {"ttl": "90 days"}, EVERYTHING, "not_expired"),
+        ("Failed", {"ttl": "1 week"}, {**EVERYTHING, "failed_ttl_from": "creation"}, "not_expired"),
+        ("Failed", {"ttl": "90 days", "annotations": {FAILED_TTL: "1h"}}, {}, "ttl_expired"),
+        ("Failed", {"ttl": "1h"}, {"default_ttl_failed": "1 week"}, "not_expired"),
+        (None, {"ttl": "2 years"}, EVERYTHING, "not_expired"),
     ],
 )
 def test_one_job(state, shape, options, expected):
@@ -93,6 +103,9 @@ def test_one_job(state, shape, options, expected):
         ({"fleetkeep/ttl": "soon"}, "Complete", {}, EVERYTHING, "invalid_ttl"),
         ({"fleetkeep/ttl": "soon"}, "Complete", {"ttl": "1h"}, {}, "ttl_expired"),
         ({"ttl": "1h"}, "Complete", {}, {}, "no_ttl"),
+        ({TTL: "90 days"}, "Failed", {}, EVERYTHING, "not_expired"),
+        ({TTL: "90 days", FAILED_TTL: "1h"}, "Failed", {}, {}, "ttl_expired"),
+        ({FAILED_TTL: "1h"}, "Failed", {"ttl": "90 days"}, {}, "not_expired"),
         ({"fleetkeep/keep": "true"}, "Complete", {"ttl": "1h"}, {}, "marked_keep"),
     ],
 )
@@ -118,6 +131,28 @@ def test_keep_last_spares_the_newest_of_each_family_and_state():
     spared = {f"{prefix}{age}" for prefix in ("labelled", "failed", "elsewhere", "generated") for age in (1, 2)}
     assert {name for name, why in found.items() if why == "keep_last"} == spared
     assert {why for name, why in found.items() if name not in spared} == {"ttl_expired"}
+
+
+def test_an_owner_forms_a_family_and_what_kubernetes_removes_takes_no_place():
+    owner = {"ownerReferences": [{"kind": "Backup", "name": "db", "uid": "1"}]}
+    manifests = [
+        namespace("a"),
+        job("a", "newest", finished=ago(days=1), spec={"ttlSecondsAfterFinished": 9**9}, **owner),
+        *(job("a", f"old{age}", finished=ago(days=age), **owner) for age in (2, 3)),
+    ]
+
+    plan = plan_for("job_reaper", manifests, **EVERYTHING, keep_last=1, include_owned=True)
+
+    assert verdicts(plan) == {"newest": "left_to_kubernetes", "old2": "keep_last", "old3": "ttl_expired"}
+    assert plan.warnings == []
+
+
+def test_a_group_by_label_that_no_job_has_warns():
+    manifests = [namespace("a"), *(job("a", f"j{age}", finished=ago(days=age), generateName="j") for age in (1, 2))]
+
+    (warning,) = plan_for("job_reaper", manifests, **EVERYTHING, keep_last=1, group_by_label="aap").warnings
+
+    assert "No Job has the label aap" in warning
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,9 @@ from typing import Any
 
 from .._common.errors import Failure
 from .._common.files import MEBIBYTE, read_text
+from .._common.yaml_limits import check_size
 
 MAX_BYTES = 16 * MEBIBYTE
-_MAX_DEPTH = 100
 DEFAULT_PATH = "~/.kube/config"
 _PATH_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
 
@@ -100,11 +100,7 @@ def _parse(text: str, path: str) -> object:
     # The base loader leaves scalars as text, where YAML 1.1 would convert a context named `no` or `010`.
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
-        depth = 0
-        for event in yaml.parse(text, loader):  # libyaml's loader recurses in C, and would crash the process
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > _MAX_DEPTH:
-                raise Failure(f"The kubeconfig {path} is nested too deeply: the limit is {_MAX_DEPTH} levels.")
+        check_size(text, f"The kubeconfig {path}")
         document = yaml.load(text, loader)
     except yaml.YAMLError as error:
         # PyYAML's own message quotes the line, which may hold a token.

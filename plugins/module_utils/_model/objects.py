@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -70,6 +71,8 @@ class Obj(Generic[Facts]):
     owners: Sequence[Owner] = ()
     finalizers: Sequence[str] = ()
     _facts: Any = None
+    managers: tuple[str, ...] = ()
+    """The field managers that have written to it, other than to its status."""
 
     @classmethod
     def read(
@@ -95,6 +98,7 @@ class Obj(Generic[Facts]):
             [Owner(o["kind"], o["name"], o["uid"], bool(o.get("controller"))) for o in owners] if owners else (),
             meta.get("finalizers") or (),
             found,
+            _shared(tuple(m.get("manager", "") for m in meta.get("managedFields") or () if "subresource" not in m)),
         )
 
     @property
@@ -141,6 +145,12 @@ class Obj(Generic[Facts]):
 
     def __str__(self) -> str:
         return f"{self.resource.kind} {self.namespace + '/' if self.namespace else ''}{self.name}"
+
+
+@lru_cache(maxsize=256)
+def _shared(value: tuple[str, ...]) -> tuple[str, ...]:
+    """One copy for all the objects that have it."""
+    return value
 
 
 def _only(keys: Container[str] | None, values: Mapping[str, str] | None) -> Mapping[str, str]:

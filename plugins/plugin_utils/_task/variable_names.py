@@ -45,11 +45,11 @@ def check(variables: Variables, module_defaults: Any, *, strict_for: Collection[
             )
     warnings = []
     for name in filter(_is_unknown, variables.raw):
-        meant, module = _probably_meant(name, variables)
+        meant, concerns_the_task = _probably_meant(name, variables, strict_for)
         if not (meant or name.startswith("fleetkeep_")) or _reaches_an_option(name, meant, variables, module_defaults):
             continue
         problem = f"`{name}` is not a variable of fleetkeep"
-        if meant and strict_for and (module is None or module in strict_for):
+        if strict_for and concerns_the_task:
             raise Failure(f"{problem}. Did you mean `{meant}`? If it is your own, rename it.")
         warnings.append(f"{problem}, and has no effect." + (f" Did you mean `{meant}`?" if meant else ""))
     return warnings
@@ -83,12 +83,16 @@ def _without_prefix(name: str) -> str | None:
     return rest if rest and nearest(prefix, ["fleetkeep"]) else None
 
 
-def _probably_meant(name: str, variables: Variables) -> tuple[str | None, str | None]:
-    """A variable that is unset, and the module that it belongs to, if to one."""
-    for meant, module in _near_variables(str(_without_prefix(name))):
-        if f"fleetkeep_{meant}" not in variables or meant.startswith("protected_namespaces"):  # those add up
-            return f"fleetkeep_{meant}", module
-    return None, None
+def _probably_meant(name: str, variables: Variables, modules: Collection[str]) -> tuple[str | None, bool]:
+    """A variable that is unset, and whether it concerns these modules."""
+    rest = str(_without_prefix(name))
+    candidates = [
+        (module is None or module in modules, difflib.SequenceMatcher(None, rest, meant).ratio(), f"fleetkeep_{meant}")
+        for meant, module in _near_variables(rest)
+        if f"fleetkeep_{meant}" not in variables or meant.startswith("protected_namespaces")  # those add up
+    ]
+    concerns, _likeness, meant = max(candidates, default=(False, 0, None))
+    return meant, concerns
 
 
 def _near_variables(rest: str) -> Iterator[tuple[str, str | None]]:

@@ -11,6 +11,7 @@ import yaml
 from ansible.module_utils.parsing.convert_bool import boolean
 
 from ...module_utils._common.errors import Failure
+from ...module_utils._common.yaml_limits import check_size
 
 
 class Variables:
@@ -49,7 +50,8 @@ class Variables:
     def mapping(self, name: str) -> dict[str, Any]:
         value = self.get(name) or {}
         if isinstance(value, str):  # a survey's answer, or `-e name=value`
-            with contextlib.suppress(yaml.YAMLError):
+            with contextlib.suppress(yaml.YAMLError, ValueError):
+                check_size(value, f"`{name}`")
                 value = self.plain(yaml.safe_load(value)) or {}
         if not isinstance(value, dict):
             raise Failure(f"`{name}` must be a mapping of options, not {type(value).__name__}.")

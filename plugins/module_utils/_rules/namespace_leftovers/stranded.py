@@ -13,10 +13,12 @@ from typing import Any
 from ..._model.decisions import Attention, Create, Decision, Delete, Kept, Step
 from ..._model.marks import RECREATED
 from ..._model.objects import Obj
+from ..._model.view import Query, View, read_all
+from ..shared.recreators import who_recreates
 from .findings import Objects, condensed, held_by_finalizers, release, some
 from .must_stay import MustStay
 from .scan import Scan
-from .task import EVENTS
+from .task import DATA, EVENTS
 from .webhooks import Webhooks
 
 _DELETE, _RECREATE, _RELEASE, _DELETE_AGAIN = range(4)
@@ -36,6 +38,14 @@ def decide(scan: Scan, must_stay: MustStay, webhooks: Webhooks) -> Iterator[Deci
         yield from _Leftovers(scan, must_stay, webhooks, namespace).while_gone()
     for namespace in scan.recreated.values():
         yield from _Leftovers(scan, must_stay, webhooks, namespace).once_recreated()
+
+
+def _taken_over_by(namespace: Obj[Any]) -> str | None:
+    """Whoever has applied the re-created namespace wants it, whatever it was made for."""
+    if namespace.owners:
+        return f"{namespace.owners[0].kind} {namespace.owners[0].name}"
+    applied = "kubectl-client-side-apply" in namespace.managers or "kubectl" in namespace.managers
+    return who_recreates(namespace) or ("kubectl apply" if applied else None)
 
 
 class _Leftovers:
@@ -104,7 +114,14 @@ class _Leftovers:
             "it was re-created only for the repair",
             since=since,
             step=self._step(_DELETE_AGAIN),
+            last_check=self._holds_no_data,
         )
+
+    def _holds_no_data(self, view: View) -> bool:
+        """A scan of every kind takes a while, so the kinds that hold data are listed once more, last."""
+        kinds = (resource for resource in self._scan.catalog.resources if resource.name in DATA)
+        lists = read_all(view, *(Query(resource, namespace=self._namespace.name) for resource in kinds))
+        return all(obj.deleted for objects in lists for obj in objects)
 
     def _obstacles(self, doomed: Objects) -> Iterator[Attention]:
         """Deleting the namespace again takes everything in it, so all of that must be meant to go."""
@@ -112,6 +129,8 @@ class _Leftovers:
             yield self._blocked("not every kind could be listed (see scan_incomplete)", [])
         if hold := self._scan.view.scope.hold(self._namespace.name, self._scan.view.now):
             yield self._blocked(f"it is {hold.why}", [])
+        if claim := _taken_over_by(self._namespace):
+            yield self._blocked(f"{claim} has taken it over since. To keep it, remove its annotation {RECREATED}", [])
         causes: dict[str, list[Obj[Any]]] = {}
         going = set(doomed)
         for obj in self._objects:
