@@ -6,7 +6,7 @@ metadata:
   labels: {app.kubernetes.io/name: fleetkeep}
 rules:
   - {apiGroups: [""], resources: [namespaces], verbs: [get, list]}
-  - {apiGroups: [sparkoperator.k8s.io], resources: [sparkapplications], verbs: [list]}
+  - {apiGroups: [sparkoperator.k8s.io, spark.apache.org], resources: [sparkapplications], verbs: [list]}
   # To see the drivers' labels, and which drivers hold up a drain.
   - {apiGroups: [""], resources: [pods, nodes], verbs: [list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
@@ -18,10 +18,10 @@ metadata:
   labels: {app.kubernetes.io/name: fleetkeep}
 rules:
   - {apiGroups: [""], resources: [namespaces], verbs: [get, list]}
-  - {apiGroups: [sparkoperator.k8s.io], resources: [sparkapplications], verbs: [list]}
+  - {apiGroups: [sparkoperator.k8s.io, spark.apache.org], resources: [sparkapplications], verbs: [list]}
   # To see the drivers' labels, and which drivers hold up a drain.
   - {apiGroups: [""], resources: [pods, nodes], verbs: [list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list, create, patch, delete]}
   # Where OwnerReferencesPermissionEnforcement is on (OpenShift), to name the application as the owner.
-  - {apiGroups: [sparkoperator.k8s.io], resources: [sparkapplications/finalizers], verbs: [update]}
+  - {apiGroups: [sparkoperator.k8s.io, spark.apache.org], resources: [sparkapplications/finalizers], verbs: [update]}
   - {apiGroups: [""], resources: [events], verbs: [create]}

@@ -8,9 +8,8 @@ DOCUMENTATION = r"""
 module: driver_pdb
 short_description: Protect Spark drivers from node drains
 description:
-  - Keeps a PodDisruptionBudget on the driver of each SparkApplication that opts in, until it is C(COMPLETED), C(FAILED)
-    or C(SUSPENDED).
-  - It is for clusters whose spark-operator cannot do that (up to v2.5.2) or has it switched off.
+  - Keeps a PodDisruptionBudget on the driver of each SparkApplication that opts in, until it has ended or is suspended.
+  - It is for Apache's Spark operator, and for Kubeflow's where that cannot do it (up to v2.5.2) or has it switched off.
   - A driver is unprotected until the next run, so schedule this module every minute.
   - It never writes to a SparkApplication or to anyone else's PDB, and creates none where another PDB selects the
     driver. The operator's own PDB counts as protection, and is removed only when its application ends, or no longer
@@ -35,8 +34,14 @@ options:
     type: str
     choices:
       opted_in: Those that say true.
-      all: All but those that say false. These PDBs outlive later runs with V(opted_in).
+      all: All but those that say false. These PDBs outlive later runs with V(opted_in), until O(protect_for) ends.
     default: opted_in
+  protect_for:
+    description:
+      - With O(protect=all), a duration after which any run removes the PDBs of the drivers that have not opted in.
+      - Running the task again starts it anew, once a tenth of it has passed.
+    type: str
+    version_added: 1.1.0
   state:
     description:
       - V(absent) removes every PDB that this module made, so that a drain can go ahead. Pause the schedule first.
@@ -65,6 +70,11 @@ EXAMPLES = r"""
     max_protection: 12 hours
     unhealthy_pod_eviction_policy: AlwaysAllow
 
+- name: Protect every driver during a node upgrade
+  fleetkeep.k8s.driver_pdb:
+    protect: all
+    protect_for: 6 hours
+
 - name: Let the drain go ahead
   fleetkeep.k8s.driver_pdb:
     state: absent
@@ -82,6 +92,7 @@ CLEANUP = Cleanup(
     {
         "enabled": {"type": "bool", "default": True},
         "protect": {"type": "str", "choices": ["opted_in", "all"], "default": "opted_in"},
+        "protect_for": {"type": "str"},
         "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
         "unhealthy_pod_eviction_policy": {"type": "str", "choices": ["AlwaysAllow", "IfHealthyBudget"]},
         "max_protection": {"type": "str"},

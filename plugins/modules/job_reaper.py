@@ -51,8 +51,9 @@ options:
     default: failure
   unfinished_ttl:
     description:
-      - Also delete Jobs this long after their creation if they never finished, are not suspended and have no active
-        pod.
+      - Also delete Jobs that never finished, once nothing has happened to them for this long.
+      - It takes no Job that has a pod, is suspended, has C(parallelism=0), is run by another controller
+        (C(managedBy)), or may be waiting for its next pod, and none before its own TTL.
     type: str
   min_age:
     description: Nothing that finished more recently than this goes, since Helm or a script may still be waiting for it.
@@ -73,16 +74,25 @@ options:
     description: Also delete Jobs that have an owner, such as a CronJob.
     type: bool
     default: false
+  include_manual_runs:
+    description: Also delete Jobs that were made from a CronJob by hand, and that it owns but does not control or clean.
+    type: bool
+    default: false
+    version_added: 1.1.0
+  include_hooks:
+    description: Also delete Argo CD's hooks. It makes them anew for each sync, so deleting one does not run it again.
+    type: bool
+    default: false
+    version_added: 1.1.0
   include_gitops:
     description:
-      - Also delete Jobs that Argo CD or Flux track, and those of a Helm release that are not hooks.
-      - The next sync or upgrade re-creates such a Job, which B(runs it again).
+      - Also delete Jobs that a deployment tool manages, such as Argo CD, Flux, Helm, Terraform or Crossplane.
+      - The next sync, upgrade or apply re-creates such a Job, which B(runs it again).
     type: bool
     default: false
   gitops_markers:
     description:
-      - More label or annotation keys that mark a Job as tracked.
-      - Argo CD 2 uses C(app.kubernetes.io/instance), which is not built in because most Helm charts set it too.
+      - More label or annotation keys that mark a Job as one that a deployment tool would re-create.
     type: list
     elements: str
   propagation_policy:
@@ -129,7 +139,7 @@ RETURN = r""" # """
 
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._rules.job_reaper import JobReaper
+from ..module_utils._rules.job_reaper.rules import JobReaper
 
 CLEANUP = Cleanup(
     "job_reaper",
@@ -145,6 +155,8 @@ CLEANUP = Cleanup(
         "keep_last": {"type": "int", "default": 0},
         "group_by_label": {"type": "str"},
         "include_owned": {"type": "bool", "default": False},
+        "include_manual_runs": {"type": "bool", "default": False},
+        "include_hooks": {"type": "bool", "default": False},
         "include_gitops": {"type": "bool", "default": False},
         "gitops_markers": {"type": "list", "elements": "str"},
         "propagation_policy": {"type": "str", "choices": ["Background", "Foreground"], "default": "Background"},

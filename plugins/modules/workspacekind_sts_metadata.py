@@ -25,6 +25,14 @@ options:
     description: The WorkspaceKinds. Unset means all. One that is missing fails the task.
     type: list
     elements: str
+  pod_config:
+    description:
+      - The ids of podConfigs. The keys are set in these, and not for the whole kind, so that only the Workspaces that
+        use one get them. A podConfig's key wins over the kind's.
+      - The task fails if no chosen kind has one of them, or if the CRD lacks C(statefulSetMetadata) in a podConfig.
+    type: list
+    elements: str
+    version_added: 1.1.0
   labels:
     description:
       - Labels to set. Values must be strings, so quote numbers and booleans.
@@ -88,7 +96,9 @@ EXAMPLES = r"""
 
 RETURN = r"""
 workspace_kinds:
-  description: Each chosen kind's C(labels) and C(annotations) after the run, by name.
+  description:
+    - Each chosen kind's C(labels) and C(annotations) after the run, by name.
+    - Where podConfigs have keys of their own, C(pod_configs) has them by id.
   returned: when the cluster was read
   type: dict
   sample: {jupyterlab: {labels: {example.org/cost-centre: "4711"}, annotations: {}}}
@@ -103,6 +113,7 @@ CLEANUP = Cleanup(
     WorkspaceKindStsMetadata,
     {
         "name": {"type": "list", "elements": "str"},
+        "pod_config": {"type": "list", "elements": "str"},
         "labels": {"type": "dict"},
         "annotations": {"type": "dict"},
         "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
@@ -111,7 +122,7 @@ CLEANUP = Cleanup(
         "fallback": {"type": "str", "choices": ["fail", "admission_policy"], "default": "fail"},
         "force": {"type": "bool", "default": False},
     },
-    restraints=("name", "sync"),
+    restraints=("name", "pod_config", "sync"),
     switched_on_by=("labels", "annotations"),
 )
 

@@ -1,20 +1,17 @@
 """Every way of logging in, against the real server."""
 
 import base64
-import contextlib
 import json
-import select
-import socket
-import socketserver
 import sys
-import threading
 
 import pytest
 
 from tests.support.accounts import limited_user, rule
+from tests.support.ansible import both_ways
 from tests.support.audit import audited
 from tests.support.hooks import before_first_write
 from tests.support.scenarios import SCENARIOS
+from tests.support.tunnel import Tunnel
 from tools.lab import objects
 from tools.lab.api import wait_until
 from tools.lab.controlplane import free_port
@@ -132,29 +129,37 @@ def test_impersonation_of_a_user_and_several_groups(api, cluster, keeper, users,
 
 
 def test_an_http_proxy_with_a_password_and_no_proxy(cluster, users):
-    heads = []
+    with Tunnel() as tunnel:
+        assert users(proxy=f"http://me:p%40ss@127.0.0.1:{tunnel.port}") == {"fleetkeep"}
 
-    class Tunnel(socketserver.StreamRequestHandler):
-        def handle(self):
-            heads.append(b"".join(iter(self.rfile.readline, b"\r\n")).decode())
-            with socket.create_connection(("127.0.0.1", int(cluster.server.rpartition(":")[2]))) as upstream:
-                self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
-                other = {upstream: self.connection, self.connection: upstream}
-                with contextlib.suppress(ConnectionError):
-                    while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
-                        other[ready].sendall(data)
-
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as tunnel:
-        tunnel.daemon_threads = True
-        threading.Thread(target=tunnel.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            assert users(proxy=f"http://me:p%40ss@127.0.0.1:{tunnel.server_address[1]}") == {"fleetkeep"}
-        finally:
-            tunnel.shutdown()
-
-    assert heads[0].startswith(f"CONNECT {cluster.server.removeprefix('https://')}")
-    assert base64.b64encode(b"me:p@ss").decode() in heads[0]
+    assert set(tunnel.asked) == {(cluster.server.removeprefix("https://"), "me:p@ss")}
     assert users(proxy=f"http://127.0.0.1:{free_port()}", no_proxy="example.org,127.0.0.0/8") == {"fleetkeep"}
+
+
+@both_ways
+def test_what_a_credential_plugin_says_is_shown_and_never_stored(ansible, cluster, ns, keywords):
+    """In the worker, the plugin goes on only once its device code has been read from the terminal."""
+    printed = json.dumps({"status": {"token": cluster.token}})
+    wait = "" if keywords else "until [ -e typed ]; do sleep 0.1; done; "
+    script = f"printf 'Enter the code WXYZ-%s\\033[2J' 1234 >&2; {wait}echo '{printed}'"
+    config = ansible.write("config", cluster.config({"exec": {"command": "sh", "args": ["-c", script]}}))
+    task = {"fleetkeep.k8s.role": {"module": "job_reaper"}, **keywords}
+    variables = {"fleetkeep_kubeconfig": config, "fleetkeep_namespaces": [ns], "fleetkeep_report_dir": "out"}
+    play = {
+        "hosts": "localhost",
+        "gather_facts": False,
+        "vars": variables,
+        "tasks": [task, {"fleetkeep.k8s.report": {}}],
+    }
+
+    with ansible.start("ansible-playbook", "-v", ansible.write("play.yml", [play])) as playbook:
+        line = next(line for line in playbook.stdout if "WXYZ-1234" in line)
+        ansible.write("typed", "")
+        rest = playbook.stdout.read()
+
+    assert (playbook.returncode, line) == (0, "[localhost] job_reaper: Enter the code WXYZ-1234\\x1b[2J\n")
+    stored = [path.read_text() for path in (ansible.folder / "out").rglob("*") if path.is_file()]
+    assert not any("WXYZ" in text for text in (rest, *stored))
 
 
 @pytest.mark.parametrize("module", SCENARIOS)

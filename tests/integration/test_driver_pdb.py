@@ -249,3 +249,36 @@ def test_through_ansible_the_diff_shows_the_pdb_that_the_run_then_makes(api, ns,
 
     assert ansible.task(MODULE, options)["changed"]
     assert list(pdbs(api, ns)) == ["app-driver"]
+
+
+def test_protect_for_ends_in_any_later_run_and_a_repeat_starts_it_anew(api, ns, keeper, tmp_path):
+    api.create(spark_application(ns, "silent", spec={}))
+    api.create(spark_application(ns, "asks"))
+    upgrade = {"protect": "all", "protect_for": "6 hours"}
+
+    def made(**span):
+        for pdb in pdbs(api, ns).values():
+            api.patch(pdb, {"metadata": {"annotations": {"fleetkeep/protect-from": objects.ago(**span)}}})
+
+    keeper.preview(MODULE, **upgrade, plan_out=tmp_path / "plan")
+    assert keeper.converge(MODULE, **upgrade, approved_plan=tmp_path / "plan")["summary"]["changes"] == 2
+    expires = {entry["name"]: entry["expires"] for entry in keeper.converge(MODULE)["kept"]}
+    assert expires["asks"] is None
+    assert objects.ago(minutes=-350) < expires["silent"] < objects.ago(minutes=-361)
+
+    made(hours=7)
+    assert set(reasons(keeper.converge(MODULE, **upgrade)["changes"]).values()) == {"pdb_outdated"}
+    assert not keeper.converge(MODULE)["changed"]
+
+    made(hours=7)
+    assert reasons(keeper.converge(MODULE)["changes"]) == {"silent-driver": "protect_for_ended"}
+    assert "needs `protect: all`" in keeper.refusal(MODULE, protect_for="1h")
+
+
+def test_protect_all_without_protect_for_lasts_as_long_as_the_application(api, ns, keeper):
+    api.create(spark_application(ns, "silent", spec={}))
+    keeper.converge(MODULE, protect="all", protect_for="1 hour")
+
+    keeper.converge(MODULE, protect="all")
+
+    assert [entry["expires"] for entry in keeper.converge(MODULE)["kept"]] == [None]

@@ -7,6 +7,7 @@ from tests.support.accounts import limited_user, rule
 from tests.support.engine import reasons
 from tests.support.spark import APP_NAME, NO, driver, evict, pdbs
 from tools.lab import objects
+from tools.lab.api import wait_until
 from tools.lab.objects import spark_application
 
 MODULE = "driver_pdb"
@@ -160,3 +161,16 @@ def test_a_role_in_one_namespace_is_enough_and_what_it_cannot_see_is_a_warning(a
     assert no_nodes.startswith("Cordons are not checked.")
     assert "nodes" in no_nodes
     assert (result["attention"], list(pdbs(api, ns))) == ([], ["app-driver"])
+
+
+def test_another_pdb_that_lets_a_driver_go_needs_attention_while_it_does(api, ns, keeper):
+    pods = [api.create(driver(ns, name)) for name in "ab"]
+    for name in "ab":
+        api.create(spark_application(ns, name))
+    theirs = api.create(objects.pdb(ns, "theirs", ALL_DRIVERS))
+    wait_until(lambda: api.get(theirs)["status"]["disruptionsAllowed"], "the disruption controller")
+
+    assert keeper.converge(MODULE)["reasons"] == {"other_pdb_allows_eviction": 2}
+    assert evict(api, pods[0]) == 201
+    assert keeper.converge(MODULE)["reasons"] == {"protected_by_other": 2}
+    assert evict(api, pods[1]) == 429

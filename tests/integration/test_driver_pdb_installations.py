@@ -22,7 +22,10 @@ def cluster():
 def test_without_the_operator_nothing_changes_and_the_message_says_why(bare_cluster):
     result = Keeper(bare_cluster).converge(MODULE)
     assert not result["changed"]
-    assert result["msg"] == "spark-operator is not installed (no sparkapplications.sparkoperator.k8s.io)"
+    assert (
+        result["msg"]
+        == "spark-operator is not installed (no sparkapplications.sparkoperator.k8s.io or spark.apache.org)"
+    )
 
 
 @pytest.mark.crds

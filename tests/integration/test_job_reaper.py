@@ -1,9 +1,11 @@
 """job_reaper on a real API server."""
 
+import json
 import time
 from email.utils import formatdate
 
 import pytest
+import urllib3
 
 from tests.support.audit import audited
 from tests.support.engine import outcomes, reasons
@@ -208,3 +210,33 @@ def test_a_namespace_lends_its_ttl(api, keeper, prefix):
 
     assert {entry["name"]: entry["expires"] for entry in result["kept"]}["failed"] == "2026-01-08T00:00:00Z"
     assert outcomes(keeper.converge("job_reaper", default_ttl="1 year")) == {"succeeded": "done", "failed": "done"}
+
+
+def test_the_server_records_terraform_by_its_user_agent_and_that_keeps_the_job(api, cluster, keeper, ns):
+    """Its provider names no field manager, and sets no label."""
+    body = {key: value for key, value in job(ns, "migrate", ttl="1h").items() if key != "status"}
+    headers = {"Authorization": f"Bearer {cluster.token}", "User-Agent": "HashiCorp/1.0 Terraform/1.9.0"}
+    url = f"{cluster.server}/apis/batch/v1/namespaces/{ns}/jobs"
+    with urllib3.PoolManager(ca_certs=str(cluster.ca_cert)) as pool:
+        pool.urlopen("POST", url, body=json.dumps(body), headers={**headers, "Content-Type": "application/json"})
+    api.set_status(body, job(ns, "migrate")["status"])
+
+    (kept,) = keeper.converge("job_reaper")["kept"]
+
+    assert (kept["reason"], kept["detail"].partition(" would")[0]) == ("gitops", "Terraform (field manager HashiCorp)")
+
+
+def test_a_job_whose_pod_has_just_failed_is_not_abandoned(api, keeper, ns):
+    api.create(job(ns, "backing-off", None, status={"failed": 3}))
+    options = {"unfinished_ttl": "0", "min_age": "0"}
+
+    assert keeper.converge("job_reaper", **options)["reasons"] == {"between_pods": 1}
+    assert keeper.preview("job_reaper", **options, as_of="16 minutes")["reasons"] == {"unfinished_expired": 1}
+
+
+def test_a_job_that_a_finalizer_has_held_for_an_hour_needs_attention(api, keeper, ns):
+    api.delete(api.create(job(ns, "held", finalizers=["example.org/leaked"])))
+
+    (entry,) = keeper.preview("job_reaper", as_of="61 minutes")["attention"]
+
+    assert "the finalizer example.org/leaked still holds it" in entry["detail"]

@@ -43,7 +43,9 @@ def messy():
     with ControlPlane("messy") as plane:
         api = plane.api
         crds.create(api, crds.small("LocalQueue", "kueue.x-k8s.io", ["v1beta1"]))
+        crds.create(api, crds.of_apache_spark())
         mess.make(api)
+        api.create(objects.apache_spark_application("etl", "apache", annotations={"fleetkeep/driver-pdb": "true"}))
         api.create(objects.manifest("v1", "Node", None, "draining", {"spec": {"unschedulable": True}}))
         driver = {"phase": "Running", "node": "draining", "labels": objects.driver_labels("clickstream")}
         api.create(objects.pod("etl", "clickstream-driver", **driver))

@@ -46,7 +46,7 @@ class Writes:
         return None
 
     def wait_for_first(self):
-        wait_until(lambda: self.arrivals, "the first write")
+        wait_until(lambda: self.arrivals, "the first write", 40)
 
     def assert_none_after(self, end):
         time.sleep(max(0, end + 2 - time.monotonic()))

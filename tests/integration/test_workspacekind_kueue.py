@@ -1,12 +1,16 @@
 """The Kueue guard. Only Kueue's API is installed, and no controller resets the StatefulSets' ready replicas."""
 
+from contextlib import contextmanager, suppress
+
 import pytest
 
+from plugins.module_utils._common.fields import holds
 from plugins.module_utils._engine.write import read_back, rounds
 from tests.support.engine import reasons
 from tests.support.keeper import Keeper
 from tests.support.workspaces import MODULE, PRIORITY, QUEUE, Lab, install_crds, install_kueue
-from tools.lab import objects
+from tools.lab import crds, objects
+from tools.lab.api import ApiError, wait_until
 from tools.lab.controlplane import ControlPlane
 
 READY = {"replicas": 1, "readyReplicas": 1}
@@ -108,3 +112,74 @@ def test_undo_changes_a_queue_back_only_while_paused(api, cluster, lab_with, tmp
     api.set_status(stateful_set, {"readyReplicas": 0})
     Keeper(cluster).converge("undo", journal=journal)
     assert lab.labels(stateful_set) == {QUEUE: "cpu"}
+
+
+def test_a_workspace_that_is_starting_counts_as_running(lab_with):
+    lab, _stateful_set = lab_with({}, running=False)
+    lab.workspace("starting", replicas=1)
+    assert f"Pause these first: {lab.name}/starting." in lab.keeper.refusal(MODULE, labels={QUEUE: "gpu"})
+
+
+def test_only_the_workspaces_that_a_change_reaches_are_guarded(api, lab_with):
+    lab, on_cpu = lab_with({}, running=True)
+    on_gpu = lab.workspace("g", meta={"pod_config": "gpu"})
+    lab.keeper.converge(MODULE, pod_config="gpu", labels={QUEUE: "gpu"})
+    assert (lab.labels(on_cpu), lab.labels(on_gpu)) == ({}, {QUEUE: "gpu"})
+
+    api.set_status(on_gpu, READY)
+    api.set_status(on_cpu, {"readyReplicas": 0})
+    lab.keeper.converge(MODULE, labels={QUEUE: "cpu"})
+    for task in ({"labels": {QUEUE: "other"}}, {"labels": {QUEUE: ""}, "state": "absent"}):
+        assert f"Pause these first: {lab.name}/g." in lab.keeper.refusal(MODULE, pod_config="gpu", sync=False, **task)
+
+
+def fields(**properties):
+    return {"type": "object", "properties": properties}
+
+
+FLAVORS = {"type": "array", "items": fields(name={"type": "string"})}
+WITH_TOPOLOGY = {"type": "array", "items": fields(topology=fields())}
+
+
+@pytest.mark.parametrize(
+    ("spec", "status", "allowed"),
+    [
+        (fields(), fields(flavors=FLAVORS), set()),
+        (fields(), fields(flavors=WITH_TOPOLOGY), {(QUEUE, False)}),
+        (fields(fairSharing=fields()), fields(flavors=WITH_TOPOLOGY), {(QUEUE, False), (PRIORITY, False)}),
+    ],
+    ids=["0.9 and 0.10", "0.11", "0.12 to 0.14"],
+)
+def test_older_kueues_allow_fewer_changes(api, lab_with, spec, status, allowed):
+    lab, stateful_set = lab_with({QUEUE: "a", PRIORITY: "a"}, running=False)
+    older, found = crds.small("LocalQueue", "kueue.x-k8s.io", ["v1beta1"], spec, status), set()
+
+    with kueue_replaced_by(api, older):
+        for running in (False, True):
+            api.set_status(stateful_set, READY if running else {})
+            results = {key: lab.keeper.run(MODULE, check=True, labels={key: "b"}) for key in (QUEUE, PRIORITY)}
+            found |= {(key, running) for key, result in results.items() if not result.get("failed")}
+            assert all("Kueue" in result["msg"] for result in results.values() if result.get("failed"))
+
+    assert found == allowed
+
+
+@contextmanager
+def kueue_replaced_by(api, crd):
+    def published():
+        with suppress(ApiError):
+            schemas = api.request("GET", "/openapi/v3/apis/kueue.x-k8s.io/v1beta1")["components"]["schemas"]
+            wanted = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]
+            served = schemas["io.x-k8s.kueue.v1beta1.LocalQueue"]["properties"]
+            return holds(served, wanted) and "v1beta2" not in str(api.request("GET", "/apis/kueue.x-k8s.io"))
+
+    api.delete(crd)
+    api.wait_gone(crd)
+    crds.create(api, crd)
+    wait_until(published, "the older schema")
+    try:
+        yield
+    finally:
+        api.delete(crd)
+        api.wait_gone(crd)
+        install_kueue(api)

@@ -78,6 +78,8 @@ def test_without_the_field_or_the_feature_the_task_fails_and_says_what_to_do():
         assert "Upgrade Kubeflow Notebooks beyond v2.0.0-beta.0, or set `fallback: admission_policy`" in message
         message = lab.keeper.refusal(MODULE, labels={"a": "1"}, fallback="admission_policy")
         assert all(flag in message for flag in FEATURE)
+        message = lab.keeper.refusal(MODULE, labels={"a": "1"}, pod_config="gpu", fallback="admission_policy")
+        assert "has no spec.statefulSetMetadata in a podConfig" in message
         assert not lab.keeper.converge(MODULE, state="absent", labels={"a": ""})["changed"]
 
 

@@ -13,6 +13,13 @@ AS_A_MODULE = {"environment": {"PYTHONHASHSEED": "0"}}
 both_ways = pytest.mark.parametrize("keywords", [{}, AS_A_MODULE], ids=["in the worker", "as a module"])
 
 
+class _Process(subprocess.Popen):
+    def __exit__(self, error_type, *details):
+        if error_type:  # a test that has failed must not wait for a playbook that is stalled
+            self.kill()
+        return super().__exit__(error_type, *details)
+
+
 @dataclass
 class Ansible:
     env: dict
@@ -20,7 +27,7 @@ class Ansible:
 
     def start(self, *command, env=None):
         """Start a command, with stderr joined to stdout."""
-        return subprocess.Popen(
+        return _Process(
             [str(part) for part in command],
             cwd=self.folder,
             env={**self.env, **{name: str(value) for name, value in (env or {}).items()}},

@@ -24,7 +24,7 @@ def validated(module, options):
 
 def run_engine(module, options, *, check=False, env=None):
     environ = {**os.environ, **(env or {})}
-    return Run(cleanup_of(module), validated(module, options), environ, check, Caller(with_diff=True)).execute()
+    return Run(cleanup_of(module), validated(module, options), environ, check, Caller(with_diff=True)).execute(print)
 
 
 def run_with_limit(module, options, folder, limit, most):

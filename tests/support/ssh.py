@@ -1,12 +1,10 @@
 """A real sshd on loopback, so that a module can run at the far end of a connection."""
 
-import getpass
 import os
 import socket
 import subprocess
 import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 from tools.lab import binaries
 from tools.lab.api import wait_until
@@ -22,10 +20,13 @@ def ssh_server(folder):
     settings = [f"ListenAddress 127.0.0.1:{port}", f"HostKey {folder}/host", f"AuthorizedKeysFile {folder}/user.pub"]
     settings += ["StrictModes no", "PidFile none", "PasswordAuthentication no", "Subsystem sftp internal-sftp"]
     (folder / "sshd_config").write_text("\n".join(settings))
-    # Under root, sshd wants an account and a folder of its own. It gets them in a private view of the machine.
-    (folder / "passwd").write_text(Path("/etc/passwd").read_text() + "sshd:x:65533:65534::/var/empty:/bin/false\n")
+    # sshd needs accounts and a folder. It gets the test's own, in a private view of the machine.
+    accounts = [
+        f"tester:*:{os.geteuid()}:{os.getegid()}::{folder}:/bin/sh",
+        "sshd:*:65533:65534::/var/empty:/bin/false",
+    ]
+    (folder / "passwd").write_text("\n".join(accounts))
     private = ["--tmpfs", "/var", "--dir", "/var/empty", "--ro-bind", folder / "passwd", "/etc/passwd"]
-    private += ["--ro-bind", "/dev/null", "/etc/shadow"]
     bwrap = binaries.from_conda_forge("bubblewrap", "bubblewrap") / "bwrap"
     command = [
         bwrap,
@@ -34,7 +35,7 @@ def ssh_server(folder):
         "/",
         "--unshare-pid",
         "--die-with-parent",
-        *(private if os.geteuid() == 0 else ()),
+        *private,
     ]
     with subprocess.Popen(
         [*command, programs / "sshd", "-D", "-E", folder / "log", "-f", folder / "sshd_config"]
@@ -44,13 +45,14 @@ def ssh_server(folder):
             yield {
                 "ansible_host": "127.0.0.1",
                 "ansible_port": port,
-                "ansible_user": getpass.getuser(),
+                "ansible_user": "tester",
                 "ansible_ssh_executable": programs / "ssh",
                 "ansible_ssh_transfer_method": "piped",
                 "ansible_ssh_private_key_file": folder / "user",
                 "ansible_ssh_common_args": f"-F none -o StrictHostKeyChecking=no -o UserKnownHostsFile={folder}/known",
                 "ansible_control_path_dir": folder,
                 "ansible_python_interpreter": sys.executable,
+                "ansible_remote_tmp": folder / "tmp",
             }
         finally:
             server.kill()

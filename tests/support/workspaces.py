@@ -67,7 +67,7 @@ def wait_for_schema(api, *, has_field):
 
 
 def install_kueue(api):
-    crds.create(api, crds.small("LocalQueue", "kueue.x-k8s.io", ["v1beta1"]))
+    crds.create(api, crds.small("LocalQueue", "kueue.x-k8s.io", ["v1beta2", "v1beta1"]))
 
 
 def old_controller_update(api, stateful_set, *, dry_run=False):

@@ -50,7 +50,13 @@ CLUSTER = {
     "certificate-authority-data": "",
     "extensions": [{"name": "client.authentication.k8s.io/exec", "extension": {"a": 1}}],
 }
-LOGINS = [USER, {"exec": USER["exec"]}, {"tokenFile": "f", "client-certificate": "f", "client-key-data": "eA=="}]
+OIDC = {"name": "oidc", "config": {"id-token": "a.b.c"}}
+LOGINS = [
+    USER,
+    {"auth-provider": OIDC},
+    {"exec": USER["exec"]},
+    {"tokenFile": "f", "client-certificate": "f", "client-key-data": "eA=="},
+]
 KUBECONFIGS = [
     {
         "current-context": "c",
@@ -83,7 +89,7 @@ def texts_of(*pieces):
 
 def read_kubeconfig(text):
     with contextlib.suppress(Failure):
-        found = endpoint.locate({"kubeconfig_content": text}, {}, 1)
+        found = endpoint.locate({"kubeconfig_content": text}, {}, 1, print)
         Transport(found, found.login(), 1, 1).close()
 
 

@@ -34,7 +34,7 @@ def saved(tmp_path):
 
 
 def located(options, env=None):
-    found = endpoint.locate(options, {"HOME": "/nonexistent", **(env or {})}, 5)
+    found = endpoint.locate(options, {"HOME": "/nonexistent", **(env or {})}, 5, print)
     return found.server, found.login().authorization
 
 
@@ -154,8 +154,8 @@ def test_names_that_yaml_would_convert_stay_text(saved):
             "cannot be run.*Get it",
         ),
         (
-            config("one", user={"exec": {"command": "sh", "args": ["-c", "echo expired >&2; exit 3"]}}),
-            "exited with 3: expired",
+            config("one", user={"exec": {"command": "sh", "args": ["-c", "echo SECRET >&2; exit 3"]}}),
+            "exited with 3",
         ),
         (config("one", user={"exec": {"command": "echo", "args": ["SECRET"]}}), "did not print an ExecCredential"),
     ],
@@ -165,3 +165,27 @@ def test_a_broken_kubeconfig_is_explained_without_quoting_it(saved, content, cau
     with pytest.raises(Failure, match=cause) as refusal:
         located({"kubeconfig": saved("a", content)}, {"PATH": "/usr/bin:/bin"})
     assert "SECRET" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("host", "no_proxy", "direct"),
+    [
+        ("192.0.2.7", "192.0.2.0/24", True),
+        ("192.0.2.7", "192.0.3.0/24,2.7", False),
+        ("192.0.2.7", "192.0.2.7:443", True),
+        ("192.0.2.7:6443", "192.0.2.7:443", False),
+        ("[2001:db8::1]", "[2001:db8::1]:443", True),
+        ("[2001:db8::1]", "2001:db8::/32", True),
+        ("localhost", "", True),
+    ],
+)
+def test_no_proxy_takes_addresses_as_go_does(host, no_proxy, direct):
+    env = {"HTTPS_PROXY": "proxy.invalid", "NO_PROXY": no_proxy}
+
+    assert (endpoint.locate({"host": host}, env, 5, print).proxy is None) == direct
+
+
+def test_as_in_kubectl_a_kubeconfigs_token_is_not_sent_without_tls(saved):
+    plain = config("one", cluster={"server": "http://one.invalid"})
+
+    assert located({"kubeconfig": saved("a", plain)}) == ("http://one.invalid", None)

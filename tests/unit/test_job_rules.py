@@ -171,3 +171,78 @@ def test_a_group_by_label_that_no_job_has_warns():
 def test_bad_options_are_refused(options, cause):
     with pytest.raises(Failure, match=cause):
         plan_for("job_reaper", [], **options)
+
+
+def written_by(*managers, **more):
+    return {"managedFields": [{"manager": name, "operation": "Update", **more} for name in managers]}
+
+
+ARGO, HOOK = written_by("argocd-controller"), {"argocd.argoproj.io/hook": "PreSync"}
+HOOKS, MANUAL = {"include_hooks": True}, {"include_manual_runs": True}
+
+
+def owner(kind, **more):
+    return {"ownerReferences": [{"kind": kind, "name": "a", "uid": "1", **more}]}
+
+
+@pytest.mark.parametrize(
+    ("shape", "options", "expected"),
+    [
+        *((written_by(name), {}, "gitops") for name in ("HashiCorp", "Terraform", "argocd-controller", "timoni")),
+        *((written_by(name), {}, "gitops") for name in ("crossplane-kubernetes-provider", "provider-kubernetes/db")),
+        (written_by("kubectl-create", "pulumi-kubernetes-1a2b3c4d"), {}, "gitops"),
+        (written_by("kubectl-create", "helm", "OpenAPI-Generator"), {}, "ttl_expired"),
+        (written_by("HashiCorp", subresource="status"), {}, "ttl_expired"),
+        (written_by("HashiCorp"), {"include_gitops": True}, "ttl_expired"),
+        ({"annotations": {"configmanagement.gke.io/managed": "enabled"}}, {}, "gitops"),
+        ({"labels": {"kapp.k14s.io/app": "1"}}, {}, "gitops"),
+        ({"annotations": {**RELEASE, "helm.sh/hook": "test"}, **written_by("pulumi-kubernetes")}, HOOKS, "gitops"),
+        ({"annotations": HOOK, **ARGO}, {}, "gitops"),
+        ({"annotations": HOOK, **ARGO}, HOOKS, "ttl_expired"),
+        ({"annotations": HOOK, "labels": {"a/b": "c"}}, {**HOOKS, "gitops_markers": "a/b"}, "ttl_expired"),
+        ({"annotations": {"helm.sh/hook": "pre-upgrade"}, **ARGO}, HOOKS, "ttl_expired"),
+        ({"annotations": {"argocd.argoproj.io/hook": "Skip"}, **ARGO}, HOOKS, "gitops"),
+        ({"annotations": HOOK, "finalizers": ["argocd.argoproj.io/hook-finalizer"], **ARGO}, HOOKS, "gitops"),
+        (ARGO, HOOKS, "gitops"),
+        (owner("CronJob"), {}, "owned"),
+        (owner("CronJob"), MANUAL, "ttl_expired"),
+        (owner("CronJob", controller=True), MANUAL, "owned"),
+        (owner("HelmChart", controller=False), MANUAL, "owned"),
+        ({"deletionTimestamp": ago(minutes=61), "finalizers": ["example.org/leaked"]}, {}, "held_by_finalizer"),
+        ({"deletionTimestamp": ago(minutes=50), "finalizers": ["example.org/leaked"]}, {}, "being_deleted"),
+    ],
+)
+def test_a_finished_job_that_something_else_has_a_claim_on(shape, options, expected):
+    assert reason("Complete", shape, {**EVERYTHING, **options}) == expected
+
+
+def changed(**span):
+    return written_by("kube-controller-manager", subresource="status", time=ago(**span))
+
+
+STARTED = {"startTime": ago(days=300)}
+RESUMED = [{"type": "Suspended", "status": "False", "lastTransitionTime": ago(minutes=1)}]
+
+
+@pytest.mark.parametrize(
+    ("shape", "ttl", "expected"),
+    [
+        ({"status": {**STARTED, "failed": 5}, **changed(minutes=9)}, "0", "between_pods"),
+        ({"status": {**STARTED, "succeeded": 99}, **changed(seconds=1)}, "1 day", "between_pods"),
+        ({"status": {**STARTED, "conditions": RESUMED}}, "0", "between_pods"),
+        ({"status": {**STARTED, "terminating": 1}}, "0", "active"),
+        ({"status": {**STARTED, "uncountedTerminatedPods": {"failed": ["1"]}}}, "0", "active"),
+        ({"spec": {"managedBy": "kueue.x-k8s.io/multikueue"}}, "0", "managed_elsewhere"),
+        ({"spec": {"parallelism": 0}}, "0", "suspended"),
+        ({"status": {**STARTED, "failed": 1}, **changed(hours=23)}, "1 day", "not_expired"),
+        ({"status": {**STARTED, "failed": 1}, **changed(hours=25)}, "1 day", "unfinished_expired"),
+        (
+            {"spec": {"managedBy": "kubernetes.io/job-controller"}, "status": {"uncountedTerminatedPods": {}}},
+            "0",
+            "unfinished_expired",
+        ),
+        ({"ttl": "1 week", **changed(days=6)}, "1 day", "not_expired"),
+    ],
+)
+def test_unfinished_ttl_takes_only_a_job_to_which_nothing_has_happened(shape, ttl, expected):
+    assert reason(None, shape, {"unfinished_ttl": ttl, "min_age": "0", "ttl_precedence": "shortest"}) == expected

@@ -15,6 +15,7 @@ from tools.release import role_specs
 
 OURS, GROUP = "fleetkeep.k8s.job_reaper", "group/fleetkeep.k8s.all"
 EVERY_RESTRAINT = [(name, option) for name, one in CLEANUPS.items() for option in (*RESTRAINTS, *one.restraints)]
+NEVER_EMPTY = ("approved_plan", "cluster_uid", "protected_namespaces", "pod_config")
 SAMPLES = {"max_changes": 7, "max_qps": 7.0, "deadline": 7.0, "keep_last": 7, "enabled": False, "sync": False}
 SAMPLES.update({"children": ["Service"], "min_age": "7 days", "approved_plan": "/seven"})
 
@@ -126,7 +127,7 @@ def test_no_restraint_may_be_empty_in_a_flat_variable(empty):
 def test_in_a_mapping_an_empty_restraint_fails_or_leaves_the_weaker_one_or_selects_nothing(empty):
     for module, option in EVERY_RESTRAINT:
         variables = {module: {option: empty}, "defaults": {option: sample(module, option)}}
-        if option in ("approved_plan", "cluster_uid", "protected_namespaces"):
+        if option in NEVER_EMPTY:
             with pytest.raises(Failure, match="is set, but empty"):
                 of_role(module, **variables)
         elif empty == "" and option == "namespace_selector":
@@ -141,7 +142,7 @@ def test_in_a_mapping_an_empty_restraint_fails_or_leaves_the_weaker_one_or_selec
 
 def test_in_a_mapping_a_null_restraint_that_nothing_replaces_warns():
     for module, option in EVERY_RESTRAINT:
-        if option not in ("approved_plan", "cluster_uid", "protected_namespaces"):
+        if option not in NEVER_EMPTY:
             (warning,) = of_role(module, **{module: {option: None}}).caller.warnings
             assert warning.startswith(f"`{option}` in fleetkeep_{module} is set, but empty")
 

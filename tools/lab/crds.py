@@ -27,7 +27,17 @@ def _object(**properties: Json) -> Json:
 _KIT = _object(integrationKit=_object(name=_TEXT, namespace=_TEXT))
 _SPARK_SPEC = _object(sparkConf=_MAP, driver=_object(podName=_TEXT, labels=_MAP), driverPodDisruptionBudget=_FLAG)
 _SPARK_STATUS = _object(applicationState=_object(state=_TEXT), lastSubmissionAttemptTime=_TEXT)
-_KIND_SPEC = _object(podTemplate=_object(podMetadata=_object(labels=_MAP, annotations=_MAP)))
+_POD_CONFIGS = {"type": "array", "items": _object(id=_TEXT, spec=_object(nodeSelector=_MAP))}
+_KIND_SPEC = _object(
+    podTemplate=_object(
+        podMetadata=_object(labels=_MAP, annotations=_MAP), options=_object(podConfig=_object(values=_POD_CONFIGS))
+    )
+)
+_WORKSPACE_SPEC = _object(kind=_TEXT, paused=_FLAG, podTemplate=_object(options=_object(podConfig=_TEXT)))
+_APACHE_STATE = _object(currentStateSummary=_TEXT, lastTransitionTime=_TEXT)
+_APACHE_STATUS = _object(
+    currentState=_APACHE_STATE, stateTransitionHistory={"type": "object", "additionalProperties": _APACHE_STATE}
+)
 # kind: group, versions (the stored one first), spec, status
 _SMALL: dict[str, tuple[str, list[str], Json, Json]] = {
     "Notebook": ("kubeflow.org", ["v1", "v1beta1"], _object(), _object()),
@@ -35,7 +45,7 @@ _SMALL: dict[str, tuple[str, list[str], Json, Json]] = {
     "AuthorizationPolicy": ("security.istio.io", ["v1beta1", "v1"], _object(), _object()),
     "SparkApplication": ("sparkoperator.k8s.io", ["v1beta2"], _SPARK_SPEC, _SPARK_STATUS),
     "WorkspaceKind": ("kubeflow.org", ["v1beta1"], _KIND_SPEC, _object()),
-    "Workspace": ("kubeflow.org", ["v1beta1"], _object(kind=_TEXT, paused=_FLAG), _object()),
+    "Workspace": ("kubeflow.org", ["v1beta1"], _WORKSPACE_SPEC, _object()),
     "Integration": ("camel.apache.org", ["v1"], _KIT, _KIT),
     "IntegrationKit": ("camel.apache.org", ["v1"], _object(), _object()),
     "IntegrationPlatform": ("camel.apache.org", ["v1"], _object(), _object()),
@@ -73,7 +83,15 @@ def definition(kind: str, *, released: bool = False) -> Json:
     if kind == "WorkspaceKind" and not released:
         template = fields["podTemplate"]["properties"]
         template.setdefault("statefulSetMetadata", template["podMetadata"])
+        pod_config = template["options"]["properties"]["podConfig"]["properties"]["values"]["items"]["properties"]
+        pod_config["spec"]["properties"].setdefault("statefulSetMetadata", template["podMetadata"])
     return crd
+
+
+def of_apache_spark() -> Json:
+    crd = small("SparkApplication", "spark.apache.org", ["v1"], _object(sparkConf=_MAP), _APACHE_STATUS)
+    folder = os.environ.get("FLEETKEEP_CRDS")
+    return dict(_upstream(Path(folder) / "workloads" / f"{crd['metadata']['name']}.yaml")) if folder else crd
 
 
 @cache

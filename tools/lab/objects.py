@@ -67,7 +67,7 @@ def job(
     status: Json | None = None,
     **meta: Any,
 ) -> Json:
-    """A Job that ended as `state` two days ago, or has not ended. `managedBy` keeps the job controller off it."""
+    """A Job that ended as `state` two days ago, or has not. `managedBy` keeps kind's job controller off the former."""
     moment = finished or ago(days=2)
     ending: Json = {}
     if state:
@@ -78,7 +78,7 @@ def job(
         meta["annotations"] = {"ttl": ttl, **meta.get("annotations", {})}
     template = {"spec": {"restartPolicy": "Never", "containers": _CONTAINERS}}
     body = {
-        "spec": {"managedBy": "example.org/nobody", "template": template, **(spec or {})},
+        "spec": {**({"managedBy": "example.org/nobody"} if state else {}), "template": template, **(spec or {})},
         "status": {**ending, **(status or {})},
     }
     return manifest("batch/v1", "Job", namespace, name, body, **meta)
@@ -148,6 +148,19 @@ def spark_application(
     return manifest("sparkoperator.k8s.io/v1beta2", "SparkApplication", namespace, name, body, **meta)
 
 
+def apache_spark_application(
+    namespace: str, name: str, *states: str, submitted: str | None = None, **meta: Any
+) -> Json:
+    """It was submitted, and then went through these states."""
+    history = [
+        {"currentStateSummary": state, "lastTransitionTime": submitted or ago(hours=1)}
+        for state in ("Submitted", *states)
+    ]
+    status = {"currentState": history[-1], "stateTransitionHistory": {str(at): one for at, one in enumerate(history)}}
+    body = {"spec": {"runtimeVersions": {"sparkVersion": "4.0.0"}}, "status": status}
+    return manifest("spark.apache.org/v1", "SparkApplication", namespace, name, body, **meta)
+
+
 def driver_labels(application: str) -> dict[str, str]:
     return {"sparkoperator.k8s.io/app-name": application, "spark-role": "driver"}
 
@@ -159,11 +172,9 @@ def pdb(namespace: str, name: str, selector: Json | None, **meta: Any) -> Json:
 
 
 def workspace_kind(name: str, sts_metadata: Json | None = None, **meta: Any) -> Json:
-    def options(spec: Json) -> Json:
-        return {
-            "spawner": {"default": "plain"},
-            "values": [{"id": "plain", "spawner": {"displayName": "Plain"}, "spec": spec}],
-        }
+    def options(**specs: Json) -> Json:
+        values = [{"id": key, "spawner": {"displayName": key.title()}, "spec": spec} for key, spec in specs.items()]
+        return {"spawner": {"default": "plain"}, "values": values}
 
     icon = {"url": "https://example.invalid/icon.png"}
     template = {
@@ -171,8 +182,8 @@ def workspace_kind(name: str, sts_metadata: Json | None = None, **meta: Any) -> 
         "volumeMounts": {"home": "/home/user"},
         "ports": [{"id": "web", "defaultDisplayName": "Web", "protocol": "HTTP"}],
         "options": {
-            "imageConfig": options({"image": _CONTAINERS[0]["image"], "ports": [{"id": "web", "port": 8888}]}),
-            "podConfig": options({}),
+            "imageConfig": options(plain={"image": _CONTAINERS[0]["image"], "ports": [{"id": "web", "port": 8888}]}),
+            "podConfig": options(plain={}, gpu={"nodeSelector": {"accelerator": "gpu"}}),
         },
         **({"statefulSetMetadata": sts_metadata} if sts_metadata else {}),
     }
@@ -183,8 +194,8 @@ def workspace_kind(name: str, sts_metadata: Json | None = None, **meta: Any) -> 
     return manifest("kubeflow.org/v1beta1", "WorkspaceKind", None, name, {"spec": spec}, **meta)
 
 
-def workspace(namespace: str, name: str, kind: str, **meta: Any) -> Json:
-    template = {"volumes": {}, "options": {"imageConfig": "plain", "podConfig": "plain"}}
+def workspace(namespace: str, name: str, kind: str, pod_config: str = "plain", **meta: Any) -> Json:
+    template = {"volumes": {}, "options": {"imageConfig": "plain", "podConfig": pod_config}}
     return manifest(
         "kubeflow.org/v1beta1", "Workspace", namespace, name, {"spec": {"kind": kind, "podTemplate": template}}, **meta
     )

@@ -22,6 +22,7 @@ _TEST_TOOLS = (
     "prometheus-client",
     "markdown-it-py",
     "ansible-runner",
+    "PySocks",
     "ansible-builder",
     "cryptography<51",  # as in requirements-dev.in
 )

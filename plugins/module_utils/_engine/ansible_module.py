@@ -6,7 +6,7 @@ import os
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .caller import Caller
+from .caller import FOR_THE_TERMINAL, Caller
 from .cleanup import Cleanup
 from .lifeline import Abandoned, tied_to
 from .run import Run
@@ -16,11 +16,14 @@ def run_module(cleanup: Cleanup) -> None:
     module = AnsibleModule({**cleanup.argument_spec(), "_caller": {"type": "dict"}}, supports_check_mode=True)
     options = dict(module.params)
     caller = Caller(**options.pop("_caller") or {})
+    said: list[str] = []
     try:
         with tied_to(_someone_listens):
-            result = Run(cleanup, options, os.environ, module.check_mode, caller).execute()
+            result = Run(cleanup, options, os.environ, module.check_mode, caller).execute(said.append)
     except Abandoned as reason:
         result = {"failed": True, "msg": f"The task was interrupted: {reason}."}
+    if said:
+        result[FOR_THE_TERMINAL] = said
     for warning in result.pop("warnings", ()):
         module.warn(warning)
     if result.pop("failed", False):

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 
 from .._common.fields import Json
 
+FOR_THE_TERMINAL = "for_the_terminal"
+"""The key under which an ordinary module hands back what the action shows, and then takes out of the result."""
+
 
 @dataclass(frozen=True)
 class Caller:

@@ -12,6 +12,7 @@ from .._common.errors import Failure
 from .._kube.client import Client
 from .._kube.endpoint import locate
 from .._kube.errors import ApiError, Call
+from .._kube.logins import Say
 from .._kube.reads import get_object
 from .._model.objects import NAMESPACES
 from .._model.view import Cluster
@@ -33,8 +34,10 @@ def missing_libraries(*packages: str) -> Failure:
     )
 
 
-def connect(options: Mapping[str, Any], shared: SharedOptions, environ: Mapping[str, str], start: float) -> Client:
-    endpoint = locate(options, environ, shared.request_timeout)
+def connect(
+    options: Mapping[str, Any], shared: SharedOptions, environ: Mapping[str, str], start: float, say: Say
+) -> Client:
+    endpoint = locate(options, environ, shared.request_timeout, say)
     return Client(
         endpoint,
         timeout=shared.request_timeout,

@@ -11,6 +11,7 @@ from .._common.errors import Failure, SwitchedOff
 from .._common.fields import Json
 from .._common.json_files import check_writable
 from .._kube.client import Client
+from .._kube.logins import Say
 from .._model.view import Rules
 from . import guard, scope_warnings
 from .caller import Caller
@@ -47,7 +48,7 @@ class Run:
             return "reading the cluster"
         return f"{sum(entry.outcome != PLANNED for entry in entries):,} of {len(entries):,} changes handled"
 
-    def execute(self) -> Json:
+    def execute(self, say: Say) -> Json:
         result, options = self._result, self._options
         files = [self._caller.record] if self._caller.record else []
         try:
@@ -55,7 +56,7 @@ class Run:
                 _clear(options["result_file"])
                 files.insert(0, options["result_file"])
             with ExitStack() as resources:
-                self._flow(resources)
+                self._flow(resources, say)
         except SwitchedOff as reason:
             result.plan.notes.append(str(reason))
         except ImportError as error:
@@ -77,7 +78,7 @@ class Run:
         self._result.failure = self._result.failure or str(failure)
         self._result.plan.defer_rest("the run failed")
 
-    def _flow(self, resources: ExitStack) -> None:
+    def _flow(self, resources: ExitStack, say: Say) -> None:
         result, name = self._result, self._cleanup.name
         require_libraries()
         shared = SharedOptions.of(self._options)
@@ -85,7 +86,7 @@ class Run:
         rules = self._cleanup.rules(self._options)
         approval = Approval.read(shared.approved_plan, name) if shared.approved_plan else None
 
-        client = resources.enter_context(closing(connect(self._options, shared, self._environ, result.clock)))
+        client = resources.enter_context(closing(connect(self._options, shared, self._environ, result.clock, say)))
         result.cluster = result.cluster._replace(server=client.server, context=client.context)
         guard.check_server(client.server, self._caller)
         result.cluster = identify(client)

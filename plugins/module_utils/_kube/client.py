@@ -13,9 +13,8 @@ from email.utils import parsedate_to_datetime
 
 from .._common.errors import Failure
 from .._common.fields import Json
-from .endpoint import Endpoint
 from .errors import ApiError, Call
-from .transport import Answer, NoAnswer, Transport
+from .transport import Answer, Endpoint, NoAnswer, Transport
 
 JSON = "application/json"
 # A request is given up when its failures cost this much. Failures that are slow or unlikely to pass cost more.

@@ -5,45 +5,37 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from .._common.errors import Failure
 from .._common.fields import truth
-from . import kubeconfig, logins
+from . import kubeconfig, logins, proxies
+from .oidc import OidcLogin
 from .target import CREDENTIALS, Options, choose
+from .transport import Endpoint
 
 SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
 
 
-@dataclass
-class Endpoint:
-    server: str
-    context: str | None
-    login: logins.Login = field(repr=False)
-    authority: str | None
-    """PEM text. None trusts the system's authorities."""
-    verify: bool
-    server_name: str | None
-    proxy: str | None = field(repr=False)
-    proxy_headers: dict[str, str] = field(repr=False)
-    impersonation: list[tuple[str, str]]
-
-
-def locate(options: Options, environ: Mapping[str, str], timeout: float) -> Endpoint:
+def locate(options: Options, environ: Mapping[str, str], timeout: float, say: logins.Say) -> Endpoint:
     chosen = choose(options, environ)
     context = _context(chosen, environ)
-    cluster = context.cluster
+    cluster, provider = context.cluster, context.user.get("auth-provider")
     server = server_url(chosen.get("host") or cluster["server"])
     if any(key in chosen for key in CREDENTIALS):
-        login = logins.of_user(_user(chosen), cluster, environ, timeout)
-    elif "auth-provider" in context.user:
+        login = logins.of_user(_user(chosen), cluster, environ, timeout, say)
+    elif server.startswith("http:"):  # as kubectl, send a kubeconfig's secrets only through TLS
+        login = logins.of_user({}, cluster, environ, timeout, say)
+    elif provider and provider.get("name") == "oidc":
+        file = context.user_file if chosen.get("persist_config", True) else None
+        login = OidcLogin(lambda: _context(chosen, environ).user, file, environ, timeout, say)
+    elif provider:
         login = logins.of_auth_provider(chosen, _kubeconfig_paths(chosen, environ), context.name)
     else:
-        login = logins.of_user(context.user, cluster, environ, timeout)
+        login = logins.of_user(context.user, cluster, environ, timeout, say)
     trust = {"certificate-authority": chosen["ca_cert"]} if "ca_cert" in chosen else cluster
-    proxy = chosen.get("proxy") or cluster.get("proxy-url")
+    proxy = chosen.get("proxy") or cluster.get("proxy-url") or proxies.from_environment(server, environ)
     return Endpoint(
         server=server,
         context=context.name or None,
@@ -51,7 +43,7 @@ def locate(options: Options, environ: Mapping[str, str], timeout: float) -> Endp
         authority=logins.pem(trust, "certificate-authority"),
         verify=chosen.get("validate_certs", not truth(str(cluster.get("insecure-skip-tls-verify")))),
         server_name=cluster.get("tls-server-name"),
-        proxy=None if not proxy or _bypasses_proxy(server, chosen.get("no_proxy")) else proxy,
+        proxy=None if proxies.is_listed(server, chosen.get("no_proxy", "")) else proxy,
         proxy_headers={key: value for key, value in chosen.get("proxy_headers", {}).items() if value},
         impersonation=_impersonation(chosen, context.user),
     )
@@ -110,7 +102,13 @@ def server_url(address: object) -> str:
     text = re.sub(r"(?<=://).*@", "", text if "://" in text else f"https://{text}")
     try:
         parts = urlsplit(text)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in text
+        valid = (
+            parts.scheme in ("http", "https")
+            and parts.hostname
+            and parts.port != 0
+            and " " not in text
+            and text.isprintable()
+        )
     except ValueError:
         valid = False
     if not valid:
@@ -118,17 +116,20 @@ def server_url(address: object) -> str:
     return text
 
 
-def _bypasses_proxy(server: str, no_proxy: str | None) -> bool:
-    if not no_proxy:
-        return False
-    from requests.utils import should_bypass_proxies
-
-    return bool(should_bypass_proxies(server, no_proxy))
-
-
 def _impersonation(chosen: Options, user: Options) -> list[tuple[str, str]]:
     name = chosen.get("impersonate_user") or user.get("as")
-    groups = chosen.get("impersonate_groups") or user.get("as-groups") or []
-    if groups and not name:
-        raise Failure("`impersonate_groups` needs `impersonate_user`: Kubernetes does not impersonate groups alone.")
-    return [("Impersonate-User", name), *(("Impersonate-Group", group) for group in groups)] if name else []
+    headers = [
+        ("Impersonate-Group", group) for group in chosen.get("impersonate_groups") or user.get("as-groups") or ()
+    ]
+    headers += [("Impersonate-Uid", user["as-uid"])] if "as-uid" in user else []
+    for key, values in user.get("as-user-extra", {}).items():
+        headers += [(f"Impersonate-Extra-{quote(key, safe='')}", value) for value in values]
+    if headers and not name:
+        raise Failure(
+            "`impersonate_groups` needs `impersonate_user`, and a kubeconfig's `as-groups`, `as-uid` and "
+            "`as-user-extra` need `as`: Kubernetes impersonates nothing without a user."
+        )
+    headers += [("Impersonate-User", name)] if name else []
+    if not all(value.isprintable() for _header, value in headers):
+        raise Failure("A user or group to impersonate holds a line break or another control character.")
+    return headers

@@ -14,11 +14,26 @@ from typing import Any
 
 from .._common.errors import Failure
 from .._common.files import MEBIBYTE, read_text
-from .._common.yaml_limits import check_size
+from .kubeconfig_yaml import parse
 
 MAX_BYTES = 16 * MEBIBYTE
 DEFAULT_PATH = "~/.kube/config"
 _PATH_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
+_SHAPES = {
+    "cluster": {
+        **dict.fromkeys(("server", "proxy-url", "tls-server-name", "insecure-skip-tls-verify"), str),
+        **dict.fromkeys(("certificate-authority", "certificate-authority-data"), str),
+        "extensions": [{"name": str}],
+    },
+    "user": {
+        **dict.fromkeys(("token", "tokenFile", "username", "password", "as", "as-uid"), str),
+        **dict.fromkeys(("client-certificate", "client-certificate-data", "client-key", "client-key-data"), str),
+        "as-groups": [str],
+        "as-user-extra": {"*": [str]},
+        "exec": {"command": str, "args": [str], "env": [{"name": str, "value": str}]},
+        "auth-provider": {"name": str, "config": {"*": str}},
+    },
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +43,8 @@ class Context:
     name: str
     cluster: dict[str, Any]
     user: dict[str, Any] = field(repr=False)
+    user_file: str | None = None
+    """The file that defines the user."""
 
 
 @dataclass
@@ -37,6 +54,7 @@ class Kubeconfig:
     contexts: dict[str, dict[str, Any]] = field(default_factory=dict)
     clusters: dict[str, dict[str, Any]] = field(default_factory=dict)
     users: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
+    user_files: dict[str, str] = field(default_factory=dict)
 
     def context(self, name: str | None = None) -> Context:
         """The named context, or else the current one."""
@@ -51,7 +69,11 @@ class Kubeconfig:
             raise Failure(f"{where} the cluster {cluster!r}, which is not defined there or has no server.")
         if user and user not in self.users:
             raise Failure(f"{where} the user {user!r}, which is not defined there.")
-        return Context(name, self.clusters[cluster], self.users.get(user, {}))
+        found = Context(name, self.clusters[cluster], self.users.get(user, {}), self.user_files.get(user))
+        for key, body in (("cluster", found.cluster), ("user", found.user)):
+            if problem := _misshapen(body, _SHAPES[key], key):
+                raise Failure(f"{where} a {key} that cannot be used: {problem}.")
+        return found
 
     def _choices(self, wanted: str) -> str:
         nearest = difflib.get_close_matches(wanted, self.contexts, n=8, cutoff=0)
@@ -82,7 +104,8 @@ def from_files(paths: Iterable[str]) -> Kubeconfig:
         raise Failure(f"The kubeconfig {config.source} does not exist.")
     for path in present:
         text = read_text(path, "the kubeconfig", MAX_BYTES)
-        config.merge(_parse(text, path), path, os.path.dirname(os.path.abspath(path)))
+        config.merge(parse(text, path), path, os.path.dirname(os.path.abspath(path)))
+        config.user_files = {**dict.fromkeys(config.users, path), **config.user_files}
     return config
 
 
@@ -90,32 +113,23 @@ def from_text(text: str) -> Kubeconfig:
     config = Kubeconfig("given in the task")
     if len(text) > MAX_BYTES:
         raise Failure(f"The kubeconfig {config.source} is larger than the limit of {MAX_BYTES // MEBIBYTE} MiB.")
-    config.merge(_parse(text, config.source), f"The text {config.source}", os.getcwd())
+    config.merge(parse(text, config.source), f"The text {config.source}", os.getcwd())
     return config
 
 
-def _parse(text: str, path: str) -> object:
-    import yaml
-
-    # The base loader leaves scalars as text, where YAML 1.1 would convert a context named `no` or `010`.
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    try:
-        check_size(text, f"The kubeconfig {path}")
-        document = yaml.load(text, loader)
-    except yaml.YAMLError as error:
-        # PyYAML's own message quotes the line, which may hold a token.
-        mark = getattr(error, "problem_mark", None)
-        place = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
-        raise Failure(f"The kubeconfig {path} is not valid YAML{place}.") from None
-    return _without_nulls(document, 1) or {}
-
-
-def _without_nulls(node: object, levels: int = 3) -> object:
-    """Three levels reach an entry's `user.exec.env`. No more, since aliases can make a small file endless."""
-    if not isinstance(node, dict) or not levels:
-        return node
-    present = ((key, value) for key, value in node.items() if value not in ("", "null", "~"))
-    return {key: _without_nulls(value, levels - 1) for key, value in present}
+def _misshapen(value: Any, shape: Any, place: str) -> str | None:
+    """Where the value differs from its shape, if it does."""
+    if shape is str:
+        return None if isinstance(value, str) and "\0" not in value else f"`{place}` must be text"
+    if not isinstance(value, type(shape)):
+        return f"`{place}` must be a {'list' if isinstance(shape, list) else 'mapping'}"
+    if isinstance(shape, list):
+        inner = [(item, shape[0], place) for item in value]
+    else:
+        inner = [
+            (item, known, f"{place}.{key}") for key, item in value.items() if (known := shape.get(key, shape.get("*")))
+        ]
+    return next(filter(None, (_misshapen(*each) for each in inner)), None)
 
 
 def _entries(document: Mapping[str, Any], key: str, path: str) -> dict[str, dict[str, Any]]:
@@ -123,7 +137,7 @@ def _entries(document: Mapping[str, Any], key: str, path: str) -> dict[str, dict
     if not isinstance(entries, list):
         raise Failure(f"In the kubeconfig {path}, `{key}s` must be a list.")
     found: dict[str, dict[str, Any]] = {}
-    for number, entry in enumerate(map(_without_nulls, entries), 1):
+    for number, entry in enumerate(entries, 1):
         if not (
             isinstance(entry, dict) and isinstance(entry.get("name"), str) and isinstance(entry.get(key, {}), dict)
         ):
@@ -134,8 +148,8 @@ def _entries(document: Mapping[str, Any], key: str, path: str) -> dict[str, dict
 
 
 def _with_absolute_paths(body: dict[str, Any], folder: str) -> dict[str, Any]:
-    def absolute(path: object) -> str:
-        return os.path.join(folder, os.path.expanduser(str(path)))
+    def absolute(path: object) -> object:
+        return os.path.join(folder, os.path.expanduser(path)) if isinstance(path, str) and "\0" not in path else path
 
     body = {key: absolute(value) if key in _PATH_FIELDS else value for key, value in body.items()}
     plugin = body.get("exec")

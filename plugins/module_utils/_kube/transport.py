@@ -8,15 +8,38 @@ import ssl
 import tempfile
 import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from .._common.errors import Failure
-from .endpoint import Endpoint
-from .logins import Credential
 
 USER_AGENT = "fleetkeep"
+
+
+@dataclass(frozen=True)
+class Credential:
+    authorization: str | None = field(default=None, repr=False)
+    client_pem: str | None = field(default=None, repr=False)
+    """The client's certificate and key."""
+
+
+Login = Callable[[], Credential]
+
+
+@dataclass
+class Endpoint:
+    server: str
+    context: str | None
+    login: Login = field(repr=False)
+    authority: str | None
+    """PEM text. None trusts the system's authorities."""
+    verify: bool
+    server_name: str | None
+    proxy: str | None = field(repr=False)
+    proxy_headers: dict[str, str] = field(repr=False)
+    impersonation: list[tuple[str, str]]
 
 
 class Answer(NamedTuple):
@@ -86,7 +109,10 @@ class Transport:
             settings["server_hostname"] = endpoint.server_name
             warnings.simplefilter("ignore", urllib3.exceptions.InsecureRequestWarning)
         manager = _proxy_manager(endpoint, settings) if endpoint.proxy else urllib3.PoolManager(**settings)
-        self._pool: Any = manager.connection_from_url(endpoint.server)
+        try:
+            self._pool: Any = manager.connection_from_url(endpoint.server)
+        except ValueError:
+            raise Failure(f"The server's address {endpoint.server!r} is not a URL.") from None
         self._pool.ConnectionCls = type("Connection", (self._pool.ConnectionCls,), {"response_class": _TimedResponse})
         # An HTTP proxy is given the whole URL, unless it only tunnels TLS.
         forwarded = address.scheme == "http" and str(endpoint.proxy).startswith("http")
@@ -166,12 +192,13 @@ def _proxy_manager(endpoint: Endpoint, settings: dict[str, Any]) -> Any:
         if url.startswith("socks"):
             from urllib3.contrib.socks import SOCKSProxyManager
 
-            return SOCKSProxyManager(url, **settings)
+            # As in kubectl, the proxy resolves the name: it may be known only on the far side.
+            return SOCKSProxyManager(url.replace("socks5://", "socks5h://", 1), **settings)
         wanted: dict[str, Any] = dict(endpoint.proxy_headers)
         if login := urllib3.util.parse_url(url).auth:
             wanted.setdefault("proxy_basic_auth", unquote(login))
         return urllib3.ProxyManager(url, proxy_headers=urllib3.make_headers(**wanted), **settings)
     except ImportError:
         raise Failure("A SOCKS proxy needs the Python library PySocks: pip install PySocks") from None
-    except ValueError:
+    except (ValueError, AssertionError):
         raise Failure("The proxy's address is not a URL such as http://proxy.example.org:3128.") from None

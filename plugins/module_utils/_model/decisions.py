@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from operator import eq
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from .._common.errors import Malformed
@@ -121,6 +122,8 @@ class Patch(Change):
     edits: Sequence[Edit]
     if_reverted: str = ""
     """Read the object back after a moment, and make this the error if the edits are gone."""
+    exact: bool = False
+    """The server adds nothing to these values, so one with more in it is another value."""
 
     def intent(self) -> Json:
         return {"set": [{"path": list(edit.path), "value": edit.new} for edit in self.edits]}
@@ -128,7 +131,10 @@ class Patch(Change):
     def holds_in(self, raw: Json | None) -> bool:
         if raw is None or raw["metadata"]["uid"] != self.obj.uid:
             return self.obj.deleted is not None  # it went with its last finalizer
-        return all(holds(lookup(raw, edit.path), edit.new) for edit in self.edits)
+        return all((eq if self.exact else holds)(lookup(raw, edit.path), edit.new) for edit in self.edits)
+
+    def reversed_on(self, obj: Obj[Any]) -> Patch:
+        return replace(self, obj=obj, edits=[Edit(edit.path, edit.new, edit.old) for edit in self.edits])
 
 
 @dataclass(slots=True, eq=False, kw_only=True)

@@ -18,14 +18,25 @@ KEEP_UNTIL = "fleetkeep/keep-until"
 TTL = "fleetkeep/ttl"
 TTL_FAILED = "fleetkeep/ttl-failed"
 DRIVER_PDB = "fleetkeep/driver-pdb"
-# These four are written by fleetkeep itself.
+# These are written by fleetkeep itself.
 MADE_UNDER = "fleetkeep/protect"
+PROTECT_FOR = "fleetkeep/protect-for"
+PROTECT_FROM = "fleetkeep/protect-from"
 RECREATED = "fleetkeep/recreated"
 STS_METADATA = "fleetkeep/sts-metadata"
 WORKSPACE_KIND = "fleetkeep/workspace-kind"
 
 _LABELS = frozenset((KEEP, KEEP_UNTIL, DRIVER_PDB))
-_ANNOTATIONS = _LABELS | {TTL, TTL_FAILED, MADE_UNDER, RECREATED, STS_METADATA, WORKSPACE_KIND}
+_ANNOTATIONS = _LABELS | {
+    TTL,
+    TTL_FAILED,
+    MADE_UNDER,
+    PROTECT_FOR,
+    PROTECT_FROM,
+    RECREATED,
+    STS_METADATA,
+    WORKSPACE_KIND,
+}
 _Keys = Mapping[str, str]
 
 

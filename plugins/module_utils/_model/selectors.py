@@ -15,7 +15,7 @@ MAX_LENGTH = 16_384
 _TOKEN = r"[^\s!=<>(),]"
 _TERM = re.compile(
     rf"(?P<absent>!\s*)?(?P<key>{_TOKEN}+)"
-    rf"(?:\s*(?P<sign>==|=|!=|<|>)\s*(?P<value>{_TOKEN}*)|\s+(?P<word>in|notin)\s*\((?P<values>[^()]*)\))?",
+    rf"(?:\s*(?P<sign>==|=|!=|<|>)\s*(?P<value>{_TOKEN}*)|\s+(?P<word>(?a:in|notin))\s*\((?P<values>[^()]*)\))?",
     re.IGNORECASE,
 )
 _OPERATORS = {"=": "In", "==": "In", "in": "In", "!=": "NotIn", "notin": "NotIn", ">": ">", "<": "<"}
@@ -32,7 +32,7 @@ class Requirement(NamedTuple):
             return (value in self.values) == (self.operator == "In")
         if self.operator in ("Exists", "DoesNotExist"):
             return (value is not None) == (self.operator == "Exists")
-        if value is None or not value.isdigit():
+        if value is None or not _is_number(value):
             return False
         return int(value) > int(self.values[0]) if self.operator == ">" else int(value) < int(self.values[0])
 
@@ -83,6 +83,10 @@ class Selector:
         return ",".join(map(str, self.requirements))
 
 
+def _is_number(value: str) -> bool:
+    return value.isascii() and value.isdigit()
+
+
 def _requirement(term: str) -> Requirement:
     match = _TERM.fullmatch(term)
     sign = match and (match["sign"] or match["word"])
@@ -98,6 +102,6 @@ def _requirement(term: str) -> Requirement:
     for value in values:
         if problem := value_problem(value):
             raise ValueError(f"the value {value!r} {problem}")
-        if sign in "<>" and not value.isdigit():
+        if sign in "<>" and not _is_number(value):
             raise ValueError(f"{term!r} must compare with a whole number")
     return Requirement(match["key"], _OPERATORS[sign.lower()], values)

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from .._common.errors import Failure
-from .._common.fields import Json, holds, lookup
-from .._model.decisions import Attention, Change, Decision, Delete, Edit, Kept, Note, Patch, Step, Verdict
+from .._common.fields import Json
+from .._model.decisions import Attention, Change, Decision, Delete, Kept, Note, Patch, Step, Verdict
 from .._model.history import History, PastWrite
 from .._model.objects import Obj
 from .._model.view import View
@@ -86,7 +86,7 @@ def _reverse(write: PastWrite, now: Obj[Json] | None) -> Verdict:
     change = write.change
     if now is None or now.deleted or change.obj.uid not in (None, now.uid):
         return Kept(change.obj, "gone", "the object that was written no longer exists")
-    if isinstance(change, Patch) and all(holds(lookup(now.facts, edit.path), edit.old) for edit in change.edits):
+    if isinstance(change, Patch) and change.reversed_on(now).holds_in(now.facts):
         return Kept(now, "already_undone", "it holds its old values")
     if not change.holds_in(now.facts):
         return Attention(now, "changed_since", "it no longer holds what was written, so it is left alone.")
@@ -97,7 +97,5 @@ def _reverse(write: PastWrite, now: Obj[Json] | None) -> Verdict:
     common: dict[str, Any] = {"step": step, "despite_kept_namespace": change.despite_kept_namespace}
     detail = f"reverts the {change.action} for {change.reason}"
     if isinstance(change, Patch):
-        return Patch(
-            now, "undone", detail, edits=[Edit(edit.path, edit.new, edit.old) for edit in change.edits], **common
-        )
+        return Patch(now, "undone", detail, edits=change.reversed_on(now).edits, exact=change.exact, **common)
     return Delete(now, "undone", detail, irreversible=False, **common)

@@ -14,6 +14,8 @@ import sys
 from dataclasses import asdict
 
 from ...module_utils._common.fields import Json
+from ...module_utils._common.text import printable
+from ...module_utils._engine.caller import FOR_THE_TERMINAL
 from ...module_utils._engine.lifeline import Abandoned, tied_to
 from ...module_utils._engine.run import Run
 from ...module_utils._kube.kubeconfig import split_paths
@@ -40,17 +42,24 @@ def execute(task: Task, settings: Settings) -> Json:
 def _execute(task: Task, settings: Settings) -> Json:
     cleanup = settings.cleanup
     label = f"[{settings.caller.host}] {cleanup.name}"
+
+    def say(text: str) -> None:
+        for line in filter(str.strip, text.splitlines()):
+            task.say(f"{label}: {printable(line)}")
+
     if _fits_in_worker(task):
         run = Run(cleanup, settings.options, {**os.environ, **task.environment}, settings.preview, settings.caller)
         with showing_progress(label, run.progress):
-            return run.execute()
+            return run.execute(say)
     options = {name: value for name, value in settings.options.items() if value is not None}
     environment = {}
     if task.is_local and "KUBECONFIG" in os.environ:  # Ansible starts the module in the playbook's folder
         environment["KUBECONFIG"] = os.pathsep.join(map(os.path.abspath, split_paths(os.environ["KUBECONFIG"])))
     with showing_progress(label, lambda: "still running"):
         arguments = {**options, "_caller": asdict(settings.caller)}
-        return task.run_module(f"{COLLECTION}.{cleanup.name}", arguments, settings.preview, environment)
+        result = task.run_module(f"{COLLECTION}.{cleanup.name}", arguments, settings.preview, environment)
+    say("".join(result.pop(FOR_THE_TERMINAL, ())))
+    return result
 
 
 def _fits_in_worker(task: Task) -> bool:

@@ -13,7 +13,7 @@ from ...module_utils._model.scope import words
 from .options import is_blank
 from .sources import Source
 
-_NEVER_EMPTY = ("approved_plan", "cluster_uid", "protected_namespaces")
+_NEVER_EMPTY = ("approved_plan", "cluster_uid", "protected_namespaces", "pod_config")
 
 
 def check_empty(cleanup: Cleanup, sources: Sequence[Source], options: Json) -> Iterator[str]:

@@ -50,7 +50,7 @@ class Variables:
     def mapping(self, name: str) -> dict[str, Any]:
         value = self.get(name) or {}
         if isinstance(value, str):  # a survey's answer, or `-e name=value`
-            with contextlib.suppress(yaml.YAMLError, ValueError):
+            with contextlib.suppress(yaml.YAMLError, ValueError, LookupError, AttributeError):  # a tag can raise any
                 check_size(value, f"`{name}`")
                 value = self.plain(yaml.safe_load(value)) or {}
         if not isinstance(value, dict):

@@ -198,6 +198,12 @@ argument_specs:
           - The choices are V(opted_in), V(all).
           - The default is V(opted_in).
         type: str
+      fleetkeep_driver_pdb_protect_for:
+        description:
+          - With C(protect=all), a duration after which any run removes the PDBs of the drivers that have not opted
+            in.
+          - Running the task again starts it anew, once a tenth of it has passed.
+        type: str
       fleetkeep_driver_pdb_state:
         description:
           - V(absent) removes every PDB that this module made, so that a drain can go ahead. Pause the schedule

@@ -213,8 +213,9 @@ argument_specs:
         type: str
       fleetkeep_job_reaper_unfinished_ttl:
         description:
-          - Also delete Jobs this long after their creation if they never finished, are not suspended and have no
-            active pod.
+          - Also delete Jobs that never finished, once nothing has happened to them for this long.
+          - It takes no Job that has a pod, is suspended, has C(parallelism=0), is run by another controller (C(managedBy)),
+            or may be waiting for its next pod, and none before its own TTL.
         type: str
       fleetkeep_job_reaper_min_age:
         description:
@@ -239,17 +240,25 @@ argument_specs:
           - Also delete Jobs that have an owner, such as a CronJob.
           - The default is V(false).
         type: bool
+      fleetkeep_job_reaper_include_manual_runs:
+        description:
+          - Also delete Jobs that were made from a CronJob by hand, and that it owns but does not control or clean.
+          - The default is V(false).
+        type: bool
+      fleetkeep_job_reaper_include_hooks:
+        description:
+          - Also delete Argo CD's hooks. It makes them anew for each sync, so deleting one does not run it again.
+          - The default is V(false).
+        type: bool
       fleetkeep_job_reaper_include_gitops:
         description:
-          - Also delete Jobs that Argo CD or Flux track, and those of a Helm release that are not hooks.
-          - The next sync or upgrade re-creates such a Job, which B(runs it again).
+          - Also delete Jobs that a deployment tool manages, such as Argo CD, Flux, Helm, Terraform or Crossplane.
+          - The next sync, upgrade or apply re-creates such a Job, which B(runs it again).
           - The default is V(false).
         type: bool
       fleetkeep_job_reaper_gitops_markers:
         description:
-          - More label or annotation keys that mark a Job as tracked.
-          - Argo CD 2 uses C(app.kubernetes.io/instance), which is not built in because most Helm charts set it
-            too.
+          - More label or annotation keys that mark a Job as one that a deployment tool would re-create.
         type: list
         elements: str
       fleetkeep_job_reaper_propagation_policy:

@@ -190,6 +190,13 @@ argument_specs:
           - The WorkspaceKinds. Unset means all. One that is missing fails the task.
         type: list
         elements: str
+      fleetkeep_workspacekind_sts_metadata_pod_config:
+        description:
+          - The ids of podConfigs. The keys are set in these, and not for the whole kind, so that only the Workspaces
+            that use one get them. A podConfig's key wins over the kind's.
+          - The task fails if no chosen kind has one of them, or if the CRD lacks C(statefulSetMetadata) in a podConfig.
+        type: list
+        elements: str
       fleetkeep_workspacekind_sts_metadata_labels:
         description:
           - Labels to set. Values must be strings, so quote numbers and booleans.

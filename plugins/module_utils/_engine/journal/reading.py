@@ -109,7 +109,7 @@ def _change(record: Json) -> Change:
     }
     if record["action"] == Patch.action:
         edits = [Edit(tuple(map(_text, edit["path"])), edit["old"], edit["new"]) for edit in record["edits"]]
-        return Patch(obj, reason, detail, edits=edits, **common)
+        return Patch(obj, reason, detail, edits=edits, exact=bool(record.get("exact")), **common)
     if record["action"] == Create.action:
         return Create(obj, reason, detail, body=dict(record["body"]), **common)
     if record["action"] == Delete.action:

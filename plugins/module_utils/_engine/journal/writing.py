@@ -140,6 +140,7 @@ def _intent(change: Change) -> Json:
         record["despite_kept_namespace"] = True
     if isinstance(change, Patch):
         record["edits"] = [edit._asdict() for edit in change.edits]
+        record.update({"exact": True} if change.exact else {})
     elif isinstance(change, Create):
         record["body"] = change.body
     return record

@@ -5,44 +5,49 @@ from __future__ import annotations
 from typing import Any
 
 from ..._model.decisions import Create, Delete, Edit, Patch, Step, map_edits
-from ..._model.marks import MADE_UNDER
 from ..._model.objects import MANAGED_BY, Obj
-from .facts import APP_NAME, LAUNCHED_BY_OPERATOR, PDBS, Application, Budget, driver_selector, made_by_us
+from . import terms
+from .facts import LAUNCHED_BY_OPERATOR, PDBS, Application, Budget, made_by_us, operator_of
 
 POLICY = "unhealthyPodEvictionPolicy"
 # The order of the changes about one name. A renamed driver gets its new PDB before it loses the old one.
 _FREE_NAME, _CREATE, _DROP_REPLACED = range(3)
 
 
-def create(app: Obj[Application], reason: str, protect: str, policy: str | None) -> Create:
-    labels = {APP_NAME: app.name, MANAGED_BY: "fleetkeep", **_operator_label(app)}
-    metadata = {"labels": labels, "annotations": {MADE_UNDER: protect}, "ownerReferences": [app.as_controller()]}
+def create(app: Obj[Application], reason: str, annotations: dict[str, str], policy: str | None) -> Create:
+    labels = {operator_of(app).name_label: app.name, MANAGED_BY: "fleetkeep", **_operator_label(app)}
+    metadata = {"labels": labels, "annotations": annotations, "ownerReferences": [app.as_controller()]}
     spec = {
         "minAvailable": 1,
-        "selector": {"matchLabels": driver_selector(app.name)},
+        "selector": {"matchLabels": operator_of(app).driver_selector(app.name)},
         **({POLICY: policy} if policy else {}),
     }
     return Create(
-        Obj(PDBS, app.namespace, app.facts.pod_name),
+        Obj(PDBS, app.namespace, app.facts.pdb_name),
         reason,
         f"protects the driver of {app} ({app.facts.state or 'no state yet'})",
         body={"metadata": metadata, "spec": spec},
-        step=_step(app.namespace, app.facts.pod_name, _CREATE),
+        step=_step(app.namespace, app.facts.pdb_name, _CREATE),
         despite_kept_namespace=True,
         also_needs=_needs("`update` on `sparkapplications/finalizers`"),
     )
 
 
-def repair(app: Obj[Application], pdb: Obj[Budget], policy: str | None) -> Patch | None:
+def repair(app: Obj[Application], pdb: Obj[Budget], annotations: dict[str, str], policy: str | None) -> Patch | None:
     spec, selector = pdb.facts.spec, pdb.facts.spec.get("selector") or {}
     wanted: dict[str, Any] = {"minAvailable": 1, "maxUnavailable": None, **({POLICY: policy} if policy else {})}
     edits = [
         *map_edits(
             ("metadata", "labels"), {LAUNCHED_BY_OPERATOR: pdb.labels.get(LAUNCHED_BY_OPERATOR)}, _operator_label(app)
         ),
+        *map_edits(("metadata", "annotations"), {key: pdb.annotations.get(key) for key in terms.KEYS}, annotations),
         *map_edits(("spec",), {key: spec.get(key) for key in wanted}, wanted),
         *map_edits(("spec", "selector"), {"matchExpressions": selector.get("matchExpressions")}, {}),
-        *map_edits(("spec", "selector", "matchLabels"), selector.get("matchLabels") or {}, driver_selector(app.name)),
+        *map_edits(
+            ("spec", "selector", "matchLabels"),
+            selector.get("matchLabels") or {},
+            operator_of(app).driver_selector(app.name),
+        ),
     ]
     reason, detail = "pdb_outdated", f"it differs from the PDB that {app} should have"
     if not pdb.owners:

@@ -10,7 +10,7 @@ from ..._common.fields import Json, lookup
 from ..._model.decisions import Attention, Decision, Note
 from ..._model.objects import Obj, Resource
 from ..._model.view import Query, View, read
-from .facts import APP_NAME, Application
+from .facts import Application, Operator
 
 PODS = Resource("v1", "Pod", "pods")
 NODES = Resource("v1", "Node", "nodes", namespaced=False)
@@ -41,18 +41,18 @@ def _resists_eviction(pod: Obj[_Pod], protection: Protection) -> bool:
 
 
 class Drivers:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, operator: Operator) -> None:
         self._view = view
         self.notes: list[Note] = []
         pods: list[Obj[_Pod]] = []
         try:
-            pods = read(view, Query(PODS, _Pod.of, selector=f"spark-role=driver,{APP_NAME}"))
+            pods = read(view, Query(PODS, _Pod.of, selector=f"spark-role=driver,{operator.name_label}"))
         except Unreadable as error:
             if error.code != 403:
                 raise
             self.notes.append(Note(f"Drivers' labels are inferred, and cordons are not checked. {error}", warning=True))
         pods.sort(key=lambda pod: (pod.created, pod.name))
-        self._pods = {(pod.namespace, pod.labels[APP_NAME]): pod for pod in pods}
+        self._pods = {(pod.namespace, pod.labels[operator.name_label]): pod for pod in pods}
 
     def labels(self, app: Obj[Application]) -> Mapping[str, str]:
         pod = self._pods.get((app.namespace, app.name))

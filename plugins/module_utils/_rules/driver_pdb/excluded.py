@@ -8,31 +8,41 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from ..._common.errors import Malformed, Unreadable
 from ..._model.decisions import Attention
-from ..._model.objects import Obj, Resource
-from ..._model.view import Query, View, read_all
-from .facts import ENDED, PDBS, Application, Budget, opinion
+from ..._model.objects import Obj
+from ..._model.view import Query, View
+from .facts import Application, Budget, opinion
 
 
-def read(view: View, kind: Resource) -> list[list[Obj[Any]]]:
-    """Four lists: the applications and PDBs of the task's namespaces, and then those of the excluded ones."""
+class Found(NamedTuple):
+    selected: list[Obj[Any]]
+    excluded: list[Obj[Any]]
+
+
+def read(view: View, *queries: Query[Any]) -> list[Found | Unreadable]:
+    """The objects of the task's namespaces, and of the excluded ones."""
     scope = view.scope
 
     def wanted(name: str) -> bool:
         return name in scope.selected or scope.only_excluded(name)
 
-    found = read_all(view, Query(kind, Application.of, where=wanted), Query(PDBS, Budget.of, where=wanted))
-    ours = [[obj for obj in objects if obj.namespace in scope.selected] for objects in found]
+    near = far = view.survey([replace(query, where=wanted) for query in queries])
     if scope.selection.plain_names is not None and any(map(scope.only_excluded, scope.selection.include or ())):
         # Only the named namespaces that are not excluded were read. The account may have no rights beyond them.
-        with suppress(Unreadable):
-            found = read_all(
-                view, Query(kind, Application.of, everywhere=True), Query(PDBS, Budget.of, everywhere=True)
-            )
-    return ours + [[obj for obj in objects if scope.only_excluded(str(obj.namespace))] for objects in found]
+        far = view.survey([replace(query, everywhere=True) for query in queries])
+    return [
+        ours
+        if isinstance(ours, Unreadable)
+        else Found(
+            [obj for obj in ours if obj.namespace in scope.selected],
+            [] if isinstance(all_, Unreadable) else [obj for obj in all_ if scope.only_excluded(str(obj.namespace))],
+        )
+        for ours, all_ in zip(near, far, strict=True)
+    ]
 
 
 def unprotected(view: View, apps: list[Obj[Application]], pdbs: list[Obj[Budget]]) -> Iterator[Attention]:
@@ -42,7 +52,7 @@ def unprotected(view: View, apps: list[Obj[Application]], pdbs: list[Obj[Budget]
             selectors[pdb.namespace].append(pdb.facts.selector)
     for app in apps:
         with suppress(Malformed):
-            asks = opinion(app) and app.facts.state not in ENDED and view.scope.labels.matches(app.labels)
+            asks = opinion(app) and not app.facts.ended and view.scope.labels.matches(app.labels)
             if asks and not any(selector.matches(app.facts.pod_labels) for selector in selectors[app.namespace]):
                 yield Attention(
                     app,

@@ -14,7 +14,7 @@ from ..._model.decisions import Attention, Create, Decision, Delete, Kept, Step
 from ..._model.marks import RECREATED
 from ..._model.objects import Obj
 from ..._model.view import Query, View, read_all
-from ..shared.recreators import who_recreates
+from ..shared.recreators import Recreators
 from .findings import Objects, condensed, held_by_finalizers, release, some
 from .must_stay import MustStay
 from .scan import Scan
@@ -45,7 +45,7 @@ def _taken_over_by(namespace: Obj[Any]) -> str | None:
     if namespace.owners:
         return f"{namespace.owners[0].kind} {namespace.owners[0].name}"
     applied = "kubectl-client-side-apply" in namespace.managers or "kubectl" in namespace.managers
-    return who_recreates(namespace) or ("kubectl apply" if applied else None)
+    return Recreators().of(namespace) or ("kubectl apply" if applied else None)
 
 
 class _Leftovers:

@@ -45,7 +45,7 @@ _ORDINALS = {
 }
 _NUMBER = r"[0-9]+(?:\.[0-9]*)?|\.[0-9]+"
 _ITEM = re.compile(
-    rf"(?:(?:\+ ?)?(?P<number>{_NUMBER}) ?|(?P<ordinal>{'|'.join(_ORDINALS)}) )?(?P<unit>[^\W\d_]+)"
+    rf"(?:(?:\+ ?)?(?P<number>{_NUMBER}) ?|(?P<ordinal>(?a:{'|'.join(_ORDINALS)})) )?(?P<unit>[^\W\d_]+)"
     r"(?: hence\b)?(?: ?,)?(?: and\b)? ?",
     re.IGNORECASE,
 )

@@ -26,6 +26,10 @@ def read_metadata(holder: Json, *path: str) -> Metadata:
     return found
 
 
+def no_keys() -> Metadata:
+    return read_metadata({})
+
+
 def overlay(*layers: Metadata) -> Metadata:
     return {name: {key: value for layer in layers for key, value in layer[name].items()} for name in MAPS}
 

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..._common.errors import Failure, Malformed
-from ..._common.fields import Json, lookup
+from ..._common.fields import Json
 from ..._model.decisions import Attention, Change, Decision, Edit, Kept, Note, Output, Patch, Step, Verdict, map_edits
 from ..._model.objects import Obj
 from ..._model.scope import words
 from ..._model.view import Query, View, read, spared
 from . import kueue, steps, workspaces
-from .metadata import MAPS, WORKSPACE_NAME, Metadata, RequestedKeys, overlay, problem_with, read_metadata
+from .kinds import API_VERSIONS, FIELD, IN_POD_CONFIG, POD_CONFIGS, Kind, entries_with, has_field
+from .metadata import MAPS, WORKSPACE_NAME, Metadata, RequestedKeys, no_keys, overlay, problem_with
 from .policy import MISSING_FEATURE, Policies
-from .workspaces import API_VERSIONS, FIELD, Workspace
+from .workspaces import Workspace
 
 _OLD_CRD = (
     "This cluster's WorkspaceKind CRD has no spec.podTemplate.statefulSetMetadata: it would accept the field and drop "
     "it. Upgrade Kubeflow Notebooks beyond v2.0.0-beta.0, or set `fallback: admission_policy`."
+)
+_NO_FIELD_IN_POD_CONFIG = (
+    "This cluster's WorkspaceKind CRD has no spec.statefulSetMetadata in a podConfig: it would accept the field and "
+    "drop it. Upgrade Kubeflow Notebooks, or give those Workspaces a kind of their own and remove `pod_config`."
 )
 _REVERTED = (
     "Something reverted the StatefulSet's labels or annotations, probably a Workspace controller that predates "
@@ -27,7 +32,7 @@ _REVERTED = (
 
 
 class _Target(NamedTuple):
-    kind: Obj[Metadata]
+    kind: Obj[Kind]
     before: Metadata
     after: Metadata
     changes: list[Change]
@@ -35,6 +40,19 @@ class _Target(NamedTuple):
     has_policy: bool = False
     kept: Kept | None = None
     """Why the task's keys are not applied."""
+    pod_configs_after: Mapping[str, Metadata] | None = None
+    """Where the task changes them."""
+    in_policy: Metadata | None = None
+
+    def keys_of(self, workspace: Workspace) -> tuple[Metadata, Metadata]:
+        """Before and after. A policy has the last word on its keys, since the server applies it to every write."""
+        pod_config, current = workspace.obj.facts.pod_config, self.kind.facts.pod_configs
+        old, new = (each.get(pod_config, no_keys()) for each in (current, self.pod_configs_after or current))
+        forced = {
+            name: {k: v for k, v in self.after[name].items() if k in (self.in_policy or no_keys())[name]}
+            for name in MAPS
+        }
+        return overlay(self.before, old), overlay(self.after, new, forced)
 
 
 class WorkspaceKindStsMetadata:
@@ -43,6 +61,9 @@ class WorkspaceKindStsMetadata:
         self._names = None if options["name"] is None else words(name.lower() for name in options["name"])
         self._fallback = options["fallback"] == "admission_policy"
         self._sync, self._force = options["sync"], options["force"]
+        self._pod_configs = None if options["pod_config"] is None else words(options["pod_config"])
+        if self._pod_configs is not None and not (self._pod_configs and self._requested):
+            raise Failure("`pod_config` needs at least one id, and the keys to set in `labels` or `annotations`.")
 
     def decide(self, view: View) -> Iterator[Decision]:
         targets: list[_Target] = []
@@ -51,15 +72,17 @@ class WorkspaceKindStsMetadata:
         if resource is None:
             yield Note("Kubeflow Notebooks v2 is not installed (no workspacekinds.kubeflow.org)")
             return
-        every_kind = read(view, Query(resource, lambda raw: read_metadata(raw, *FIELD)))
+        every_kind = read(view, Query(resource, Kind.of))
         kinds = self._chosen(view, every_kind)
-        has_field = bool(self._requested and kinds) and _has_field(view.schema(resource))
+        schema = view.schema(resource) if self._requested and kinds else {}
+        if self._pod_configs and kinds:
+            _check_pod_configs(self._pod_configs, kinds, schema)
         policies = Policies(view, required=self._fallback)
         if self._names is None:
             yield from policies.orphans({kind.name for kind in every_kind})
         for kind in kinds:
             try:
-                target = self._target(view, kind, has_field, policies)
+                target = self._target(view, kind, has_field(schema, *FIELD), policies)
             except Malformed as error:
                 yield Attention(kind, "malformed", f"{error}. It is left alone until that is corrected.")
             else:
@@ -78,15 +101,15 @@ class WorkspaceKindStsMetadata:
         queued: list[tuple[Workspace, str]] = []
         for target in targets:
             decisions = list(self._workspaces(view, target, members[target.kind.name]))
-            if queue := target.after["labels"].get(kueue.QUEUE):
-                queued += [(workspace, queue) for workspace in members[target.kind.name]]
+            queues = ((one, target.keys_of(one)[1]["labels"].get(kueue.QUEUE)) for one in members[target.kind.name])
+            queued += [(workspace, queue) for workspace, queue in queues if queue]
             changes += [decision for decision in decisions if isinstance(decision, Change)]
             yield from decisions
         if not self._force:
             kueue.guard(view, changes)
         yield from kueue.missing_queues(view, queued)
 
-    def _chosen(self, view: View, kinds: list[Obj[Metadata]]) -> list[Obj[Metadata]]:
+    def _chosen(self, view: View, kinds: list[Obj[Kind]]) -> list[Obj[Kind]]:
         known = sorted(kind.name for kind in kinds)
         if missing := [name for name in self._names or () if name not in known]:
             raise Failure(
@@ -95,27 +118,46 @@ class WorkspaceKindStsMetadata:
         named = (kind for kind in kinds if self._names is None or kind.name in self._names)
         return [kind for kind in named if view.scope.labels.matches(kind.labels)]
 
-    def _target(self, view: View, kind: Obj[Metadata], has_field: bool, policies: Policies) -> _Target:
+    def _target(self, view: View, kind: Obj[Kind], in_schema: bool, policies: Policies) -> _Target:
         policy, ledger = policies.of(kind.name), policies.ledger(kind.name)
-        before = overlay(ledger, kind.facts)
+        own = kind.facts.metadata
+        before = overlay(ledger, own)
         kept = _why_kept(view, kind, policy)
-        after = before if kept else self._requested.applied_to(before)
+        after = before if kept or self._pod_configs else self._requested.applied_to(before)
         if problem := problem_with(after):
             raise Malformed(f"among the keys of {kind}, {problem}")
         if kept or not self._requested:
-            return _Target(kind, before, before, [], bool(policy), kept)
-        falls_back = not has_field and self._fallback and policies.served
-        if after != before and not (has_field or falls_back):
+            return _Target(kind, before, before, [], bool(policy), kept, in_policy=ledger)
+        if self._pod_configs:
+            return self._with_pod_configs(_Target(kind, before, before, [], bool(policy), in_policy=ledger))
+        falls_back = not in_schema and self._fallback and policies.served
+        if after != before and not (in_schema or falls_back):
             raise Failure(MISSING_FEATURE if self._fallback else _OLD_CRD)
         changes: list[Change] = []
         # A policy that exists is kept in line even on a new CRD, which does not prove that the controller is new.
         if has_policy := bool(policy) or falls_back:
             changes += policies.changes(kind, self._requested.applied_to(ledger))
-        wanted = self._requested.applied_to(kind.facts) if has_field else kind.facts
-        if edits := [edit for name in MAPS for edit in map_edits((*FIELD, name), kind.facts[name], wanted[name])]:
+        wanted = self._requested.applied_to(own) if in_schema else own
+        if edits := [edit for name in MAPS for edit in map_edits((*FIELD, name), own[name], wanted[name])]:
             detail = f"its statefulSetMetadata differs from the task's in {_keys(edits)}"
             changes.append(Patch(kind, "metadata_changed", detail, edits=edits, step=Step(kind.name, steps.KIND)))
-        return _Target(kind, before, after, changes, has_policy)
+        in_policy = self._requested.applied_to(ledger) if has_policy else None
+        return _Target(kind, before, after, changes, has_policy, in_policy=in_policy)
+
+    def _with_pod_configs(self, target: _Target) -> _Target:
+        kind, current = target.kind, target.kind.facts.pod_configs
+        chosen = {
+            name: self._requested.applied_to(current[name]) for name in self._pod_configs or () if name in current
+        }
+        for name, keys in chosen.items():
+            if problem := problem_with(overlay(target.after, keys)):
+                raise Malformed(f"among the keys of the podConfig {name} of {kind}, {problem}")
+        if differing := [name for name in chosen if chosen[name] != current[name]]:
+            edit = Edit(POD_CONFIGS, kind.facts.entries, entries_with(kind.facts, {**current, **chosen}))
+            detail = f"the statefulSetMetadata of its podConfig {', '.join(differing)} differs from the task's"
+            step = Step(kind.name, steps.KIND)
+            target.changes.append(Patch(kind, "metadata_changed", detail, edits=[edit], exact=True, step=step))
+        return target._replace(pod_configs_after={**current, **chosen})
 
     def _workspaces(self, view: View, target: _Target, members: list[Workspace]) -> Iterator[Decision]:
         reached = []
@@ -127,7 +169,7 @@ class WorkspaceKindStsMetadata:
                 continue
             for obj in workspace.stateful_sets:
                 because = Kept(obj, stays.reason, f"for its {workspace.obj}, {stays.detail}") if stays else None
-                yield spared(view, obj) or because or self._stateful_set(target, obj)
+                yield spared(view, obj) or because or self._stateful_set(target, workspace, obj)
             for obj in workspace.strays:
                 detail = f"it has the label of {workspace.obj} but no owner. Delete it if it is a spare."
                 yield spared(view, obj) or Attention(obj, "statefulset_unowned", detail)
@@ -138,13 +180,14 @@ class WorkspaceKindStsMetadata:
                 warning=True,
             )
 
-    def _stateful_set(self, target: _Target, obj: Obj[int]) -> Verdict:
+    def _stateful_set(self, target: _Target, workspace: Workspace, obj: Obj[bool]) -> Verdict:
+        before, after = target.keys_of(workspace)
         current = {"labels": dict(obj.labels), "annotations": dict(obj.annotations)}
         wanted: Metadata = {}
         for name in MAPS:
-            removed = target.before[name].keys() - target.after[name].keys() - {WORKSPACE_NAME}
+            removed = before[name].keys() - after[name].keys() - {WORKSPACE_NAME}
             wanted[name] = {key: value for key, value in current[name].items() if key not in removed}
-            wanted[name].update((key, value) for key, value in target.after[name].items() if key != WORKSPACE_NAME)
+            wanted[name].update((key, value) for key, value in after[name].items() if key != WORKSPACE_NAME)
         edits = [edit for name in MAPS for edit in map_edits(("metadata", name), current[name], wanted[name])]
         if not edits:
             return Kept(obj, "up_to_date", f"it has the keys of {target.kind}")
@@ -160,7 +203,7 @@ class WorkspaceKindStsMetadata:
         return Patch(obj, "out_of_sync", detail, edits=edits, step=step, if_reverted=_REVERTED)
 
 
-def _why_kept(view: View, kind: Obj[Metadata], policy: list[Obj[Json]]) -> Kept | None:
+def _why_kept(view: View, kind: Obj[Kind], policy: list[Obj[Json]]) -> Kept | None:
     if kind.deleted:
         return Kept(kind, "being_deleted", f"since {kind.deleted}")
     for obj in policy:
@@ -173,15 +216,22 @@ def _keys(edits: list[Edit]) -> str:
     return ", ".join(edit.path[-1] for edit in edits)
 
 
-def _has_field(schema: Json) -> bool:
-    for key in FIELD:
-        inner = lookup(schema, ("properties", key))
-        if inner is None:
-            return bool(schema.get("x-kubernetes-preserve-unknown-fields"))
-        schema = inner
-    return True
+def _check_pod_configs(names: Sequence[str], kinds: list[Obj[Kind]], schema: Json) -> None:
+    if not has_field(schema, *POD_CONFIGS, *IN_POD_CONFIG):
+        raise Failure(_NO_FIELD_IN_POD_CONFIG)
+    known = sorted({name for kind in kinds for name in kind.facts.pod_configs})
+    if missing := [name for name in names if name not in known]:
+        raise Failure(f"No chosen WorkspaceKind has a podConfig {missing[0]}. They have: {', '.join(known[:20])}.")
 
 
-def _outcome(targets: list[_Target], took_effect: Callable[[Change], bool]) -> dict[str, Metadata]:
-    ordered = sorted(targets, key=lambda target: target.kind.name)
-    return {t.kind.name: t.after if all(map(took_effect, t.changes)) else t.before for t in ordered}
+def _outcome(targets: list[_Target], took_effect: Callable[[Change], bool]) -> dict[str, Json]:
+    outcome: dict[str, Json] = {}
+    for target in sorted(targets, key=lambda target: target.kind.name):
+        done = all(map(took_effect, target.changes))
+        pod_configs = (done and target.pod_configs_after) or target.kind.facts.pod_configs
+        with_keys = {name: keys for name, keys in pod_configs.items() if any(keys.values())}
+        outcome[target.kind.name] = {
+            **(target.after if done else target.before),
+            **({"pod_configs": with_keys} if with_keys else {}),
+        }
+    return outcome

@@ -5,20 +5,29 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from ..._common.fields import lookup
+from ..._common.fields import Json, lookup
 from ..._model.objects import STATEFUL_SETS, Obj
 from ..._model.view import Query, View, read_all
+from .kinds import API_VERSIONS
 from .metadata import WORKSPACE_NAME
 
-API_VERSIONS = ("kubeflow.org/v1", "kubeflow.org/v1beta1")
-FIELD = ("spec", "podTemplate", "statefulSetMetadata")
+
+class Choice(NamedTuple):
+    kind: str
+    pod_config: str
+
+    @classmethod
+    def of(cls, raw: Json) -> Choice:
+        return cls(
+            *(str(lookup(raw, ("spec", *path))) for path in (("kind",), ("podTemplate", "options", "podConfig")))
+        )
 
 
 class Workspace(NamedTuple):
-    obj: Obj[str]
-    stateful_sets: list[Obj[int]]
-    """Those that it controls. Their facts are their ready replicas."""
-    strays: list[Obj[int]]
+    obj: Obj[Choice]
+    stateful_sets: list[Obj[bool]]
+    """Those that it controls. Their facts are whether they run."""
+    strays: list[Obj[bool]]
     """Those with its label and no owner."""
 
 
@@ -29,8 +38,8 @@ def by_kind(view: View, *, everywhere: bool) -> dict[str, list[Workspace]]:
         return found
     workspaces, stateful_sets = read_all(
         view,
-        Query(resource, lambda raw: str(lookup(raw, ("spec", "kind"))), keys=frozenset(), everywhere=everywhere),
-        Query(STATEFUL_SETS, lambda raw: lookup(raw, ("status", "readyReplicas")) or 0, everywhere=everywhere),
+        Query(resource, Choice.of, keys=frozenset(), everywhere=everywhere),
+        Query(STATEFUL_SETS, _runs, everywhere=everywhere),
     )
     controlled, strays = defaultdict(list), defaultdict(list)
     for obj in stateful_sets:
@@ -39,8 +48,13 @@ def by_kind(view: View, *, everywhere: bool) -> dict[str, list[Workspace]]:
         elif not obj.owners and not obj.deleted:
             strays[obj.namespace, obj.labels.get(WORKSPACE_NAME)].append(obj)
     for obj in sorted(workspaces, key=lambda obj: obj.address):
-        found[obj.facts].append(Workspace(obj, controlled[str(obj.uid)], strays[obj.namespace, obj.name]))
+        found[obj.facts.kind].append(Workspace(obj, controlled[str(obj.uid)], strays[obj.namespace, obj.name]))
     return found
+
+
+def _runs(raw: Json) -> bool:
+    """Kueue looks only at ready replicas, but a pod that is starting can be ready before the change reaches it."""
+    return bool(lookup(raw, ("spec", "replicas")) or lookup(raw, ("status", "readyReplicas")))
 
 
 def named(workspaces: list[Workspace]) -> str:
