@@ -51,7 +51,11 @@ def demo(reports: Path, stack: ExitStack) -> None:
     for cluster in clusters:
         (home / f"{cluster.name}.kubeconfig").write_text(json.dumps(cluster.config()))
     (home / "fleet.kubeconfig.yml").write_text('plugin: fleetkeep.k8s.kubeconfig\nkubeconfigs: ["*.kubeconfig"]\n')
-    variables = "".join(f"{name}: {json.dumps(options)}\n" for name, options in mess.VARIABLES.items())
+    variables = "".join(
+        f"{role}_{option}: {json.dumps(value)}\n"
+        for role, options in mess.VARIABLES.items()
+        for option, value in options.items()
+    )
     (home / "cleanup.yml").write_text(variables)
     say("The settings, in cleanup.yml", variables)
 

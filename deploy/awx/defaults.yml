@@ -16,7 +16,7 @@ fleetkeep_awx_project_path: deploy/awx/project # within the repository
 fleetkeep_awx_scm_credential: "" # names of existing credentials, for a private repository or registry
 fleetkeep_awx_registry_credential: ""
 
-# The inventory's variables: fleetkeep_defaults, fleetkeep_job_reaper and so on.
+# The inventory's variables: fleetkeep_job_reaper_default_ttl, fleetkeep_protected_namespaces and so on.
 fleetkeep_awx_variables: {}
 
 # Where jobs find the volume for reports, plans and journals. With a PersistentVolumeClaim in AWX's namespace, the jobs

@@ -5,8 +5,7 @@ fleetkeep_report_root: /reports
 
 fleetkeep_defaults:
   in_cluster: true
-  over_limit: defer # a backlog is worked off over several runs, the oldest first
+fleetkeep_over_limit: defer # a backlog is worked off over several runs, the oldest first
 
-fleetkeep_job_reaper:
-  default_ttl: "" # such as 3 days. Empty: only Jobs with a ttl annotation go
-  default_ttl_failed: ""
+fleetkeep_job_reaper_default_ttl: "" # such as 3 days. Empty: only Jobs with a ttl annotation go
+fleetkeep_job_reaper_default_ttl_failed: ""

@@ -14,7 +14,8 @@ description:
   - It never writes to a SparkApplication or to anyone else's PDB, and creates none where another PDB selects the
     driver. The operator's own PDB counts as protection, and is removed only when its application ends, or no longer
     opts in and does not ask for one in its spec.
-  - Drivers in a namespace annotated C(fleetkeep/keep) are protected too. O(label_selectors) chooses SparkApplications.
+  - Drivers in a namespace that is protected or marked C(fleetkeep/keep) get their PDBs too.
+  - O(label_selectors) chooses SparkApplications.
 version_added: 1.0.0
 author:
   - The fleetkeep maintainers (!UNKNOWN)

@@ -14,7 +14,8 @@ description:
     default.
     One that cannot be read keeps the Job, and is reported in C(attention).
   - Durations can be written as V(2 hours), V(1 day 12 hours), V(1.5 hours), V(1h30m), V(7d) or V(PT2H).
-    V(forever) keeps a Job, whatever the defaults are. The time is the API server's.
+    V(forever) keeps a Job, whatever the defaults are. The time is the API server's, unless that is more
+    than five minutes ahead of the controller's.
   - C(fleetkeep/ttl) on a Job can only lengthen its life.
   - Jobs that have C(ttlSecondsAfterFinished) and no annotation are left to Kubernetes.
 version_added: 1.0.0

@@ -14,18 +14,20 @@ description:
     C(report.md) and C(metrics.prom) there. Prints a short table, and can post it to a webhook.
   - Runs on the controller and contacts no cluster. Run it once, after all hosts have finished.
   - A cluster that failed does not fail this task. It is named in the report and in RV(failed_clusters).
-  - An option that the task does not give is taken from the dictionary variable C(fleetkeep_report).
+  - An option that the task does not give is taken from the variable C(fleetkeep_report_OPTION), or else from the
+    mapping C(fleetkeep_report).
+  - A module that began and left no result has failed, and its changes are read from its journal.
 options:
   report_dir:
     description:
       - The folder that holds C(results/), and into which the report is written.
-      - By default the variable C(fleetkeep_report_dir), or else a new C(fleetkeep-reports/<UTC time>) under the
-        working directory.
+      - By default the variable C(fleetkeep_report_dir), or else this run's folder under
+        C(fleetkeep_report_root), or else a new C(fleetkeep-reports/<UTC time>) under the working directory.
     type: path
   clusters:
     description:
       - The hosts whose results are read. One that has none is shown as "nothing ran".
-      - By default every host that has a folder in C(results/).
+      - By default every host that has a file in the folder.
     type: list
     elements: str
   not_reached:
@@ -93,7 +95,7 @@ table:
   returned: success
   type: str
 failed_clusters:
-  description: The hosts on which anything failed.
+  description: The hosts on which anything failed, or that were interrupted.
   returned: success
   type: list
   elements: str
@@ -119,6 +121,7 @@ clusters:
       superseded: 0
       deferred: 0
       errors: 0
+      unknown: 0
       modules: {job_reaper: 412}
 webhook:
   description: V(sent), V(failed), or V(none) if there is no webhook.

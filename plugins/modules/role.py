@@ -12,10 +12,9 @@ author:
   - The fleetkeep maintainers (!UNKNOWN)
 description:
   - This is the one task of each module's role. It is an action, with no module of its own on the host.
-  - The options come from C(fleetkeep_MODULE), else the host's C(fleetkeep_kubeconfig) and the like, else
-    C(fleetkeep_defaults), else C(module_defaults).
-  - It also reads C(fleetkeep_preview), C(fleetkeep_report_dir), C(fleetkeep_approved_dir) and, for
-    M(fleetkeep.k8s.undo), C(fleetkeep_undo_dir). It returns what the module returns.
+  - The options come from C(fleetkeep_MODULE_OPTION), else the mapping C(fleetkeep_MODULE), else shared variables such
+    as C(fleetkeep_kubeconfig), else C(fleetkeep_defaults), else C(module_defaults).
+  - It reads every variable of the module's role, and returns what the module returns.
 attributes:
   check_mode:
     support: full
@@ -29,7 +28,7 @@ options:
     type: str
     required: true
   only_if_configured:
-    description: Skip the module unless C(fleetkeep_MODULE) sets an option.
+    description: Skip the module unless a variable tells it what to do, or C(fleetkeep_MODULE) sets any option.
     type: bool
     default: false
 """
@@ -39,8 +38,7 @@ EXAMPLES = r"""
   fleetkeep.k8s.role:
     module: job_reaper
   vars:
-    fleetkeep_job_reaper:
-      default_ttl: 2 days
+    fleetkeep_job_reaper_default_ttl: 2 days
 """
 
 RETURN = r""" # """

@@ -148,7 +148,7 @@ def test_the_hourly_pod_reaps_the_oldest_jobs_and_repairs_notebooks(deployed, ru
     api.create(job("team", "no-ttl", finished=ago(days=90)))
     _notebook, children = situations.restored_notebook(api, "team", "lab")
 
-    log = run_pod("fleetkeep-hourly", lambda settings: settings["fleetkeep_job_reaper"].update(max_changes=1))
+    log = run_pod("fleetkeep-hourly", lambda settings: settings.update(fleetkeep_max_changes=1))
 
     assert [obj["metadata"]["name"] for obj in api.items("batch/v1", "Job", "team")] == ["days-2", "no-ttl"]
     assert [api.get(child)["metadata"]["ownerReferences"][0]["name"] for child in children] == ["lab"] * 4

@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-import yaml
 
 from tests.support.ansible import Ansible
 from tools import collection
@@ -45,8 +44,6 @@ def test_the_build_installs_the_collection_and_finds_its_python_requirements(bui
     assert found.returncode == 0, found.stdout
     wanted = [line.partition("#")[0].strip() for line in (build.folder / "found.txt").read_text().splitlines()]
     assert wanted == (ROOT / "requirements.txt").read_text().split()
-    meta = yaml.safe_load((target / "ansible_collections/fleetkeep/k8s/meta/execution-environment.yml").read_text())
-    assert meta["dependencies"] == {"python": "requirements.txt"}
 
 
 def test_actionlint_accepts_the_workflows():

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.ansible import Ansible
+from tests.support.ansible import Ansible, one_line
 from tests.support.engine import run_engine
 from tools import collection
 from tools.collection import ROOT
@@ -76,11 +76,10 @@ def test_examples_work(ansible, messy, source):
                 )
             )
         else:
-            assert all(name.startswith("fleetkeep_") for name in document)
             variables = ansible.write("variables.yml", document)
             runs.append(ansible.run("ansible-playbook", "fleetkeep.k8s.cleanup", "--check", f"-e@{variables}"))
 
-    assert [run.stdout for run in runs if run.returncode] == []
+    assert [run.stdout for run in runs if run.returncode or "not a variable" in one_line(run.stdout)] == []
 
 
 def earlier_runs(ansible, cluster):
@@ -140,7 +139,7 @@ def test_a_sixth_cleanup_needs_only_its_own_files(installed, messy, tmp_path):
     as_a_module = {"PYTHONHASHSEED": "0"}
     preview = ansible.task("evicted_pods", {"min_age": 0}, "--check", module_defaults=defaults, environment=as_a_module)
     assert preview["msg"] == "would delete 1 of 2 Pods"
-    variables = {"fleetkeep_evicted_pods": {"min_age": 0}, "fleetkeep_report_dir": "out"}
+    variables = {"fleetkeep_evicted_pods_min_age": 0, "fleetkeep_report_dir": "out"}
     tasks = [{"fleetkeep.k8s.role": {"module": "evicted_pods"}}, {"fleetkeep.k8s.report": {}}]
     done = ansible.play(tasks, module_defaults=defaults, vars=variables)
 

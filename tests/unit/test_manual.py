@@ -3,6 +3,10 @@
 import ast
 import re
 
+from plugins.module_utils._engine.options import RESTRAINTS
+from plugins.module_utils._rules.shared.recreators import TOOLS
+from plugins.plugin_utils._task.catalog import CLEANUPS
+from plugins.plugin_utils._task.variable_names import SHARED
 from tools.collection import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("roles/*/README.md")]
@@ -50,3 +54,16 @@ def test_the_table_of_reasons_has_exactly_those_of_the_code():
     assert len(given) > 40
     assert given - documented == set()
     assert documented - strings == set()
+
+
+def test_the_manual_lists_every_shared_variable_restraint_and_deployment_tool():
+    settings, jobs = ((ROOT / f"docs/{name}.md").read_text() for name in ("settings", "job_reaper"))
+    rows = dict(re.findall(r"^\| `?(\w+)`? \| (.*) \|$", settings.partition("### Restraints")[2], re.MULTILINE))
+    shared = next(line for line in settings.splitlines() if line.startswith("| A shared variable"))
+
+    assert set(re.findall(r"`(\w+)`", shared)) == {"fleetkeep_", *SHARED}
+    for module, options in {"All": RESTRAINTS, **{name: one.restraints for name, one in CLEANUPS.items()}}.items():
+        assert tuple(re.findall(r"`(\w+)`", rows[module].partition(". ")[0])) == options
+    for tool in TOOLS:
+        row = next(line for line in jobs.splitlines() if line.startswith(f"| {tool.name} |"))
+        assert re.findall(r"`(.*?)`", row) == [*tool.keys, *tool.managers]

@@ -1,7 +1,6 @@
 ---
-# The start of every job. AWX passes a template's variables and a survey's answers as extra variables, and an extra
-# variable named fleetkeep_defaults would replace the inventory's whole mapping, its exclusions included. So they have
-# names of their own, and are laid over each host's settings here. An empty answer changes nothing.
+# The start of every job. AWX passes a survey's answers as extra variables, and an empty one would hide the inventory's
+# setting. So they have names of their own, and only those that are filled in become settings here.
 - name: Prepare the job
   hosts: all
   strategy: linear
@@ -18,19 +17,19 @@
         quiet: true
       run_once: true
 
-    - name: Add the answers to the inventory's settings
+    - name: Preview, unless the survey says otherwise
       ansible.builtin.set_fact:
-        fleetkeep_defaults: "{{ fleetkeep_defaults | default({}, true) | combine(_shared) }}"
-        fleetkeep_job_reaper: "{{ fleetkeep_job_reaper | default({}, true) | combine(_job_reaper) }}"
-        fleetkeep_preview: "{{ fleetkeep_preview | default(false) if _for_real else true }}"
+        fleetkeep_preview: true
+      when: launch_preview | default(false) | string | lower != 'false'
+
+    - name: Make settings of the answers # noqa: var-naming[no-jinja]
+      ansible.builtin.set_fact:
+        "{{ item.key }}": "{{ item.value }}"
+      # AWX sends text, which some versions of Ansible load as a number or null.
+      loop: "{{ _answers | dict2items | rejectattr('value', 'none') | rejectattr('value', 'match', ' *$') }}"
       vars:
-        # AWX sends text, which some versions of Ansible load as a boolean, a number or null.
-        _for_real: "{{ launch_preview | default(false) | string | lower == 'false' }}"
-        _limits:
-          - {key: over_limit, value: "{{ launch_over_limit | default('') }}"}
-          - {key: max_changes, value: "{{ launch_max_changes | default('') }}"}
-        _ttls:
-          - {key: default_ttl, value: "{{ launch_default_ttl | default('') }}"}
-          - {key: default_ttl_failed, value: "{{ launch_default_ttl_failed | default('') }}"}
-        _shared: "{{ _limits | rejectattr('value', 'none') | rejectattr('value', 'match', ' *$') | items2dict }}"
-        _job_reaper: "{{ _ttls | rejectattr('value', 'none') | rejectattr('value', 'match', ' *$') | items2dict }}"
+        _answers:
+          fleetkeep_over_limit: "{{ launch_over_limit | default('') }}"
+          fleetkeep_max_changes: "{{ launch_max_changes | default('') }}"
+          fleetkeep_job_reaper_default_ttl: "{{ launch_default_ttl | default('') }}"
+          fleetkeep_job_reaper_default_ttl_failed: "{{ launch_default_ttl_failed | default('') }}"

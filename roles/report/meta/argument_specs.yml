@@ -9,13 +9,13 @@ argument_specs:
       fleetkeep_report_report_dir:
         description:
           - The folder that holds C(results/), and into which the report is written.
-          - By default the variable C(fleetkeep_report_dir), or else a new C(fleetkeep-reports/<UTC time>) under
-            the working directory.
+          - By default the variable C(fleetkeep_report_dir), or else this run's folder under C(fleetkeep_report_root),
+            or else a new C(fleetkeep-reports/<UTC time>) under the working directory.
         type: path
       fleetkeep_report_clusters:
         description:
           - The hosts whose results are read. One that has none is shown as "nothing ran".
-          - By default every host that has a folder in C(results/).
+          - By default every host that has a file in the folder.
         type: list
         elements: str
       fleetkeep_report_not_reached:

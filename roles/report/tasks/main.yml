@@ -1,5 +1,5 @@
 ---
-# The action reads fleetkeep_report, fleetkeep_report_dir and fleetkeep_webhook_url itself.
+# The action reads the role's variables itself.
 - name: Write the report # noqa: run-once[task] var-naming[no-role-prefix]
   fleetkeep.k8s.report:
   run_once: true
