@@ -86,6 +86,11 @@ class RunFolder:
     def is_alive(self, run: str) -> bool:
         return Locks(self._records).is_alive(run)
 
+    def left_unfinished(self, hosts: Iterable[str]) -> list[str]:
+        """The hosts whose last playbook died before it had finished them."""
+        records = filter(None, map(self._readable_record, hosts))
+        return [record.host for record in records if record.in_progress and not self.is_alive(record.owner)]
+
     def refusal(self, host: str) -> str:
         return (
             f"Another run is using the files of {host} in {self.path}, so nothing was done on that host. Wait for it "

@@ -11,6 +11,7 @@ from ansible.utils.display import Display
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
 from ...module_utils._common.text import printable
+from .._report.wording import some
 from .._task.ansible_internals import Task
 from .._task.variables import Variables
 from . import choices, identify, this_run
@@ -46,6 +47,11 @@ class Rollout:
         folder, hosts = choices.folder_of_playbook(variables), _hosts(variables, "ansible_play_hosts_all")
         if any(other and other.is_same_as(folder) for other in earlier):
             raise Failure(f"`fleetkeep_report_dir` must differ from the earlier run's folder, {folder.path}.")
+        if unfinished := folder.left_unfinished(hosts):
+            Display().warning(
+                f"The last run in {printable(folder.path)} was interrupted before it had finished {some(unfinished)}. "
+                "This run's report replaces it. What it wrote stays in the journals there."
+            )
         if not folder.hold(hosts, for_playbook=True):
             raise Failure(folder.refusal(hosts[0]))
         task.say(f"Plans, journals and the report go to {printable(folder.path)}")
