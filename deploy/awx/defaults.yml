@@ -9,7 +9,9 @@ fleetkeep_awx_image: ""
 # of an existing credential of the type "OpenShift or Kubernetes API Bearer Token".
 fleetkeep_awx_kubeconfig: ""
 fleetkeep_awx_bearer_token_credential: ""
+fleetkeep_awx_exclude_contexts: [] # names or globs. AWX gets the kubeconfig without them
 
+fleetkeep_awx_name: fleetkeep # starts the name of every object. Each fleet of an AWX needs its own
 fleetkeep_awx_organization: Default
 fleetkeep_awx_scm_branch: main
 fleetkeep_awx_project_path: deploy/awx/project # within the repository
@@ -25,6 +27,27 @@ fleetkeep_awx_report_root: /var/lib/fleetkeep
 fleetkeep_awx_volume_claim: ""
 fleetkeep_awx_namespace: awx
 
-fleetkeep_awx_webhook_url: "" # a Slack-compatible webhook, which is stored as a credential
+# The schedules. The first switch is the default of the other two.
 fleetkeep_awx_schedules_enabled: false
-fleetkeep_awx_approval_timeout: 86400 # seconds
+fleetkeep_awx_hourly_enabled: "{{ fleetkeep_awx_schedules_enabled }}"
+fleetkeep_awx_driver_pdb_enabled: "{{ fleetkeep_awx_schedules_enabled }}"
+fleetkeep_awx_hourly_rrule: DTSTART:20260101T001700Z RRULE:FREQ=HOURLY;INTERVAL=1
+fleetkeep_awx_driver_pdb_rrule: DTSTART:20260101T001700Z RRULE:FREQ=MINUTELY;INTERVAL=1
+
+# Names of existing teams of the organization.
+fleetkeep_awx_approver_teams: []
+fleetkeep_awx_operator_teams: []
+
+# Names of existing notification templates.
+fleetkeep_awx_failure_notifications: []
+fleetkeep_awx_driver_pdb_failure_notifications: "{{ fleetkeep_awx_failure_notifications }}" # this job runs every minute
+fleetkeep_awx_approval_notifications: []
+fleetkeep_awx_webhook_url: "" # a Slack-compatible webhook for each run's summary. It is stored as a credential
+
+fleetkeep_awx_forks: 0 # the clusters that a job works on at once. 0 is Ansible's default of 5
+fleetkeep_awx_slices: 1 # the jobs that share the fleet
+
+# In seconds.
+fleetkeep_awx_timeout: 3600
+fleetkeep_awx_driver_pdb_timeout: 600
+fleetkeep_awx_approval_timeout: 86400

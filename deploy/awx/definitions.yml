@@ -23,8 +23,14 @@ _credential_types:
       extra_vars:
         fleetkeep_webhook_url: !unsafe "{{ url }}"
 
-_cluster_credential: "{{ fleetkeep_awx_bearer_token_credential or 'fleetkeep clusters' }}"
-_credentials: "{{ [_cluster_credential] + (['fleetkeep summary'] if fleetkeep_awx_webhook_url else []) }}"
+_api: awx.awx.controller_api
+_name: "{{ fleetkeep_awx_name | trim }}"
+_workflow: "{{ _name }} preview, approve, apply"
+_cluster_credential: "{{ fleetkeep_awx_bearer_token_credential or _name ~ ' clusters' }}"
+_slices: "{{ 1 if fleetkeep_awx_bearer_token_credential else fleetkeep_awx_slices | int }}"
+_kubeconfig: >-
+  {{ lookup('ansible.builtin.unvault', fleetkeep_awx_kubeconfig | expanduser | realpath)
+     | without_contexts(fleetkeep_awx_exclude_contexts) }}
 
 _preview_question:
   variable: launch_preview
@@ -33,7 +39,7 @@ _preview_question:
   type: multiplechoice
   choices: ["true", "false"]
   default: "true"
-  required: true
+  required: false # so that a launch through the API previews, and is not refused
 
 _questions:
   - variable: launch_default_ttl
@@ -48,42 +54,51 @@ _questions:
     required: false
   - variable: launch_max_changes
     question_name: Most deletions for each cluster and module
-    question_description: -1 for no cap. Empty keeps the inventory's setting
+    question_description: A module's own lower cap still counts. -1 for no cap. Empty keeps the inventory's setting
     type: text
     required: false
   - variable: fleetkeep_serial
     question_name: Batches
-    question_description: Such as 1, 10%, 100% for a canary. Empty takes all clusters at once
+    question_description: Such as 1, 10%, 100% for a canary. Empty takes all clusters at once. Not in a sliced job
     type: text
     required: false
 
 _job_templates:
-  - name: fleetkeep cleanup
+  - name: "{{ _name }} cleanup"
     description: Preview or clean the fleet now
     playbook: cleanup.yml
     survey: "{{ [_preview_question] + _questions }}"
-  - name: fleetkeep hourly
+  - name: "{{ _name }} hourly"
     description: Every module but driver_pdb, unattended
     playbook: cleanup.yml
-    skip_tags: driver_pdb
-    extra_vars: {launch_over_limit: defer}
-    every: HOURLY
-  - name: fleetkeep driver_pdb
+    fields:
+      skip_tags: driver_pdb
+      extra_vars: {launch_over_limit: defer}
+    schedule:
+      enabled: "{{ fleetkeep_awx_hourly_enabled | bool }}"
+      rrule: "{{ fleetkeep_awx_hourly_rrule | trim }}"
+  - name: "{{ _name }} driver_pdb"
     description: Protect new Spark drivers, unattended
     playbook: driver_pdb.yml
-    extra_vars:
-      launch_over_limit: defer
-      fleetkeep_report_dir: "{{ fleetkeep_awx_report_root }}/driver_pdb" # not a new folder every minute
-    credentials: ["{{ _cluster_credential }}"] # nor a message
-    every: MINUTELY
-  - name: fleetkeep preview
+    fields:
+      extra_vars:
+        fleetkeep_over_limit: defer
+        # Not a new folder every minute.
+        fleetkeep_report_dir: "{{ fleetkeep_awx_report_root }}/{{ '' if _name == 'fleetkeep' else _name ~ '-' }}driver_pdb"
+      credentials: ["{{ _cluster_credential }}"] # nor a message
+      timeout: "{{ fleetkeep_awx_driver_pdb_timeout | int }}"
+      notification_templates_error: "{{ [fleetkeep_awx_driver_pdb_failure_notifications] | flatten }}"
+    schedule:
+      enabled: "{{ fleetkeep_awx_driver_pdb_enabled | bool }}"
+      rrule: "{{ fleetkeep_awx_driver_pdb_rrule | trim }}"
+  - name: "{{ _name }} preview"
     description: The first step of the workflow. Writes nothing to a cluster
     playbook: cleanup.yml
-    job_type: check
-  - name: fleetkeep apply
+    fields: {job_type: check}
+  - name: "{{ _name }} apply"
     description: The last step of the workflow. Refuses to run without a preview
     playbook: apply.yml
-  - name: fleetkeep undo
+  - name: "{{ _name }} undo"
     description: Revert the patches and creations of an earlier job
     playbook: undo.yml
     survey:
@@ -94,19 +109,53 @@ _job_templates:
         required: true
       - "{{ _preview_question }}"
 
-# The last step comes first, since a node can only point at one that exists.
+# What a template has unless its own `fields` say otherwise.
+_fields:
+  job_type: run
+  skip_tags: ""
+  forks: "{{ fleetkeep_awx_forks | int }}"
+  timeout: "{{ fleetkeep_awx_timeout | int }}"
+  job_slice_count: "{{ _slices }}"
+  credentials: "{{ [_cluster_credential] + ([_name ~ ' summary'] if fleetkeep_awx_webhook_url else []) }}"
+  notification_templates_error: "{{ [fleetkeep_awx_failure_notifications] | flatten }}"
+  extra_vars:
+    fleetkeep_report_root: "{{ fleetkeep_awx_report_root }}"
+    fleetkeep_awx_slices: "{{ _slices }}" # AWX does not tell a slice that is launched again that it is one
+
+# Every value of which a change in AWX survives the next run.
+_wanted:
+  inventory: "{{ {_name: {'variables': fleetkeep_awx_variables | with_own_protections}} }}"
+  template: "{{ dict(_job_templates | map(attribute='name') | zip(_fields_of_each)) }}"
+  schedule: "{{ _job_templates | selectattr('schedule', 'defined') | items2dict(key_name='name', value_name='schedule') }}"
+  workflow: "{{ {_workflow: {'notification_templates_approvals': [fleetkeep_awx_approval_notifications] | flatten}} }}"
+_fields_of_each: "{{ [_fields] | product(_job_templates | map(attribute='fields', default={})) | map('list') | map('combine', recursive=true) }}"
+_record: "{{ (_records[0].variables | from_yaml).record if _records else {} }}"
+
 _workflow_nodes:
-  - identifier: apply
-    unified_job_template: fleetkeep apply
+  - identifier: preview
+    unified_job_template: "{{ _name }} preview"
+    always_nodes: [approval] # one dead cluster fails the preview. The others can still be approved
   - identifier: approval
     approval_node:
       name: Apply the preview?
       description: Read the preview's output or report.html first. Only what it lists is done
-      timeout: "{{ fleetkeep_awx_approval_timeout }}"
+      timeout: "{{ fleetkeep_awx_approval_timeout | int }}"
     success_nodes: [apply]
-  - identifier: preview
-    unified_job_template: fleetkeep preview
-    always_nodes: [approval] # one dead cluster fails the preview. The others can still be approved
+  - identifier: apply
+    unified_job_template: "{{ _name }} apply"
+
+# Reading a job's output takes a role on its own template. One on the workflow is not enough.
+_roles:
+  - teams: "{{ [fleetkeep_awx_approver_teams] | flatten }}"
+    role: approval
+    workflows: ["{{ _workflow }}"]
+  - teams: "{{ [fleetkeep_awx_approver_teams, fleetkeep_awx_operator_teams] | flatten }}"
+    role: read
+    job_templates: ["{{ _name }} preview", "{{ _name }} apply"]
+  - teams: "{{ [fleetkeep_awx_operator_teams] | flatten }}"
+    role: execute
+    workflows: ["{{ _workflow }}"]
+    job_templates: "{{ _job_templates | map(attribute='name') | reject('in', [_name ~ ' preview', _name ~ ' apply']) }}"
 
 _pod:
   apiVersion: v1

@@ -13,13 +13,14 @@ from ..module_utils._common.fields import Json
 from ..plugin_utils._fleet import choices
 from ..plugin_utils._fleet.folder import DEFAULT_ROOT, RunFolder
 from ..plugin_utils._fleet.rollout import Rollout
-from ..plugin_utils._report import output
+from ..plugin_utils._report import link, output
 from ..plugin_utils._report.findings import unmatched_namespaces
 from ..plugin_utils._report.gather import gather
 from ..plugin_utils._report.options import Options
-from ..plugin_utils._report.render import table, webhook
+from ..plugin_utils._report.render import breakdown, table, webhook
 from ..plugin_utils._report.wording import one_line
 from ..plugin_utils._task.ansible_internals import ControllerAction, Task
+from ..plugin_utils._task.awx import AwxJob
 from ..plugin_utils._task.settings import report_options
 
 
@@ -37,20 +38,23 @@ class ActionModule(ControllerAction):
             report = gather(folder, options, datetime.now(timezone.utc).replace(microsecond=0))
             files = output.write(report, folder.path)
 
-        summary = table.render(report)
-        task.say(f"\n{summary}\n\nReport: {one_line(files[0])}\n")
-        for finding in unmatched_namespaces(report):
+        summary, url, job = table.render(report), _url(task, options, folder), AwxJob.of(task.variables)
+        where = f"Report: {url or one_line(files[0])}"
+        if job:
+            for piece in breakdown.in_pieces("\n\n".join(filter(None, (summary, breakdown.render(report), where)))):
+                task.say(piece)
+        else:
+            task.say(f"\n{summary}\n\n{where}\n")
+        # The slice that ends last speaks for the whole fleet.
+        postponed = bool(job and job.is_slice and report.is_still_running)
+        for finding in () if postponed else unmatched_namespaces(report):
             Display().warning(one_line(finding.text))
         posted = "none"
         if options.webhook_url:
-            try:
-                webhook.post(options.webhook_url, webhook.message(report, folder.path))
-                posted = "sent"
-            except Failure as error:
-                Display().warning(f"The report was written, but not posted to the webhook: {error}.")
-                posted = "failed"
+            posted = "postponed" if postponed else _post(options.webhook_url, webhook.message(report, folder.path, url))
         return {
             "report_dir": folder.path,
+            "report_url": url,
             "files": files,
             "table": summary,
             "failed_clusters": report.named("failed", "interrupted"),
@@ -58,3 +62,22 @@ class ActionModule(ControllerAction):
             "clusters": report.by_host(),
             "webhook": posted,
         }
+
+
+def _url(task: Task, options: Options, folder: RunFolder) -> str:
+    """A link that cannot be made must not cost the report."""
+    try:
+        served = choices.served_folder(task.variables, folder)
+        return link.to_page(options.report_url, served.path, folder.path) if options.report_url else ""
+    except Failure as error:
+        Display().warning(one_line(f"The report has no link: {error}."))
+        return ""
+
+
+def _post(url: str, message: dict[str, str]) -> str:
+    try:
+        webhook.post(url, message)
+    except Failure as error:
+        Display().warning(f"The report was written, but not posted to the webhook: {error}.")
+        return "failed"
+    return "sent"

@@ -24,6 +24,13 @@ options:
       - By default the variable C(fleetkeep_report_dir), or else this run's folder under
         C(fleetkeep_report_root), or else a new C(fleetkeep-reports/<UTC time>) under the working directory.
     type: path
+  report_url:
+    description:
+      - The address at which a web server of yours shows C(fleetkeep_report_root) or, without a root, the report's
+        folder. The output, the webhook's message and RV(report_url) then link to the page.
+      - By default the variable C(fleetkeep_report_url).
+    type: str
+    version_added: 1.1.0
   clusters:
     description:
       - The hosts whose results are read. One that has none is shown as "nothing ran".
@@ -72,11 +79,11 @@ EXAMPLES = r"""
   run_once: true
   register: report
 
-- name: Merge the reports of an AWX job's slices
+- name: Merge the reports of several runs
   fleetkeep.k8s.report:
     report_dir: /srv/fleetkeep/nightly
     merge:
-      - /srv/fleetkeep/nightly/slice-*
+      - /srv/fleetkeep/nightly/region-*
     webhook_url: "{{ vault_slack_webhook }}"
 """
 
@@ -85,6 +92,11 @@ report_dir:
   description: The absolute path of the folder.
   returned: success
   type: str
+report_url:
+  description: The address of C(report.html), or an empty string without O(report_url).
+  returned: success
+  type: str
+  version_added: 1.1.0
 files:
   description: The paths of C(report.html), C(report.json), C(report.md) and C(metrics.prom), in this order.
   returned: success
@@ -124,7 +136,8 @@ clusters:
       unknown: 0
       modules: {job_reaper: 412}
 webhook:
-  description: V(sent), V(failed), or V(none) if there is no webhook.
+  description: V(sent), V(failed), V(none) if there is no webhook, or V(postponed) if another slice of the AWX job
+    is still running, and will post.
   returned: success
   type: str
 """

@@ -17,19 +17,12 @@
         quiet: true
       run_once: true
 
-    - name: Preview, unless the survey says otherwise
+    - name: Make settings of the answers # noqa: run-once[task]
       ansible.builtin.set_fact:
-        fleetkeep_preview: true
-      when: launch_preview | default(false) | string | lower != 'false'
-
-    - name: Make settings of the answers # noqa: var-naming[no-jinja]
-      ansible.builtin.set_fact:
-        "{{ item.key }}": "{{ item.value }}"
-      # AWX sends text, which some versions of Ansible load as a number or null.
-      loop: "{{ _answers | dict2items | rejectattr('value', 'none') | rejectattr('value', 'match', ' *$') }}"
-      vars:
-        _answers:
-          fleetkeep_over_limit: "{{ launch_over_limit | default('') }}"
-          fleetkeep_max_changes: "{{ launch_max_changes | default('') }}"
-          fleetkeep_job_reaper_default_ttl: "{{ launch_default_ttl | default('') }}"
-          fleetkeep_job_reaper_default_ttl_failed: "{{ launch_default_ttl_failed | default('') }}"
+        _fleetkeep_answered: true # set_fact needs one value that is never omitted
+        fleetkeep_preview: "{{ true if launch_preview | default(false) | string | lower != 'false' else omit }}"
+        # AWX sends text, which some versions of Ansible load as a number or null. A cap of 0 is an answer.
+        fleetkeep_max_changes: "{{ [launch_max_changes | default('')] | reject('none') | join | trim or omit }}"
+        fleetkeep_job_reaper_default_ttl: "{{ [launch_default_ttl | default('')] | reject('none') | join | trim or omit }}"
+        fleetkeep_job_reaper_default_ttl_failed: "{{ [launch_default_ttl_failed | default('')] | reject('none') | join | trim or omit }}"
+      run_once: true

@@ -24,6 +24,8 @@ class Caller:
     warnings: list[str] = field(default_factory=list)
     inventory_server: str | None = None
     """The server that the inventory plugin made the host for."""
+    identify_within: float | None = None
+    """The seconds after which to give up on finding out which cluster it is, with whatever request is under way."""
     judges_unmatched: bool = False
     """A report will say which exclusions match nothing on any cluster, so the task need not warn of this one."""
     run: str | None = None

@@ -5,7 +5,9 @@ from __future__ import annotations
 import importlib.util
 import math
 import sys
+import time
 from collections.abc import Mapping
+from concurrent.futures import wait
 from typing import Any
 
 from .._common.errors import Failure
@@ -13,6 +15,7 @@ from .._kube.client import Client
 from .._kube.endpoint import locate
 from .._kube.errors import ApiError, Call
 from .._kube.logins import Say
+from .._kube.parallel import in_background
 from .._kube.reads import get_object
 from .._model.objects import NAMESPACES
 from .._model.view import Cluster
@@ -54,7 +57,20 @@ def server_version(client: Client) -> str:
     return version
 
 
-def identify(client: Client) -> Cluster:
+def identify(client: Client, start: float, seconds: float | None) -> Cluster:
+    if seconds is None:
+        return _identify(client)
+    # On another thread, because no timeout of a socket covers looking a name up, or trying each of its addresses.
+    answer = in_background(lambda: _identify(client))
+    if not wait([answer], start + seconds - time.monotonic()).done:
+        raise Failure(
+            f"{client.server} gave no usable answer within {seconds:g} s, so nothing was done there. For a cluster "
+            "that needs longer, set `fleetkeep_request_timeout`."
+        )
+    return answer.result()
+
+
+def _identify(client: Client) -> Cluster:
     """A cluster's UID is that of its kube-system Namespace, or None where that may not be read."""
     version = server_version(client)
     try:

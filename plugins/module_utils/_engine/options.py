@@ -71,6 +71,7 @@ class SharedOptions:
     cluster_uid: str | None
     max_changes: int | None
     """None is no cap."""
+    cap_is_default: bool
     over_limit: str
     concurrency: int
     max_qps: float | None
@@ -92,6 +93,7 @@ class SharedOptions:
             selection=Selection.of(options),
             cluster_uid=(options["cluster_uid"] or "").strip().lower() or None,
             max_changes=None if cap == -1 else cap,
+            cap_is_default=options["max_changes"] is None,
             over_limit=options["over_limit"],
             concurrency=options["concurrency"],
             max_qps=options["max_qps"],

@@ -53,6 +53,8 @@ class Plan:
     outputs: list[Output] = field(default_factory=list)
     examined: Counter[Resource] = field(default_factory=Counter)
     would_abort: bool = False
+    lifts_cap: bool = False
+    """Only the default cap is in the way, and a run that is given this plan has none."""
     approval: str | None = None
     """Why the approved plan allows nothing, if so."""
     standby: deque[Entry] = field(default_factory=deque)

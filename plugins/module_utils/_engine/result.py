@@ -106,7 +106,12 @@ class Result:
             "would_abort": plan.would_abort,
             "settings": self.caller.settings,
         }
-        optional = {"run": self.run, "approval": plan.approval, "unmatched_namespaces": plan.unmatched_namespaces}
+        optional = {
+            "run": self.run,
+            "approval": plan.approval,
+            "plan_lifts_cap": plan.lifts_cap,
+            "unmatched_namespaces": plan.unmatched_namespaces,
+        }
         head.update({key: value for key, value in optional.items() if value})
         if plan.outputs:
             missed = {entry.change.key for entry in plan.with_outcome(DEFERRED, ERROR, SUPERSEDED, UNKNOWN)}

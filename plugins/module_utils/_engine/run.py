@@ -89,7 +89,7 @@ class Run:
         client = resources.enter_context(closing(connect(self._options, shared, self._environ, result.clock, say)))
         result.cluster = result.cluster._replace(server=client.server, context=client.context)
         guard.check_server(client.server, self._caller)
-        result.cluster = identify(client)
+        result.cluster = identify(client, result.clock, self._caller.identify_within)
         guard.check_cluster(result.cluster, shared, approval)
         journal = None
         if shared.journal and not result.check_mode:
@@ -149,8 +149,12 @@ def _clear(result_file: str) -> None:
 
 def _warn_of_real_run(plan: Plan, shared: SharedOptions, refusal: str | None) -> None:
     if refusal:
-        plan.would_abort = True
-        plan.warnings.append(f"A real run would abort: {refusal}")
+        plan.would_abort, plan.lifts_cap = True, bool(shared.plan_out) and shared.cap_is_default
+        lifted = (
+            f"Applying this plan makes all of its {len(plan.with_outcome(PLANNED)):,} changes, because an approved "
+            "plan lifts the default cap. Without it, a real run"
+        )
+        plan.warnings.append(f"{lifted if plan.lifts_cap else 'A real run'} would abort: {refusal}")
     try:
         if shared.journal:
             check_writable(shared.journal, "journal")

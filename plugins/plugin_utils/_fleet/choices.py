@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from pathlib import Path
@@ -11,6 +12,7 @@ from ansible import context
 
 from ...module_utils._common.errors import Failure
 from .._task.ansible_internals import Task
+from .._task.awx import AwxJob
 from .._task.sources import COLLECTION
 from .._task.variable_names import nearest
 from .._task.variables import Variables
@@ -23,7 +25,11 @@ _TASKS_OF_CLEANUP = Path(__file__).parents[3] / "playbooks/tasks/all.yml"
 def folder_of_playbook(variables: Variables) -> RunFolder:
     if named := variables.text("fleetkeep_report_dir"):
         return RunFolder.at(named)
-    return RunFolder.new_under(variables.text("fleetkeep_report_root") or DEFAULT_ROOT)
+    root = variables.text("fleetkeep_report_root") or DEFAULT_ROOT
+    if job := AwxJob.of(variables):  # which can import several of our playbooks
+        turn = next(turn for turn in itertools.count(1) if this_run.remember("taken", "folder of the job", root, turn))
+        return RunFolder.of_job(root, job.number, "" if turn == 1 else str(turn))
+    return RunFolder.new_under(root)
 
 
 def folder_of_roles(variables: Variables) -> RunFolder | None:
@@ -31,11 +37,21 @@ def folder_of_roles(variables: Variables) -> RunFolder | None:
     named, root = variables.text("fleetkeep_report_dir"), variables.text("fleetkeep_report_root")
     if named or not root:
         return RunFolder.at(named) if named else None
+    if job := AwxJob.of(variables):
+        return RunFolder.of_job(root, job.number, "roles")
     if not this_run.recall("folder", root) and not this_run.remember(
         made := RunFolder.new_under(root).path, "folder", root
     ):
         os.rmdir(made)  # another host's task was quicker
     return RunFolder(str(this_run.recall("folder", root)))
+
+
+def served_folder(variables: Variables, folder: RunFolder) -> RunFolder:
+    """The one that `fleetkeep_report_url` is the address of: the root, or without one the run's own folder."""
+    default = RunFolder.at(DEFAULT_ROOT)
+    if root := variables.text("fleetkeep_report_root"):
+        return RunFolder.at(root)
+    return default if os.path.dirname(folder.path) == default.path else folder
 
 
 def earlier_folder(variables: Variables, name: str) -> RunFolder | None:
@@ -78,6 +94,11 @@ def batches(variables: Variables) -> list[str]:
     sizes = re.findall(r"[^\s,\[\]'\"]+", re.sub(r"\s+%", "%", str(value or "")))
     if not all(re.fullmatch(r"[0-9]+%?", size) for size in sizes):
         raise Failure(f"`fleetkeep_serial` must be batch sizes, such as 1 or [1, 10%, 100%], not {value!r}.")
+    if sizes and (job := AwxJob.of(variables)) and job.is_slice:
+        raise Failure(
+            "`fleetkeep_serial` cannot work in a sliced job: the slices start at once, so no canary would hold the "
+            "others back. Leave it empty, or launch the job with one slice. Nothing was done."
+        )
     return sizes or ["100%"]
 
 

@@ -47,6 +47,11 @@ class RunFolder:
                 os.mkdir(path := next(candidates))
                 return cls(path)
 
+    @classmethod
+    def of_job(cls, root: str, job: int, suffix: str) -> RunFolder:
+        """The folder of an AWX job, which its slices share."""
+        return cls(os.path.join(cls.at(root).path, f"job-{job}-{suffix}" if suffix else f"job-{job}"))
+
     def is_of_a_run(self) -> bool:
         return any(os.path.isdir(os.path.join(self.path, part)) for part in ("hosts", *_SUFFIXES))
 
@@ -97,7 +102,7 @@ class RunFolder:
             "to end, or give each run a folder of its own with `fleetkeep_report_root`."
         )
 
-    def hold(self, hosts: Iterable[str], *, for_playbook: bool) -> dict[str, HostRecord]:
+    def hold(self, hosts: Iterable[str], *, for_playbook: bool, job: int | None = None) -> dict[str, HostRecord]:
         """Take the hosts that no other live run holds, and return their records.
 
         A playbook removes their earlier results and plans, which would pass for its own. A role leaves those of other
@@ -116,7 +121,7 @@ class RunFolder:
                 if for_playbook and record.owner != this_run.ID:
                     self._forget(record, r".*")
                 if for_playbook or record.owner != this_run.ID:
-                    self.save(record := HostRecord(host, this_run.ID, record.calls, in_progress=for_playbook))
+                    self.save(record := HostRecord(host, this_run.ID, record.calls, for_playbook, job))
                 held[host] = record
         return held
 
@@ -136,14 +141,16 @@ class RunFolder:
             next(known for known in record.calls if known.run == call.run).failure = why
             self.save(record)
 
-    def hosts_of_overlapping_runs(self) -> list[str]:
-        """Those of the runs that were alive at any time during this one."""
+    def hosts_of_related_runs(self, job: int | None) -> list[str]:
+        """Those of the other slices of an AWX job, and of the runs that were alive at any time during this one."""
         since = Locks(self._records).announced_at()
         records = filter(None, map(self._readable_record, self.hosts()))
         return [
             record.host
             for record in records
-            if self.is_alive(record.owner) or os.path.getmtime(self._record_path(record.host)) > since
+            if (job is not None and record.job == job)
+            or self.is_alive(record.owner)
+            or os.path.getmtime(self._record_path(record.host)) > since
         ]
 
     @contextlib.contextmanager

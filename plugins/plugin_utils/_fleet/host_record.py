@@ -65,6 +65,8 @@ class HostRecord:
     calls: list[Call] = field(default_factory=list)
     # Only the collection's playbooks set the rest.
     in_progress: bool = False
+    job: int | None = None
+    """The AWX job, which all of its slices share."""
     modules: dict[str, Assignment] | None = None
     """None until the host has been identified."""
     failure: str | None = None

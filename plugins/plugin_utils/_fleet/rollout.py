@@ -13,6 +13,7 @@ from ...module_utils._common.fields import Json
 from ...module_utils._common.text import printable
 from .._report.wording import some
 from .._task.ansible_internals import Task
+from .._task.awx import AwxJob
 from .._task.variables import Variables
 from . import choices, identify, this_run
 from .folder import RunFolder
@@ -23,6 +24,7 @@ class Rollout:
     def __init__(self, handle: Mapping[str, Any], variables: Variables) -> None:
         self.folder = RunFolder(handle["report_dir"])
         self._modules: dict[str, bool] = handle["modules"]
+        self._job: int | None = handle["job"]
         self._variables = variables
 
     @classmethod
@@ -52,10 +54,11 @@ class Rollout:
                 f"The last run in {printable(folder.path)} was interrupted before it had finished {some(unfinished)}. "
                 "This run's report replaces it. What it wrote stays in the journals there."
             )
-        if not folder.hold(hosts, for_playbook=True):
+        job = AwxJob.of(variables)
+        if not folder.hold(hosts, for_playbook=True, job=job.number if job else None):
             raise Failure(folder.refusal(hosts[0]))
         task.say(f"Plans, journals and the report go to {printable(folder.path)}")
-        return {"report_dir": folder.path, "modules": modules}
+        return {"report_dir": folder.path, "modules": modules, "job": job.number if job else None}
 
     def identify(self, task: Task) -> Json:
         record = self.folder.own_record(task.host)
@@ -110,7 +113,7 @@ class Rollout:
         held = {record.host for record in self._records(hosts)}
         return {
             "report_dir": self.folder.path,
-            "clusters": [*hosts, *self.folder.hosts_of_overlapping_runs()],
+            "clusters": [*hosts, *self.folder.hosts_of_related_runs(self._job)],
             "failures": {host: self.folder.refusal(host) for host in hosts if host not in held},
         }
 

@@ -98,8 +98,11 @@ def _of_results(cluster: Host) -> list[Finding]:
         said = [("note", "Warning", warning) for warning in result.warnings]
         if result.failure:
             said.append(("failure", "Failed", result.failure))
-        if result.would_abort:
-            size = wording.counted(result.counts["changes"], "change")
+        size = wording.counted(result.counts["changes"], "change")
+        if result.plan_lifts_cap:
+            lifted = f"Applying this preview makes all {size}: an approved plan lifts the default max_changes."
+            said.append(("warning", "Over the cap", f"{lifted} A run without the plan would stop before the first."))
+        elif result.would_abort:
             advice = "Raise max_changes, or set over_limit: defer."
             said.append(("warning", "Would abort", f"With {size}, a real run would stop before the first. {advice}"))
         if result.counts["deferred"]:

@@ -19,7 +19,7 @@ _COMMON_KEYS = {
     *LISTS,
     *("format", "version", "module", "check_mode", "failure", "warnings", "started", "seconds", "diff"),
     *("changed", "msg", "cluster", "summary", "reasons", "truncated", "would_abort"),
-    *("call", "settings", "approval", "unmatched_namespaces"),
+    *("call", "settings", "approval", "plan_lifts_cap", "unmatched_namespaces"),
 }
 
 
@@ -66,6 +66,11 @@ class ModuleRun:
     @property
     def would_abort(self) -> bool:
         return bool(self.document.get("would_abort"))
+
+    @property
+    def plan_lifts_cap(self) -> bool:
+        """It would abort, unless its plan is approved."""
+        return self.would_abort and bool(self.document.get("plan_lifts_cap"))
 
     @property
     def failure(self) -> str | None:
@@ -212,6 +217,10 @@ class Report:
             for uid in dict.fromkeys(filter(None, uids)):
                 by_uid.setdefault(uid, []).append(cluster.name)
         return [names for names in by_uid.values() if len(names) > 1]
+
+    @property
+    def is_still_running(self) -> bool:
+        return any(cluster.unfinished == "running" for cluster in self.clusters)
 
     def named(self, *statuses: str) -> list[str]:
         return [cluster.name for cluster in self.clusters if cluster.status in statuses]

@@ -10,6 +10,7 @@ from ...module_utils._engine.options import Spec
 
 SPEC: Spec = {
     "report_dir": {"type": "path"},
+    "report_url": {"type": "str"},
     "clusters": {"type": "list", "elements": "str"},
     "not_reached": {"type": "list", "elements": "str"},
     "failures": {"type": "dict"},
@@ -26,6 +27,7 @@ class Options:
     failures: dict[str, str]
     duplicates: dict[str, str]
     merge: list[str]
+    report_url: str
     webhook_url: str = field(repr=False)
 
     @classmethod
@@ -37,6 +39,7 @@ class Options:
             failures={str(host): str(why or "The host failed.") for host, why in (validated["failures"] or {}).items()},
             duplicates={str(host): str(first) for host, first in (validated["duplicates"] or {}).items() if first},
             merge=_names(validated["merge"]),
+            report_url=(validated["report_url"] or "").strip(),
             webhook_url=(validated["webhook_url"] or "").strip(),
         )
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 
 from ...module_utils._common.fields import Json
-from .model import Report
+from .model import ModuleRun, Report
 
 MODES = {
     "preview": "Preview: nothing was changed",
@@ -89,7 +90,8 @@ def caveats(report: Report) -> list[str]:
     attention = counts["attention"]
     interrupted, running = len(report.named("interrupted")), len(report.named("running"))
     approvals = Counter(result.document.get("approval") for result in report.results)
-    aborts = sum(result.would_abort for result in report.results)
+    lifted = sum(result.plan_lifts_cap for result in report.results)
+    aborts = sum(result.would_abort for result in report.results) - lifted
     sentences = [
         (interrupted, f"{counted(interrupted, 'cluster')} interrupted"),
         (running, f"{counted(running, 'cluster')} still running"),
@@ -101,6 +103,7 @@ def caveats(report: Report) -> list[str]:
         ),
         (approvals["missing"], f"{counted(approvals['missing'], 'task')} had no approved plan"),
         (aborts, f"{counted(aborts, 'task')} would abort"),
+        (lifted, f"{counted(lifted, 'task')} over the default cap, which approving this preview lifts"),
         (counts["deferred"], f"{counted(counts['deferred'], 'change')} deferred"),
         (attention, f"{counted(attention, 'item')} {'needs' if attention == 1 else 'need'} attention"),
     ]
@@ -111,9 +114,9 @@ def verdict(report: Report) -> str:
     return "; ".join([headline(report), *caveats(report)]) + "."
 
 
-def actions(report: Report) -> list[str]:
+def actions(results: Iterable[ModuleRun]) -> list[str]:
     """Such as '412 to delete' and '3 patched'."""
-    tally = Counter((change["action"], change["outcome"]) for result in report.results for change in result.effective)
+    tally = Counter((change["action"], change["outcome"]) for result in results for change in result.effective)
     return [
         f"{count:,} {_PAST.get(action, action) if outcome == 'done' else f'to {action}'}"
         for (action, outcome), count in tally.most_common()

@@ -12,6 +12,7 @@ from ansible import constants
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.files import MEBIBYTE, read_text
 from ...module_utils._kube import target
+from . import awx
 from .ansible_internals import Task
 from .variable_names import OF_THE_CLUSTER
 from .variables import Variables
@@ -48,11 +49,12 @@ def require_named_cluster(options: Mapping[str, Any], task: Task) -> None:
         return
     if target.names_a_cluster(target.from_environment(task.environment)):
         return
-    if task.host not in constants.LOCALHOST and len(task.variables.raw["groups"]["all"]) > 1:
+    in_a_fleet = task.host not in constants.LOCALHOST and len(task.variables.raw["groups"]["all"]) > 1
+    if in_a_fleet or awx.sees_part_of_the_fleet(task.variables):
         raise Failure(
             f"The host {task.host} names no cluster. Give it `fleetkeep_kubeconfig` and `fleetkeep_context`, or "
             "`fleetkeep_host` and `fleetkeep_api_key`. Only localhost and an inventory of one host use the "
-            "current context."
+            "current context, and neither does in a sliced job."
         )
 
 

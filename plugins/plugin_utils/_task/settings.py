@@ -24,6 +24,8 @@ from .catalog import cleanup_named
 from .options import is_blank, tidy, validate
 from .sources import Called, Source
 
+# Every host of a playbook waits until the last one has been identified.
+_IDENTIFY_SECONDS = 14
 _CREDENTIALS = ("kubeconfig_content", "api_key", "username", "password", "proxy_headers")
 
 
@@ -74,6 +76,8 @@ class Resolver:
         ]
         # A preview of no namespace reads only the cluster's identity, and does so in the Python that modules will use.
         probe = self._resolve(cleanup_named("job_reaper"), [Source("", {"namespaces": []}), *given], identifying=True)
+        if all(is_blank(source.options.get("request_timeout")) for source in given):
+            probe = probe.with_options(request_timeout=_IDENTIFY_SECONDS).with_caller(identify_within=_IDENTIFY_SECONDS)
         return replace(probe, preview=True)
 
     def _resolve(self, cleanup: Cleanup, given: list[Source], *, identifying: bool = False) -> Settings:
@@ -131,7 +135,7 @@ def report_options(task: Task) -> Json:
     given = [
         Source("the task", task.arguments),
         *sources.of_role(task.variables, "report", REPORT_SPEC),
-        Source.of_flat_variables(task.variables, "fleetkeep", ("report_dir", "webhook_url")),
+        Source.of_flat_variables(task.variables, "fleetkeep", ("report_dir", "report_url", "webhook_url")),
     ]
     filled = [replace(source, options={k: v for k, v in source.options.items() if v != ""}) for source in given]
     return validate(REPORT_SPEC, _merged(_tidied(REPORT_SPEC, filled, "report"))[0])

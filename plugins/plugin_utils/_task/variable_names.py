@@ -28,7 +28,16 @@ SHARED = (
 )
 _OF_THE_RUN = (
     *("defaults", "preview", "protected_namespaces", "target", "serial", "max_fail_percentage"),
-    *("report_dir", "report_root", "approved_dir", "undo_dir", "webhook_url", "last_report_dir"),
+    *(
+        "report_dir",
+        "report_root",
+        "report_url",
+        "approved_dir",
+        "undo_dir",
+        "webhook_url",
+        "last_report_dir",
+        "last_report_url",
+    ),
 )
 _PREVIEW_BY_ANOTHER_NAME = ("fleetkeep_dry_run", "fleetkeep_dryrun", "fleetkeep_check", "fleetkeep_check_mode")
 

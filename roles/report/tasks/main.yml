@@ -10,5 +10,6 @@
     data:
       fleetkeep: "{{ _fleetkeep_report.clusters }}"
       fleetkeep_last_report_dir: "{{ _fleetkeep_report.report_dir }}"
+      fleetkeep_last_report_url: "{{ _fleetkeep_report.report_url }}"
     aggregate: false # or the numbers would be added up once for each host of the play
   run_once: true

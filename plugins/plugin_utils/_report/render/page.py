@@ -37,7 +37,7 @@ def render(report: Report) -> str:
         mode_label=wording.MODES[report.mode],
         headline=wording.headline(report),
         caveats=wording.caveats(report),
-        actions=wording.actions(report),
+        actions=wording.actions(report.results),
         findings=findings.findings(report),
         differences=differences(report),
         change_reasons=findings.change_reasons(report),

@@ -18,11 +18,12 @@ TIMEOUT = 15
 _MAX_TABLE = 3300  # Slack splits a message at 4,000 characters, which would end the code block
 
 
-def message(report: Report, folder: str) -> dict[str, str]:
+def message(report: Report, folder: str, url: str = "") -> dict[str, str]:
     body = _escaped(table.body(report))
     if len(body) > _MAX_TABLE:
         body = body[:_MAX_TABLE].rpartition("\n")[0] + "\n..."
-    return {"text": f"*fleetkeep* {table.title(report)}\n```\n{body}\n```\nReport: `{_escaped(one_line(folder, 300))}`"}
+    place = f"<{_escaped(url)}>" if url else f"`{_escaped(one_line(folder, 300))}`"
+    return {"text": f"*fleetkeep* {table.title(report)}\n```\n{body}\n```\nReport: {place}"}
 
 
 def _escaped(text: str) -> str:

@@ -1,0 +1,41 @@
+---
+- name: Check the required settings
+  ansible.builtin.assert:
+    that:
+      - fleetkeep_awx_scm_url is truthy
+      - fleetkeep_awx_image is truthy
+      - (fleetkeep_awx_kubeconfig is truthy) != (fleetkeep_awx_bearer_token_credential is truthy)
+    fail_msg: >-
+      Set fleetkeep_awx_scm_url, fleetkeep_awx_image, and either fleetkeep_awx_kubeconfig or
+      fleetkeep_awx_bearer_token_credential. See defaults.yml.
+    quiet: true
+
+- name: Check the names of the settings
+  ansible.builtin.assert:
+    that: _unknown == []
+    fail_msg: "There is no setting {{ _unknown | join(', ') }}. See defaults.yml."
+    quiet: true
+  vars:
+    _unknown: "{{ query('ansible.builtin.varnames', '^fleetkeep_awx_') | reject('in', _known) | list }}"
+    _known: "{{ lookup('ansible.builtin.file', 'defaults.yml') | from_yaml }}"
+
+- name: Check the other settings
+  ansible.builtin.validate_argument_spec:
+    argument_spec:
+      fleetkeep_awx_variables: {type: dict}
+      fleetkeep_awx_schedules_enabled: {type: bool}
+      fleetkeep_awx_hourly_enabled: {type: bool}
+      fleetkeep_awx_driver_pdb_enabled: {type: bool}
+      fleetkeep_awx_forks: {type: int}
+      fleetkeep_awx_slices: {type: int}
+      fleetkeep_awx_timeout: {type: int}
+      fleetkeep_awx_driver_pdb_timeout: {type: int}
+      fleetkeep_awx_approval_timeout: {type: int}
+
+- name: Check the name and the kubeconfig
+  ansible.builtin.assert:
+    that:
+      - _name is match('[A-Za-z0-9][\\w .-]*$')
+      - fleetkeep_awx_kubeconfig is falsy or _kubeconfig is truthy
+    fail_msg: fleetkeep_awx_name must be letters, digits, spaces, dots and dashes, and the kubeconfig must not be empty.
+    quiet: true
