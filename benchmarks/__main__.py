@@ -10,8 +10,14 @@ from pathlib import Path
 from tools import collection
 from tools.lab.controlplane import ControlPlane, exit_on_sigterm
 
-from .bench import Bench
-from .cases import CASES, Row
+from .bench import Bench, Row
+from .cases import delete, drivers, idle, large, latency, notebooks, others, preview, scale, undo
+from .fleets import five_hundred, fleet
+
+CASES = {
+    case.__name__: case
+    for case in (idle, preview, large, delete, scale, notebooks, drivers, undo, latency, fleet, five_hundred, others)
+}
 
 
 def misses(row: Row) -> bool:

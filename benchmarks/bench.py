@@ -24,6 +24,17 @@ class Measure(NamedTuple):
     requests: int = 0
 
 
+class Row(NamedTuple):
+    work: str
+    measure: Measure
+    against: str
+    seconds: float
+    """Of what it is measured against."""
+    limit: float | None = None
+    most_megabytes: float | None = None
+    most_requests: int | None = None
+
+
 @dataclass
 class Bench:
     cluster: ControlPlane

@@ -1,33 +1,21 @@
-"""The benchmarks. Each gets a control plane of its own, and yields rows of a table."""
+"""The benchmarks on one cluster. Each gets a control plane of its own, and yields rows of a table."""
 
 from __future__ import annotations
 
 import json
+import random
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
 from functools import partial
-from typing import NamedTuple
 
 from tools.lab import binaries, crds, objects, situations
 from tools.lab.api import Json, in_parallel
-from tools.lab.proxy import Answer, Proxy, Request
+from tools.lab.proxy import Proxy
 
-from .bench import Bench, Measure
+from .bench import Bench, Row
 from .stamping import NAME, NAMESPACE, Stamp, namespace_name
 
 NAMESPACES = 100
-
-
-class Row(NamedTuple):
-    work: str
-    measure: Measure
-    against: str
-    seconds: float
-    """Of what it is measured against."""
-    limit: float | None = None
-    most_megabytes: float | None = None
-    most_requests: int | None = None
 
 
 def _stamp(bench: Bench, make: Callable[[], list[Json]]) -> Stamp:
@@ -64,7 +52,7 @@ def delete(bench: Bench) -> Iterator[Row]:
     best = bench.best(contenders, lambda: stamp.fill(10_000, NAMESPACES))
     floor, ours = best.pop("floor"), best.pop("ours")
     yield Row("Deleting 10,000 Jobs", ours, "floor", floor.seconds, 1.4, most_requests=10_050)
-    yield Row("The same with a journal", best.pop("journal"), "no journal", ours.seconds, 1.3)
+    yield Row("The same with a journal", best.pop("journal"), "no journal", ours.seconds, 1.15)
     yield from (Row(f"The same with {name}", measure, "floor", floor.seconds) for name, measure in best.items())
 
 
@@ -118,42 +106,6 @@ def latency(bench: Bench) -> Iterator[Row]:
     )
 
 
-def fleet(bench: Bench) -> Iterator[Row]:
-    def as_cluster(number: int, request: Request) -> Answer | None:
-        """Two hosts with one UID would be one cluster."""
-        if not request.path.endswith("/namespaces/kube-system"):
-            return None
-        status, headers, body = request.forward()
-        system = json.loads(body)
-        system["metadata"]["uid"] = f"cluster-{number}"
-        return status, headers, json.dumps(system).encode()
-
-    crds.install(bench.cluster.api)
-    with ExitStack() as stack:
-        for number in range(50):
-            proxy = stack.enter_context(Proxy(bench.cluster, partial(as_cluster, number)))
-            (bench.home / f"{number:02}.kubeconfig").write_text(
-                proxy.kubeconfig.read_text().replace('"local"', f'"c{number}"')
-            )
-        variables = json.dumps({"fleetkeep_workspacekind_sts_metadata": {"sync": True}})
-        contenders = {}
-        for count, pattern in ((10, "0?"), (50, "??")):
-            inventory = bench.home / f"{count}.kubeconfig.yml"
-            inventory.write_text(f"plugin: fleetkeep.k8s.kubeconfig\nkubeconfigs: ['{pattern}.kubeconfig']\n")
-            contenders[f"ping {count}"] = partial(
-                bench.play, [{"ansible.builtin.ping": None}] * 5, "-i", inventory, hosts="all"
-            )
-            contenders[f"ours {count}"] = partial(
-                bench.process, "ansible-playbook", "-i", inventory, "fleetkeep.k8s.cleanup", "-e", variables
-            )
-        best = bench.best(contenders)
-    ours, pings = ((best[f"{name} 50"].seconds - best[f"{name} 10"].seconds) / 40 for name in ("ours", "ping"))
-    yield Row("cleanup on 50 idle clusters", best["ours 50"], "5 pings", best["ping 50"].seconds)
-    yield Row(
-        "cleanup, each further cluster", Measure(ours, requests=best["ours 50"].requests // 50), "5 pings", pings, 1.5
-    )
-
-
 def others(bench: Bench) -> Iterator[Row]:
     """What people would do otherwise, at sizes that it finishes. All delete every Job, without judging any."""
     stamp, kubectl = _jobs(bench), binaries.find("kubectl")["kubectl"]
@@ -185,4 +137,28 @@ def others(bench: Bench) -> Iterator[Row]:
         yield Row(f"Deleting {count:,} Jobs", best["ours"], name, best["rival"].seconds)
 
 
-CASES = {case.__name__: case for case in (idle, preview, delete, scale, notebooks, drivers, latency, fleet, others)}
+def large(bench: Bench) -> Iterator[Row]:
+    heavy = objects.job(
+        NAMESPACE, NAME, ttl="1 hour", annotations={"script": random.Random(0).randbytes(100_000).hex()}
+    )
+    _stamp(bench, lambda: [bench.cluster.api.create(heavy)]).fill(1100, NAMESPACES)
+    best = bench.best(
+        {"floor": lambda: bench.floor("preview", 1100), "ours": lambda: bench.module("job_reaper", 1100, "--check")}
+    )
+    yield Row("Preview of 1,100 Jobs of 200 KB", best["ours"], "floor", best["floor"].seconds, most_megabytes=200)
+
+
+def undo(bench: Bench) -> Iterator[Row]:
+    """A minutely job appends to one journal for ever."""
+    crds.install(bench.cluster.api)
+    _stamp(bench, lambda: [bench.cluster.api.create(objects.spark_application(NAMESPACE, NAME))]).fill(1, 1)
+    bench.module("driver_pdb", 1, journal=str(first := bench.home / "one-run.jsonl"))
+    lines, contenders = first.read_text(), {}
+    run = json.loads(lines.splitlines()[0])["run"]
+    for runs in (4000, 40_000):
+        (journal := bench.home / f"{runs}.jsonl").write_text(
+            "".join(lines.replace(run, f"{run}{n}") for n in range(runs))
+        )
+        contenders[f"{runs} runs"] = partial(bench.module, "undo", 1, "--check", journal=str(journal))
+    short, long = bench.best(contenders).values()
+    yield Row("Undo from a journal of 40,000 runs", long, "4,000 runs", short.seconds, 10, 120)

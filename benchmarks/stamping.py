@@ -18,7 +18,7 @@ from tools.lab.api import ApiError, Json, path_of, wait_until
 from tools.lab.controlplane import ControlPlane
 
 NAMESPACE, NAME = "ns-xxxx", "name-xxxxxxx"
-_OPERATIONS_IN_A_TRANSACTION = 100
+_OPERATIONS_IN_A_TRANSACTION, _BYTES_IN_A_TRANSACTION = 100, 1_000_000
 
 
 def namespace_name(number: int) -> str:
@@ -44,8 +44,9 @@ class Stamp:
             {"requestPut": {"key": _encoded(key), "value": _encoded(value)}}
             for key, value in self._copies(count, namespaces)
         ]
-        for start in range(0, len(puts), _OPERATIONS_IN_A_TRANSACTION):
-            self._etcd("txn", {"success": puts[start : start + _OPERATIONS_IN_A_TRANSACTION]})
+        at_once = min(_OPERATIONS_IN_A_TRANSACTION, _BYTES_IN_A_TRANSACTION // max(map(len, self._stored.values())))
+        for start in range(0, len(puts), at_once):
+            self._etcd("txn", {"success": puts[start : start + at_once]})
         last = {NAMESPACE: namespace_name((count - 1) % namespaces), NAME: f"name-{count - 1:07}"}
         for template in self._templates:
             path = path_of(template).replace(NAMESPACE, last[NAMESPACE]).replace(NAME, last[NAME])

@@ -68,6 +68,10 @@
         name: fleetkeep.k8s.report
         rolespec_validate: false
 
+    - name: End here if no host failed # which saves a task for each
+      ansible.builtin.meta: end_play
+      when: not _fleetkeep_report.failed_clusters
+
     - name: Fail the hosts that failed
       ansible.builtin.fail:
         msg: "See {{ _fleetkeep_report.report_dir }}/report.html"

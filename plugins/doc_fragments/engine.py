@@ -146,7 +146,9 @@ notes:
   - In the same form, C(attention) lists what a person should look at, and C(errors) the changes that failed, which
     fail the task. With O(explain), C(kept) lists each object that stays, and when it C(expires). C(truncated) says
     whether O(result_limit) cut a list short.
-  - In check mode, C(would_abort) says whether a real run would stop at O(max_changes). C(run) is the run's name in
-    the O(journal), if a write was journaled. C(approval) is C(covers_nothing) if changes are due and O(approved_plan)
-    has none of them. C(unmatched_namespaces) has the exclusions and protections that match no namespace.
+  - In check mode, C(would_abort) says whether a real run would stop at O(max_changes), and C(plan_lifts_cap) is true
+    if one that is given the plan from O(plan_out) would not.
+  - The result's C(run) is the run's name in the O(journal), if a write was journaled. C(approval) is
+    C(covers_nothing) if changes are due and O(approved_plan) has none of them. C(unmatched_namespaces) has the
+    exclusions and protections that match no namespace.
 """

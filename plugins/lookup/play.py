@@ -36,6 +36,7 @@ _raw:
 """
 
 import os
+from contextlib import suppress
 from typing import Any
 
 from ansible import constants
@@ -43,6 +44,7 @@ from ansible.errors import AnsibleError
 from ansible.inventory.manager import InventoryManager
 
 from ..module_utils._common.errors import Failure
+from ..module_utils._kube import kubeconfig
 from ..plugin_utils._fleet.choices import batches
 from ..plugin_utils._task.ansible_internals import Lookup
 from ..plugin_utils._task.variables import Variables
@@ -51,6 +53,7 @@ from ..plugin_utils._task.variables import Variables
 class LookupModule(Lookup):
     def run(self, terms: list[str], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[str]:
         known = self.variables(variables)
+        _read_kubeconfig_for_all_workers(known)
         try:
             return batches(known) if list(terms) == ["serial"] else [self._pattern(known)]
         except Failure as failure:
@@ -81,3 +84,12 @@ class LookupModule(Lookup):
             within = f" within --limit {limit}" if limit else ""
             raise Failure(f"`fleetkeep_target` {pattern!r} matches no host{within}. Nothing was done.")
         return pattern
+
+
+def _read_kubeconfig_for_all_workers(variables: Variables) -> None:
+    """This runs in the playbook's own process. Otherwise each task of each host would parse the whole file."""
+    with suppress(Failure, AnsibleError, ImportError):  # a task that needs the file says what is wrong with it
+        named = variables.text("fleetkeep_kubeconfig") or os.environ.get("KUBECONFIG", "")
+        paths = list(map(os.path.abspath, kubeconfig.split_paths(named)))
+        if paths and all(map(os.path.isfile, paths)):  # reading a pipe would use it up
+            kubeconfig.from_files(paths)

@@ -58,3 +58,35 @@ def test_a_fleet_is_previewed_cleaned_and_undone_from_a_site_playbook(run, ansib
 
     run("fleetkeep.k8s.undo", *fleet, "-e", "fleetkeep_undo_dir=applied")
     assert cluster.api.items("policy/v1", "PodDisruptionBudget", ns) == []
+
+
+def test_a_folder_of_1_0_0_is_reported_on_undone_and_approved(fleet, api, cluster, ns):
+    """It has no `hosts/`. Only the names of its cluster and objects are replaced, by those of this one."""
+    folder = shutil.copytree(ROOT / "tests/fixtures/run-1.0.0", fleet.ansible.folder / "old")
+    planned, unplanned = (api.create(objects.job(ns, name, ttl="1h")) for name in ("nightly", "later"))
+    plan = json.loads((folder / "plans/localhost/job_reaper.json").read_text())
+    _start, intent, outcome = map(json.loads, (folder / "journals/localhost/driver_pdb.jsonl").read_text().splitlines())
+    (owner,), app = intent["body"]["metadata"]["ownerReferences"], objects.spark_application(ns, "clickstream")
+    old_owner, owner["uid"] = owner["uid"], api.create(app)["metadata"]["uid"]
+    intent["body"]["metadata"].update(name=intent["name"], namespace=ns)
+    pdb = api.create({"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", **intent["body"]})
+    swaps = {
+        old_owner: owner["uid"],
+        plan["cluster"]["uid"]: api.request("GET", "/api/v1/namespaces/kube-system")["metadata"]["uid"],
+        plan["changes"][0]["uid"]: planned["metadata"]["uid"],
+        outcome["uid"]: pdb["metadata"]["uid"],
+        '"etl"': f'"{ns}"',
+    }
+    for path in folder.glob("*/localhost/*"):
+        for old, new in swaps.items():
+            path.write_text(path.read_text().replace(old, new))
+
+    roles = [{"ansible.builtin.import_role": {"name": f"fleetkeep.k8s.{name}"}} for name in ("job_reaper", "undo")]
+    variables = {"kubeconfig": cluster.kubeconfig, "namespaces": [ns]}
+    roles[0]["vars"], roles[1]["vars"] = {"fleetkeep_approved_dir": folder}, {"fleetkeep_undo_dir": folder}
+    check = {"ansible.builtin.assert": {"that": "old.clusters.localhost.done == 2"}}
+    report = {"fleetkeep.k8s.report": {"report_dir": folder}, "register": "old"}
+    done = fleet.ansible.play([report, check, *roles], vars={"fleetkeep_defaults": variables})
+
+    assert done.returncode == 0, done.stdout
+    assert [bool(api.get(obj)) for obj in (planned, unplanned, pdb)] == [False, True, False]

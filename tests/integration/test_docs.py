@@ -84,13 +84,13 @@ def test_examples_work(ansible, messy, source):
 
 def earlier_runs(ansible, cluster):
     """What the examples of reports start from."""
-    for folder in ("srv/nightly", "srv/nightly/slice-1"):
+    for folder in ("srv/nightly", "srv/nightly/region-1"):
         results = ansible.folder / folder / "results" / ("localhost" if folder == "srv/nightly" else "other")
         results.mkdir(parents=True)
         run_engine(
             "job_reaper", {"kubeconfig": cluster.kubeconfig, "result_file": results / "job_reaper.json"}, check=True
         )
-    shutil.copy(ROOT / "tests/fixtures/report-v1.json", ansible.folder / "srv/nightly/slice-1/report.json")
+    shutil.copy(ROOT / "tests/fixtures/report-v1.json", ansible.folder / "srv/nightly/region-1/report.json")
 
 
 def test_getting_started_from_preview_to_undo(ansible, messy):

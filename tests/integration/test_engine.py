@@ -1,6 +1,7 @@
 """The options and results that every module shares, shown on job_reaper."""
 
 import json
+import re
 import time
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from plugins.module_utils._common.errors import Failure
 from plugins.module_utils._kube import reads
+from plugins.module_utils._kube.client import Client
 from plugins.module_utils._model.selectors import Selector
 from tests.support.accounts import limited_user, rule
 from tests.support.audit import audited
@@ -233,9 +235,33 @@ def test_requests_beyond_the_deletes_grow_with_pages_only(
         )
 
     assert len(requests.writes) == 50
-    assert len(requests.lists) == (6 if journaled else 3)
+    assert len(requests.lists) == 3
     assert len(requests) - len(requests.writes) - len(requests.lists) == 3
     assert encodings == {"gzip"}
+
+
+def test_pages_are_sized_by_bytes_and_miss_nothing(api, keeper, proxy, ns, monkeypatch):
+    heavy = {"annotations": {"script": "x" * 20_000}}
+    in_parallel(api.create, [job(ns, f"j{n:03}", ttl="1h", **(heavy if 60 <= n < 90 else {})) for n in range(150)])
+    monkeypatch.setattr(reads, "PAGE_BYTES", 50_000)
+    through, sizes, read = proxy(), [], Client._read
+    monkeypatch.setattr(Client, "_read", lambda self, answer: sizes.append(len(answer.body)) or read(self, answer))
+
+    result = keeper.preview("job_reaper", kubeconfig=through.kubeconfig, namespaces=[ns])
+
+    assert sorted(change["name"] for change in result["changes"]) == [f"j{n:03}" for n in range(150)]
+    assert max(sizes) <= 100_000
+    limits = [int(limit) for _verb, path in through.requests for limit in re.findall(r"limit=(\d+)", path)]
+    assert min(limits) <= 2
+    assert limits[-1] > 10
+    assert len(limits) < 30
+
+
+def test_an_object_that_is_larger_than_a_page_is_still_read(api, keeper, ns, monkeypatch):
+    in_parallel(api.create, [job(ns, name, ttl="1h") for name in "ab"])
+    monkeypatch.setattr(reads, "PAGE_BYTES", 10)
+
+    assert keeper.preview("job_reaper", namespaces=[ns])["summary"]["changes"] == 2
 
 
 def test_selectors_mean_what_they_mean_to_the_server(api, ns):

@@ -21,8 +21,16 @@ def lines(journal):
     return [json.loads(line) for line in journal.read_text().splitlines()]
 
 
-@pytest.mark.parametrize("count", [2, 130], ids=["read one by one", "listed again"])
-def test_each_delete_is_on_disk_with_its_manifest_before_it_is_sent(api, keeper, proxy, ns, journal, count):
+@pytest.mark.parametrize(
+    ("count", "room", "reads"),
+    [(130, 10**6, 1), (130, 5000, 2), (2, 0, 3)],
+    ids=["kept from the first list", "in part listed again", "read one by one"],
+)
+def test_each_delete_is_on_disk_with_its_manifest_before_it_is_sent(
+    api, keeper, proxy, ns, journal, monkeypatch, count, room, reads
+):
+    monkeypatch.setattr("plugins.module_utils._engine.journal.manifests._ROOM", room)
+    monkeypatch.setattr("plugins.module_utils._engine.journal.manifests._PACK_BYTES", 10_000)
     SCENARIOS["job_reaper"](api, ns, count)
     manifests = {
         item["metadata"]["name"]: item
@@ -37,9 +45,11 @@ def test_each_delete_is_on_disk_with_its_manifest_before_it_is_sent(api, keeper,
 
     keeper.preview("job_reaper", journal=journal)
     assert not journal.exists()
-    result = keeper.run("job_reaper", kubeconfig=proxy(look).kubeconfig, journal=journal)
+    through = proxy(look)
+    result = keeper.run("job_reaper", kubeconfig=through.kubeconfig, journal=journal, namespaces=[ns])
 
     del manifests["young"]
+    assert sum(verb == "GET" and "/jobs" in path for verb, path in through.requests) == reads
     assert on_disk == [True] * count
     assert {line["name"]: line["manifest"] for line in lines(journal) if line["event"] == "intent"} == manifests
     assert [line["outcome"] for line in lines(journal) if line["event"] == "outcome"] == ["done"] * count

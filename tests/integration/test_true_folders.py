@@ -131,7 +131,8 @@ def test_a_killed_run_leaves_no_old_report_holds_nothing_and_is_named_by_undo(fl
     killed = fleet.modules("eu", folder)["notebook_ownerref"]["run"]
 
     stall.over.set()
-    assert fleet.run(*flags, **chosen).returncode == 0
+    again = fleet.run(*flags, **chosen)
+    assert (again.returncode, "was interrupted before it had finished eu" in one_line(again.stdout)) == (0, True)
     first = fleet.run(*flags, playbook="undo", undo_dir=folder)
     assert f"still stands: {killed}. To undo them" in one_line(first.stdout)
     second = fleet.run(*flags, playbook="undo", undo_dir=folder, undo_run=killed)

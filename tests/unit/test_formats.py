@@ -1,4 +1,4 @@
-"""Plans and journals of every released format version keep opening. The samples are never rewritten."""
+"""Plans, journals and records of every released format version keep opening. The samples are never rewritten."""
 
 import codecs
 import json
@@ -13,6 +13,7 @@ from plugins.module_utils._engine.plan_file import Approval
 from plugins.module_utils._model.decisions import Delete
 from plugins.module_utils._model.objects import Obj
 from plugins.module_utils._rules.job_reaper.facts import JOBS
+from plugins.plugin_utils._fleet.host_record import HostRecord
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 JOURNAL = (FIXTURES / "journal-v1.jsonl").read_bytes()
@@ -64,6 +65,15 @@ def test_a_version_1_journal_opens_whole(read, content):
     assert writes["workspacekind_sts_metadata"][1].change.edits == [(("metadata", "labels", "team"), None, "research")]
     assert writes["driver_pdb"][0].change.body["spec"]["minAvailable"] == 1
     assert writes["driver_pdb"][0].change.obj.uid
+
+
+def test_a_version_1_record_of_a_host_opens_whole(tmp_path):
+    record = HostRecord.read(str(FIXTURES / "host-v1.json"))
+    record.write(str(tmp_path / "again.json"))
+
+    assert ([call.name for call in record.calls], record.job) == (["job_reaper", "driver_pdb"], 41)
+    stored, again = (json.loads(path.read_text()) for path in (FIXTURES / "host-v1.json", tmp_path / "again.json"))
+    assert stored.items() <= again.items()
 
 
 def test_a_journal_cut_anywhere_opens_with_every_whole_intent(read):

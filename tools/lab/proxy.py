@@ -97,9 +97,10 @@ class Proxy(ThreadingHTTPServer):
         return self._tls.wrap_socket(connection, server_side=True, do_handshake_on_connect=False), address
 
     def __enter__(self) -> Proxy:
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        threading.Thread(target=self.serve_forever, args=(None,), daemon=True).start()  # 500 of them must not poll
         return self
 
     def __exit__(self, *_error: object) -> None:
+        self.socket.shutdown(socket.SHUT_RDWR)  # which wakes that thread
         self.shutdown()
         self.server_close()

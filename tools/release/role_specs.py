@@ -29,6 +29,7 @@ _OF_THE_RUN = {
     "undo_dir": ("path", "The folder of an earlier run. Every journal that it has of this host is undone."),
     "report_dir": ("path", "The folder for results, plans, journals and the report."),
     "report_root": ("path", "Without C(fleetkeep_report_dir), where a new folder is made for this run's roles."),
+    "report_url": ("str", "The address at which a web server shows C(fleetkeep_report_root), for a link to the page."),
     "webhook_url": ("str", "A Slack-compatible incoming webhook for the summary. It is never shown."),
 }
 _OF_MODULES = ("defaults", "preview", "protected_namespaces", "approved_dir", "report_dir", "report_root")
@@ -59,7 +60,7 @@ def _entry_point(role: str) -> Json:
     of_the_run: tuple[str, ...]
     if role == "report":
         spec, documented, result = REPORT_SPEC, page["options"], "_fleetkeep_report"
-        shared, of_the_run = (), ("report_dir", "report_root", "webhook_url")
+        shared, of_the_run = (), ("report_dir", "report_root", "report_url", "webhook_url")
     else:
         spec, result = CLEANUPS[role].argument_spec(), f"fleetkeep_{role}_result"
         documented = {**yaml.safe_load(ModuleDocFragment.DOCUMENTATION)["options"], **page["options"]}

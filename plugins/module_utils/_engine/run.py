@@ -17,6 +17,7 @@ from . import guard, scope_warnings
 from .caller import Caller
 from .cleanup import Cleanup
 from .connect import connect, identify, missing_libraries, require_libraries
+from .journal.write_ahead import WriteAhead
 from .journal.writing import Journal
 from .options import SharedOptions, same_files
 from .plan import PLANNED, Plan
@@ -91,11 +92,12 @@ class Run:
         guard.check_server(client.server, self._caller)
         result.cluster = identify(client, result.clock, self._caller.identify_within)
         guard.check_cluster(result.cluster, shared, approval)
-        journal = None
+        ahead = None
         if shared.journal and not result.check_mode:
             journal = resources.enter_context(closing(Journal(shared.journal, name, result.cluster, self._caller.run)))
+            ahead = WriteAhead(journal, client)
 
-        view = LiveView(client, result.cluster, shared.selection)
+        view = LiveView(client, result.cluster, shared.selection, ahead.manifests.offer if ahead else None)
         plan = result.plan = Plan.make(rules, view)
         plan.warnings += [view.clock_warning] if view.clock_warning else []
         scope_warnings.add(plan, view, self._options, self._caller)
@@ -107,7 +109,7 @@ class Run:
         elif refusal:
             raise Failure(f"Nothing was changed. {refusal}")
         else:
-            self._write(client, view, rules, shared, approval, journal)
+            self._write(client, view, rules, shared, approval, ahead)
 
     def _refuse_preview_options(self) -> None:
         for option in self._cleanup.preview_only:
@@ -121,7 +123,7 @@ class Run:
         rules: Rules,
         shared: SharedOptions,
         approval: Approval | None,
-        journal: Journal | None,
+        ahead: WriteAhead | None,
     ) -> None:
         def judge_again() -> Plan:
             view.refresh()
@@ -129,11 +131,11 @@ class Run:
 
         result, plan = self._result, self._result.plan
         events = Events(client, self._cleanup.name) if shared.events else None
-        writer = Writer(client, journal, events)
+        writer = Writer(client, ahead, events)
         try:
             rounds.apply(plan, view, judge_again, writer, approval, shared.max_changes)
         finally:
-            result.run = journal.run if journal and journal.used else None
+            result.run = ahead.journal.run if ahead and ahead.journal.used else None
             plan.warnings += events.warnings() if events else []
         if writer.failure:
             raise Failure(writer.failure)

@@ -27,8 +27,16 @@ _CLOCKS_MAY_DIFFER = timedelta(minutes=5)
 
 
 class LiveView:
-    def __init__(self, client: Client, cluster: Cluster, selection: Selection) -> None:
+    def __init__(
+        self,
+        client: Client,
+        cluster: Cluster,
+        selection: Selection,
+        keep: Callable[[Resource, Json], None] | None = None,
+    ) -> None:
+        """`keep` is shown each object that a rule may delete, whole."""
         self.cluster = cluster
+        self._keep = keep
         self._client = client
         self._selection = selection
         self._discovery = Discovery(client)
@@ -108,6 +116,8 @@ class LiveView:
         def reduce(raw: Json) -> Obj[Any] | None:
             if wanted and not wanted(raw["metadata"]["namespace"]):
                 return None
+            if self._keep and query.deletable and query.facts:
+                self._keep(query.resource, raw)
             return Obj.read(query.resource, raw, query.facts, query.keys)
 
         return list_objects(

@@ -85,6 +85,20 @@ class Client:
 
         `before_attempt` is told whether an earlier attempt may have taken effect, and must raise once it is too late.
         """
+        return self._request(call, body, accept, before_attempt, math.inf)[0]
+
+    def request_within(self, call: Call, most_bytes: float, *, accept: str) -> tuple[Json, int]:
+        """The answer and its size. Raises TooLarge, without reading a larger one to its end."""
+        return self._request(call, None, accept, None, most_bytes)
+
+    def _request(
+        self,
+        call: Call,
+        body: Json | None,
+        accept: str,
+        before_attempt: Callable[[bool], None] | None,
+        most_bytes: float,
+    ) -> tuple[Json, int]:
         headers = {"Accept": accept}
         if body is not None:
             headers["Content-Type"] = "application/merge-patch+json" if call.verb == "patch" else JSON
@@ -96,14 +110,14 @@ class Client:
                 before_attempt(unclear)
             transport = self._transport
             try:
-                answer = transport.send(call.method, call.path, headers, data)
+                answer = transport.send(call.method, call.path, headers, data, most_bytes)
                 document = self._read(answer)
             except NoAnswer as silence:
                 error, cost, wait = ApiError(call, self.server, 0, {}, str(silence)), self._cost(silence), 0.0
                 unclear = unclear or silence.sent
             else:
                 if answer.status < 300:
-                    return document
+                    return document, len(answer.body)
                 error = ApiError(call, self.server, answer.status, document, _excerpt(answer.body))
                 cost, wait = _cost_of_refusal(error), _retry_after(answer)
                 unclear = unclear or (answer.status >= 500 and not error.from_admission)

@@ -10,6 +10,7 @@ import difflib
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from .._common.errors import Failure
@@ -98,13 +99,21 @@ def split_paths(paths: str) -> list[str]:
 def from_files(paths: Iterable[str]) -> Kubeconfig:
     """Merge files. As in kubectl, some of them may be missing, but not all."""
     paths = list(paths)
-    config = Kubeconfig(os.pathsep.join(paths))
-    present = [path for path in paths if os.path.exists(path)]
+    source, present = os.pathsep.join(paths), [path for path in paths if os.path.exists(path)]
     if not present:
-        raise Failure(f"The kubeconfig {config.source} does not exist.")
-    for path in present:
-        text = read_text(path, "the kubeconfig", MAX_BYTES)
-        config.merge(parse(text, path), path, os.path.dirname(os.path.abspath(path)))
+        raise Failure(f"The kubeconfig {source} does not exist.")
+    files = (
+        (path, os.path.dirname(os.path.abspath(path)), read_text(path, "the kubeconfig", MAX_BYTES)) for path in present
+    )
+    return _merged(source, tuple(files))
+
+
+@lru_cache(maxsize=4096)
+def _merged(source: str, files: tuple[tuple[str, str, str], ...]) -> Kubeconfig:
+    """Ansible's workers inherit what the playbook's process has read. The key holds the texts, so it is never stale."""
+    config = Kubeconfig(source)
+    for path, folder, text in files:
+        config.merge(parse(text, path), path, folder)
         config.user_files = {**dict.fromkeys(config.users, path), **config.user_files}
     return config
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeVar
@@ -9,14 +10,17 @@ from urllib.parse import urlencode
 
 from .._common.errors import Unreadable
 from .._common.fields import Json, lookup
+from .._common.files import MEBIBYTE
 from .._model.objects import Resource
 from .client import JSON, Client
 from .errors import ApiError, Call
 from .parallel import in_background
+from .transport import TooLarge
 
 T = TypeVar("T")
 
 PAGE_SIZE = 500
+PAGE_BYTES = 8 * MEBIBYTE
 _RESTARTS = 3
 _METADATA_LIST = f"{JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,{JSON}"
 _METADATA = f"{JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1,{JSON}"
@@ -34,13 +38,25 @@ def list_objects(
 ) -> list[T]:
     """What `reduce` makes of each object, less its Nones. At most two pages are held at a time."""
 
+    limit = PAGE_SIZE
+
     def page(token: str) -> Json:
-        parameters = {"limit": PAGE_SIZE, "labelSelector": selector, "fieldSelector": field_selector, "continue": token}
+        """The API counts objects, which can be a megabyte each. So each page's limit follows from the last's size."""
+        nonlocal limit
+        parameters = {"limit": limit, "labelSelector": selector, "fieldSelector": field_selector, "continue": token}
         call = Call.on("list", resource, namespace, query=urlencode({k: v for k, v in parameters.items() if v}))
-        answer = client.request(call, accept=_METADATA_LIST if metadata_only else JSON)
-        if "items" not in answer:
-            raise Unreadable(f"Cannot {call} on {client.server}: the answer is not a list.")
-        return answer
+        most_bytes = 2 * PAGE_BYTES if limit > 1 else math.inf  # an aggregated API may ignore the limit
+        try:
+            answer, size = client.request_within(call, most_bytes, accept=_METADATA_LIST if metadata_only else JSON)
+        except TooLarge:
+            limit = max(limit // 16, 1)
+        else:
+            if "items" not in answer:
+                raise Unreadable(f"Cannot {call} on {client.server}: the answer is not a list.")
+            if answer["items"]:
+                limit = min(max(len(answer["items"]) * PAGE_BYTES // size, 1), PAGE_SIZE)
+            return answer
+        return page(token)
 
     restarts = 0
     while True:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import http.client
 import io
+import math
 import ssl
 import tempfile
 import time
@@ -16,6 +17,7 @@ from urllib.parse import unquote, urlsplit
 from .._common.errors import Failure
 
 USER_AGENT = "fleetkeep"
+_PIECE_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,10 @@ class NoAnswer(Exception):
         self.sent = sent
         self.timed_out = timed_out
         self.final = final
+
+
+class TooLarge(Exception):
+    """An answer was cut off at the size that was asked for."""
 
 
 class _Deadline(io.RawIOBase):
@@ -118,7 +124,9 @@ class Transport:
         forwarded = address.scheme == "http" and str(endpoint.proxy).startswith("http")
         self._prefix = endpoint.server if forwarded else address.path
 
-    def send(self, method: str, path: str, headers: Mapping[str, str], body: bytes | None) -> Answer:
+    def send(
+        self, method: str, path: str, headers: Mapping[str, str], body: bytes | None, most_bytes: float = math.inf
+    ) -> Answer:
         merged = self._headers.copy()
         merged.update(headers)
         try:
@@ -131,10 +139,12 @@ class Transport:
                 retries=False,
                 redirect=False,
                 assert_same_host=False,
+                preload_content=most_bytes == math.inf,
             )
+            data = response.data if most_bytes == math.inf else _body_within(response, most_bytes)
         except (self._errors.HTTPError, http.client.HTTPException, OSError) as error:
             raise self._explain(error) from None
-        return Answer(response.status, response.headers, response.data)
+        return Answer(response.status, response.headers, data)
 
     def close(self) -> None:
         self._pool.close()
@@ -157,6 +167,17 @@ class Transport:
         if isinstance(error, self._errors.TimeoutError) or isinstance(inner, TimeoutError):
             return NoAnswer(f"no answer within {self._seconds:g} s (`request_timeout`)", timed_out=True)
         return NoAnswer(f"the connection broke ({cause})")
+
+
+def _body_within(response: Any, most_bytes: float) -> bytes:
+    body = io.BytesIO()
+    for piece in response.stream(_PIECE_BYTES, decode_content=True):
+        body.write(piece)
+        if body.tell() > most_bytes:
+            response.close()
+            response.release_conn()
+            raise TooLarge
+    return body.getvalue()
 
 
 def _tls(endpoint: Endpoint, credential: Credential) -> ssl.SSLContext:

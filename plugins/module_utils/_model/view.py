@@ -35,6 +35,8 @@ class Query(Generic[Facts]):
     """Look in the whole cluster, whatever the task's namespaces are."""
     namespace: str | None = None
     """Look in this namespace only."""
+    deletable: bool = False
+    """The rule may delete them, so a journal takes their manifests from this list. It needs `facts`."""
 
 
 class Catalog(NamedTuple):

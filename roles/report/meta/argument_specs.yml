@@ -12,6 +12,12 @@ argument_specs:
           - By default the variable C(fleetkeep_report_dir), or else this run's folder under C(fleetkeep_report_root),
             or else a new C(fleetkeep-reports/<UTC time>) under the working directory.
         type: path
+      fleetkeep_report_report_url:
+        description:
+          - The address at which a web server of yours shows C(fleetkeep_report_root) or, without a root, the report's
+            folder. The output, the webhook's message and C(report_url) then link to the page.
+          - By default the variable C(fleetkeep_report_url).
+        type: str
       fleetkeep_report_clusters:
         description:
           - The hosts whose results are read. One that has none is shown as "nothing ran".
@@ -54,6 +60,9 @@ argument_specs:
       fleetkeep_report_root:
         description: Without C(fleetkeep_report_dir), where a new folder is made for this run's roles.
         type: path
+      fleetkeep_report_url:
+        description: The address at which a web server shows C(fleetkeep_report_root), for a link to the page.
+        type: str
       fleetkeep_webhook_url:
         description: A Slack-compatible incoming webhook for the summary. It is never shown.
         type: str

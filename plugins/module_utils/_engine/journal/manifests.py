@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import json
+import threading
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from ..._common.fields import Json
+from ..._common.files import MEBIBYTE
 from ..._kube.client import Client
 from ..._kube.reads import get_object
 from ..._model.objects import LAST_APPLIED, Obj, Resource
 from ..._model.view import Query, View, read
 
-# For more deletions of one kind than this, listing the kind again is cheaper than reading each.
+# For more missing manifests of one kind than this, listing the kind again is cheaper than reading each.
 _FEW = 20
 # Neighbours in a list are much alike, so compressing them together is both quicker and tighter.
-_PACK_SIZE = 100
+_PACK_BYTES = 128 * 1024
+# What may be kept of objects that are not yet judged, most of which may stay. Each has an index entry too.
+_ROOM, _ENTRY_BYTES = 16 * MEBIBYTE, 300
 _Version = tuple[str | None, str]
 
 
@@ -26,14 +30,27 @@ class Manifests:
         self._client = client
         self._loose: dict[_Version, bytes] = {}
         self._packed: dict[_Version, tuple[tuple[_Version, ...], bytes]] = {}
+        self._filling: dict[_Version, bytes] = {}
+        self._filled = 0
+        self._room = _ROOM
+        self._wanted: set[_Version] = set()
+        self._lock = threading.Lock()
 
-    def prefetch(self, view: View, doomed: Iterable[Obj[Any]]) -> None:
-        by_kind: dict[Resource, list[Obj[Any]]] = defaultdict(list)
+    def offer(self, resource: Resource, raw: Json) -> None:
+        """Keep an object from the rules' own list, while there is room. That saves listing it again."""
+        if self._room > 0:
+            self._add(resource, raw)
+
+    def prefetch(self, view: View, doomed: Sequence[Obj[Any]]) -> None:
+        self._pack()
+        self._wanted = {(obj.uid, obj.version) for obj in doomed}
+        missing: dict[Resource, list[Obj[Any]]] = defaultdict(list)
         for obj in doomed:
-            by_kind[obj.resource].append(obj)
-        for resource, objects in by_kind.items():
+            if not self.has(obj):
+                missing[obj.resource].append(obj)
+        for resource, objects in missing.items():
             if len(objects) > _FEW:
-                self._list(view, resource, objects)
+                self._list(view, resource, {obj.namespace for obj in objects})
 
     def has(self, obj: Obj[Any]) -> bool:
         return (obj.uid, obj.version) in self._packed or (obj.uid, obj.version) in self._loose
@@ -50,25 +67,34 @@ class Manifests:
         """The manifest as JSON. Only one thread may take at a time."""
         if pack := self._packed.get((obj.uid, obj.version)):
             versions, data = pack
-            self._loose.update(zip(versions, zlib.decompress(data).split(b"\n"), strict=True))
+            manifests = zip(versions, zlib.decompress(data).split(b"\n"), strict=True)
+            self._loose.update(pair for pair in manifests if pair[0] in self._wanted)
             for version in versions:
                 del self._packed[version]
         return self._loose.pop((obj.uid, obj.version))
 
-    def _list(self, view: View, resource: Resource, objects: list[Obj[Any]]) -> None:
-        wanted = {(obj.uid, obj.version) for obj in objects if not self.has(obj)}
-        batch: dict[_Version, bytes] = {}
-
+    def _list(self, view: View, resource: Resource, namespaces: set[str | None]) -> None:
         def collect(raw: Json) -> None:
-            if (version := _version(raw)) in wanted:
-                wanted.remove(version)  # a list that restarts shows it again
-                batch[version] = _manifest(resource, raw)
-            if len(batch) == _PACK_SIZE:
-                self._packed.update(dict.fromkeys(batch, (tuple(batch), zlib.compress(b"\n".join(batch.values()), 1))))
-                batch.clear()
+            if _version(raw) in self._wanted:
+                self._add(resource, raw)
 
-        read(view, Query(resource, collect, keys=frozenset(), where={obj.namespace for obj in objects}.__contains__))
-        self._loose.update(batch)
+        read(view, Query(resource, collect, keys=frozenset(), where=namespaces.__contains__))
+        self._pack()
+
+    def _add(self, resource: Resource, raw: Json) -> None:
+        version = _version(raw)
+        with self._lock:
+            if version not in self._packed and version not in self._loose:  # a later list shows it again
+                self._filling[version] = manifest = _manifest(resource, raw)
+                self._filled += len(manifest)
+                if self._filled >= _PACK_BYTES:
+                    self._pack()
+
+    def _pack(self) -> None:
+        pack = tuple(self._filling), zlib.compress(b"\n".join(self._filling.values()), 1)
+        self._packed.update(dict.fromkeys(self._filling, pack))
+        self._room -= len(pack[1]) + _ENTRY_BYTES * len(self._filling)
+        self._filling, self._filled = {}, 0
 
 
 def _version(raw: Json) -> _Version:

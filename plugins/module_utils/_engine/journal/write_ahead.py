@@ -22,8 +22,8 @@ class WriteAhead:
     """
 
     def __init__(self, journal: Journal, client: Client) -> None:
-        self._journal = journal
-        self._manifests = Manifests(client)
+        self.journal = journal
+        self.manifests = Manifests(client)
         self._batch_size = 2 * client.concurrency - 1
         self._lock = threading.Lock()
         self._upcoming: deque[Entry] = deque()
@@ -33,12 +33,12 @@ class WriteAhead:
     def expect(self, entries: Sequence[Entry], view: View) -> None:
         """These are about to be written, in this order."""
         self._upcoming, self._claimed = deque(entries), set()
-        self._manifests.prefetch(view, (entry.change.obj for entry in entries if isinstance(entry.change, Delete)))
+        self.manifests.prefetch(view, [entry.change.obj for entry in entries if isinstance(entry.change, Delete)])
 
     def record(self, entry: Entry) -> bool:
         """False if the object to delete has changed or gone, so that its manifest is not the one that was judged."""
         if entry not in self._numbers:
-            if not (self._is_at_hand(entry) or entry in self._claimed or self._manifests.fetch(entry.change.obj)):
+            if not (self._is_at_hand(entry) or entry in self._claimed or self.manifests.fetch(entry.change.obj)):
                 return False
             with self._lock:
                 if entry not in self._numbers:
@@ -52,18 +52,18 @@ class WriteAhead:
 
     def conclude(self, entry: Entry) -> None:
         if number := self._numbers.pop(entry, None):
-            self._journal.conclude(number, entry, SUPERSEDED if entry.outcome == PLANNED else entry.outcome)
+            self.journal.conclude(number, entry, SUPERSEDED if entry.outcome == PLANNED else entry.outcome)
 
     def finish_round(self) -> None:
         for entry in list(self._numbers):  # recorded ahead while their threads were already giving them up
             self.conclude(entry)
-        self._journal.flush()
+        self.journal.flush()
 
     def _is_at_hand(self, entry: Entry) -> bool:
-        return not isinstance(entry.change, Delete) or self._manifests.has(entry.change.obj)
+        return not isinstance(entry.change, Delete) or self.manifests.has(entry.change.obj)
 
     def _record_batch(self, batch: list[Entry]) -> None:
-        self._journal.check()  # a batch that failed has used up its manifests
+        self.journal.check()  # a batch that failed has used up its manifests
         self._claimed.update(batch)
         while self._upcoming and len(batch) < self._batch_size:
             entry = self._upcoming.popleft()
@@ -71,5 +71,5 @@ class WriteAhead:
                 self._claimed.add(entry)
                 batch.append(entry)
         changes = [entry.change for entry in batch]
-        manifests = [self._manifests.take(change.obj) if isinstance(change, Delete) else None for change in changes]
-        self._numbers.update(zip(batch, self._journal.intend(list(zip(changes, manifests, strict=True))), strict=True))
+        manifests = [self.manifests.take(change.obj) if isinstance(change, Delete) else None for change in changes]
+        self._numbers.update(zip(batch, self.journal.intend(list(zip(changes, manifests, strict=True))), strict=True))

@@ -16,7 +16,6 @@ from ..._kube.reads import get_object
 from ..._model.decisions import Change, Create, Patch
 from ..._model.view import View
 from ..journal.write_ahead import WriteAhead
-from ..journal.writing import Journal
 from ..plan import DEFERRED, DONE, ERROR, PLANNED, SUPERSEDED, UNKNOWN, Entry
 from .dependencies import Dependencies
 from .events import Events
@@ -51,11 +50,11 @@ class _Outcome(NamedTuple):
 class Writer:
     """An entry that is still `planned` afterwards must be judged again."""
 
-    def __init__(self, client: Client, journal: Journal | None, events: Events | None) -> None:
+    def __init__(self, client: Client, ahead: WriteAhead | None, events: Events | None) -> None:
         self.failure: str | None = None
         """Why no further write starts."""
         self._client = client
-        self._ahead = WriteAhead(journal, client) if journal else None
+        self._ahead = ahead
         self._events = events
         self._dependencies = Dependencies(client)
         self._failures_in_a_row = 0

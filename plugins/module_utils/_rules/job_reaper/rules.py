@@ -40,7 +40,7 @@ class JobReaper:
 
     def decide(self, view: View) -> Iterator[Decision]:
         keys = self._recreators.keys | {self._annotation, self._family_label}
-        jobs = read(view, Query(JOBS, Job.of, selector=str(view.scope.labels), keys=keys))
+        jobs = read(view, Query(JOBS, Job.of, selector=str(view.scope.labels), keys=keys, deletable=True))
         view.now = (self._as_of.after(view.now) if isinstance(self._as_of, Duration) else self._as_of) or view.now
         newest = families.newest(jobs, self._options["keep_last"], self._family_label)
 
