@@ -56,7 +56,7 @@ def _assumed(obj: Json, name: str, wanted: Any) -> Any:
     if name == "enabled":
         return True  # a schedule then runs only if both AWX and the settings say so
     if isinstance(wanted, (dict, list)):
-        return type(wanted)()
+        return {} if isinstance(wanted, dict) else []
     return _UNTOUCHED.get(name, wanted)
 
 
