@@ -1,18 +1,14 @@
-"""deploy/awx: the definitions, and the jobs that AWX would run from them. AWX itself is not run."""
+"""The jobs that AWX would run from what deploy/awx defines. AWX itself is not run."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
-import yaml
-from dateutil.rrule import rrulestr
 
-from tests.support.ansible import Ansible
+from tests.support.ansible import Ansible, one_line
 from tests.support.audit import audited
 from tests.support.awx import Awx
-from tests.support.awx_definitions import MODULES, configure, undocumented
-from tools.collection import ROOT
+from tests.support.awx_definitions import MODULES, configure
 from tools.lab import objects
 from tools.lab.controlplane import free_port
 from tools.lab.objects import ago, job
@@ -34,7 +30,7 @@ def volume(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def fleet_calls(workshop, volume, cluster, bare_cluster):
-    """For a kubeconfig with the contexts local, bare and dead, and with every optional setting."""
+    """For a kubeconfig with the contexts local, bare and dead."""
     dead = json.loads(
         json.dumps(cluster.config(server=f"https://127.0.0.1:{free_port()}")).replace('"local"', '"dead"')
     )
@@ -45,12 +41,7 @@ def fleet_calls(workshop, volume, cluster, bare_cluster):
         workshop,
         fleetkeep_awx_kubeconfig="fleet.kubeconfig",
         fleetkeep_awx_report_root=volume,
-        fleetkeep_awx_volume_claim="reports",
-        fleetkeep_awx_namespace="default",
         fleetkeep_awx_webhook_url=f"http://127.0.0.1:{free_port()}{WEBHOOK}",
-        fleetkeep_awx_scm_credential="git",
-        fleetkeep_awx_registry_credential="registry",
-        fleetkeep_awx_variables={"fleetkeep_defaults": {"namespaces": []}},
     )
     assert done.returncode == 0, done.stdout
     return calls
@@ -88,74 +79,22 @@ def single(workshop, bearer_calls, cluster, settings):
     return awx
 
 
+@pytest.fixture
+def sliced(fleet, monkeypatch):
+    """In two slices: bare and local, and dead alone."""
+    for module, options in fleet.calls:
+        if module == "job_template":
+            monkeypatch.setitem(options, "job_slice_count", 2)
+            monkeypatch.setitem(options["extra_vars"], "fleetkeep_awx_slices", 2)
+    return fleet
+
+
 def names(api, ns, api_version="batch/v1", kind="Job"):
     return sorted(obj["metadata"]["name"] for obj in api.items(api_version, kind, ns))
 
 
 def budgets(api, ns):
     return names(api, ns, "policy/v1", "PodDisruptionBudget")
-
-
-def test_every_option_is_one_that_its_module_documents(fleet_calls, bearer_calls):
-    assert [
-        (module, wrong) for module, options in fleet_calls + bearer_calls if (wrong := undocumented(module, options))
-    ] == []
-    assert undocumented("job_template", {"name": "x", "job_type": "preview"})
-    assert undocumented("job_template", {"name": "x", "survey": {}})
-
-
-def test_whatever_is_named_has_been_defined_before(fleet_calls):
-    kinds = {
-        **{name: name for name in ("credential", "credential_type", "execution_environment", "inventory", "project")},
-        "credentials": "credential",
-        "instance_groups": "instance_group",
-        "source_project": "project",
-        "unified_job_template": "job_template",
-        "workflow_job_template": "workflow_job_template",
-        "success_nodes": "workflow_job_template_node",
-        "always_nodes": "workflow_job_template_node",
-    }
-    known = {("credential", "git"), ("credential", "registry")}
-    for module, options in fleet_calls:
-        for option in kinds.keys() & options.keys():
-            named = options[option] if isinstance(options[option], list) else [options[option]]
-            assert {(kinds[option], name) for name in named} <= known
-        known.add((module, options.get("name") or options["identifier"]))
-
-
-def test_playbooks_surveys_and_schedules_pass_the_checks_of_awx(defined):
-    for template in defined.all("job_template"):
-        assert re.search(r"^\s*ansible\.builtin\.import_playbook:", (ROOT / template["playbook"]).read_text(), re.M)
-    for template in defined.all("job_template") + defined.all("workflow_job_template"):
-        if template["survey_enabled"]:
-            assert template["survey_spec"].keys() == {"name", "description", "spec"}
-            for question in template["survey_spec"]["spec"]:
-                assert [type(question[key]) for key in ("question_name", "variable", "required")] == [str, str, bool]
-                assert question["type"] in ("text", "multiplechoice")
-    periods = {}
-    for schedule in defined.all("schedule"):
-        assert re.fullmatch(r"DTSTART:\d{8}T\d{6}Z RRULE:.*INTERVAL=\d+", schedule["rrule"])
-        first, second = rrulestr(schedule["rrule"])[:2]
-        periods[schedule["unified_job_template"]] = (second - first).total_seconds()
-        assert schedule["enabled"] is False
-        assert (
-            defined.one("job_template", schedule["unified_job_template"])["extra_vars"]["launch_over_limit"] == "defer"
-        )
-    assert periods == {"fleetkeep hourly": 3600, "fleetkeep driver_pdb": 60}
-
-
-def test_the_container_groups_pod_is_accepted_by_a_server(defined, api):
-    pod = yaml.safe_load(defined.one("instance_group", "fleetkeep")["pod_spec_override"])
-    pod["metadata"]["name"] = "automation-job"
-    accepted = api.request("POST", "/api/v1/namespaces/default/pods?dryRun=All&fieldValidation=Strict", pod)
-    mount = accepted["spec"]["containers"][0]["volumeMounts"][0]["mountPath"]
-    assert {template["extra_vars"]["fleetkeep_report_root"] for template in defined.all("job_template")} == {mount}
-
-
-def test_nothing_is_defined_without_a_cluster(ansible):
-    done, calls = configure(ansible)
-    assert (done.returncode, calls) == (2, [])
-    assert "either fleetkeep_awx_kubeconfig or" in done.stdout
 
 
 def test_a_bearer_token_job_previews_by_default_and_takes_its_answers_as_strings(
@@ -168,7 +107,7 @@ def test_a_bearer_token_job_previews_by_default_and_takes_its_answers_as_strings
     answers = {"launch_default_ttl": "1 day", "launch_max_changes": "2", "fleetkeep_serial": "1, 100%"}
 
     with audited(cluster) as requests:
-        preview = single.launch("fleetkeep cleanup", answers)
+        preview = single.launch("fleetkeep cleanup", answers, form=False)
     assert preview.status == "successful", preview.output
     assert preview.artifacts["fleetkeep"]["localhost"]["modules"]["job_reaper"] == 2
     assert requests.writes == []
@@ -177,6 +116,24 @@ def test_a_bearer_token_job_previews_by_default_and_takes_its_answers_as_strings
     assert applied.status == "successful", applied.output
     assert (names(api, ns), names(api, spared)) == (["new"], ["old"])
     assert cluster.token not in preview.output + applied.output
+
+
+def test_the_surveys_cap_beats_a_modules_own_and_awx_shows_every_namespace(single, settings, api, prefix):
+    settings.update(fleetkeep_job_reaper={"max_changes": 500}, fleetkeep_report_url="https://reports.invalid/k8s/")
+    spaces = [f"{prefix}team-{number}-with-a-name-as-long-as-people-make-them" for number in range(30)]
+    for name in spaces:
+        api.create(objects.namespace(name))
+        api.create(job(name, "old", ttl="1h"))
+
+    preview = single.launch("fleetkeep cleanup", {"launch_max_changes": "2"})
+
+    shown = "\n".join(preview.shown)
+    assert "30 changes cannot be taken back, and `max_changes` is 2" in one_line(shown)
+    assert [name for name in spaces if f"{name}=1" not in shown] == []
+    folder = Path(preview.artifacts["fleetkeep_last_report_dir"])
+    link = f"https://reports.invalid/k8s/{folder.name}/report.html"
+    assert preview.artifacts["fleetkeep_last_report_url"] == link
+    assert f"Report: {link}" in shown
 
 
 def test_the_hourly_job_defers_what_is_over_the_inventorys_cap(fleet, settings, cluster, bare_cluster, api, ns):
@@ -201,11 +158,14 @@ def test_the_hourly_job_defers_what_is_over_the_inventorys_cap(fleet, settings, 
         assert secret not in hourly.output + json.dumps(fleet.inventory)
 
 
-def test_the_workflow_applies_what_its_preview_showed_despite_a_dead_cluster(fleet, bare_cluster, volume, api, ns):
+@pytest.mark.parametrize("awx", ["fleet", "sliced"])
+def test_the_workflow_applies_what_its_preview_showed_despite_a_dead_cluster(
+    awx, request, bare_cluster, volume, api, ns
+):
     bare_cluster.api.create(objects.namespace(ns))
     for each in (api, bare_cluster.api):
         each.create(job(ns, "shown"))
-    steps = fleet.workflow({"launch_default_ttl": "1 day"})
+    steps = request.getfixturevalue(awx).workflow({"launch_default_ttl": "1 day"})
 
     preview = next(steps)
     folder = Path(preview.artifacts["fleetkeep_last_report_dir"])
@@ -218,6 +178,22 @@ def test_the_workflow_applies_what_its_preview_showed_despite_a_dead_cluster(fle
     statuses = {host: stats["status"] for host, stats in applied.artifacts["fleetkeep"].items()}
     assert statuses == {"local": "ok", "bare": "ok", "dead": "failed"}, applied.output
     assert (names(api, ns), names(bare_cluster.api, ns)) == (["unseen"], [])
+    report = json.loads(Path(applied.artifacts["fleetkeep_last_report_dir"], "report.json").read_text())
+    assert {host["name"]: host["summary"]["done"] for host in report["clusters"]} == {"local": 1, "bare": 1, "dead": 0}
+
+
+def test_a_sliced_job_refuses_batches(sliced, cluster):
+    with audited(cluster) as requests:
+        refused = sliced.launch("fleetkeep cleanup", {"fleetkeep_serial": "1, 100%", "launch_preview": "false"})
+    assert (refused.status, requests) == ("failed", [])
+    assert "cannot work in a sliced job" in refused.output
+
+
+def test_a_host_that_names_no_cluster_fails_alone_in_a_slice_that_is_launched_again(sliced, cluster):
+    with audited(cluster) as requests:
+        refused = sliced.job(sliced.calls.one("job_template", "fleetkeep hourly"), {}, ["added-by-hand"])
+    assert (refused.status, requests) == ("failed", [])
+    assert refused.artifacts["fleetkeep"]["added-by-hand"]["status"] == "failed"
 
 
 def test_the_apply_job_refuses_to_run_without_a_preview(single, cluster):
@@ -228,7 +204,7 @@ def test_the_apply_job_refuses_to_run_without_a_preview(single, cluster):
 
 
 def test_a_job_refuses_to_run_without_the_volume(single, cluster, volume, monkeypatch):
-    variables = single.one("job_template", "fleetkeep hourly")["extra_vars"]
+    variables = single.calls.one("job_template", "fleetkeep hourly")["extra_vars"]
     monkeypatch.setitem(variables, "fleetkeep_report_root", str(volume / "unmounted"))
     with audited(cluster) as requests:
         refused = single.launch("fleetkeep hourly")
@@ -240,6 +216,7 @@ def test_the_undo_job_reverts_the_job_whose_artifact_it_is_given(fleet, api, ns)
     api.create(objects.spark_application(ns, "etl"))
     protected = fleet.launch("fleetkeep driver_pdb", limit="local")
     assert (protected.status, budgets(api, ns)) == ("successful", ["etl-driver"]), protected.output
+    assert len(protected.shown) < 34  # the events that 1.0.0 made AWX store every minute
 
     answers = {"fleetkeep_undo_dir": protected.artifacts["fleetkeep_last_report_dir"], "launch_preview": "false"}
     undone = fleet.launch("fleetkeep undo", answers, limit="local")

@@ -1,5 +1,7 @@
 """The playbooks, over several clusters."""
 
+import socket
+
 import pytest
 
 from tests.support.audit import audited
@@ -31,6 +33,17 @@ def test_a_dead_cluster_and_a_failing_module_stop_nothing_else(fleet, cluster, b
     assert "unsafe" not in done.stdout
     files = [path.read_text() for path in fleet.latest().rglob("*") if path.is_file()]
     assert not any(token in text for token in (cluster.token, bare_cluster.token) for text in (done.stdout, *files))
+
+
+def test_a_cluster_that_never_answers_is_given_up_unless_request_timeout_says_otherwise(fleet, cluster, old):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        config = cluster.config(server=f"https://127.0.0.1:{silent.getsockname()[1]}")
+        fleet.ansible.write("host_vars/hasty.yml", {"fleetkeep_request_timeout": 1})
+        fleet.run("-i", fleet.inventory(silent=config, hasty=config, eu=cluster.config()), playbook="job_reaper")
+
+    assert "gave no usable answer within 14 s" in fleet.report()["silent"]["failure"]
+    assert "no answer within 1 s (`request_timeout`)" in fleet.report()["hasty"]["failure"]
+    assert old() == {"us"}
 
 
 @pytest.mark.parametrize(

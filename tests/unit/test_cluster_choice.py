@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import os
 
 import pytest
 import yaml
@@ -189,3 +190,14 @@ def test_as_in_kubectl_a_kubeconfigs_token_is_not_sent_without_tls(saved):
     plain = config("one", cluster={"server": "http://one.invalid"})
 
     assert located({"kubeconfig": saved("a", plain)}) == ("http://one.invalid", None)
+
+
+def test_a_kubeconfig_is_parsed_once_until_its_text_changes(tmp_path):
+    path = tmp_path / "config"
+    path.write_text("current-context: aa")
+    written = path.stat()
+    first = kubeconfig.from_files([str(path)])
+    assert kubeconfig.from_files([str(path)]) is first
+    path.write_text("current-context: bb")
+    os.utime(path, ns=(written.st_atime_ns, written.st_mtime_ns))
+    assert kubeconfig.from_files([str(path)]).current_context == "bb"

@@ -2,7 +2,10 @@
 # The start of every job. AWX passes a survey's answers as extra variables, and an empty one would hide the inventory's
 # setting. So they have names of their own, and only those that are filled in become settings here.
 - name: Prepare the job
-  hosts: all
+  # With nothing to refuse and no answer, it has no host. AWX would store its events every minute.
+  hosts: >-
+    {{ 'all' if fleetkeep_report_root | default('') is not directory
+       or query('ansible.builtin.varnames', '^launch_(preview|max_changes|default_ttl)') else '!all' }}
   strategy: linear
   gather_facts: false
   any_errors_fatal: true
