@@ -71,8 +71,8 @@ def test_approval_lifts_the_default_cap_and_never_the_users(api, keeper, ns, pla
     monkeypatch.setattr(shared_options, "DEFAULT_MAX_CHANGES", 2)
     SCENARIOS["job_reaper"](api, ns, 3)
 
-    assert not keeper.preview("job_reaper")["plan_lifts_cap"]
-    assert not keeper.preview("job_reaper", plan_out=plan, max_changes=2)["plan_lifts_cap"]
+    assert "plan_lifts_cap" not in keeper.preview("job_reaper")
+    assert "plan_lifts_cap" not in keeper.preview("job_reaper", plan_out=plan, max_changes=2)
     preview = keeper.preview("job_reaper", plan_out=plan)
     assert (preview["would_abort"], preview["plan_lifts_cap"]) == (True, True)
     assert "Applying this plan makes all of its 3 changes" in " ".join(preview["warnings"])
