@@ -22,7 +22,7 @@
       fleetkeep.k8s.rollout: {step: identify}
       vars: &vars
         ansible_connection: local
-        _fleetkeep_rollout: "{{ _fleetkeep_run.handle }}"
+        _fleetkeep_rollout: true # _fleetkeep_run outlives these plays
       ignore_errors: true
       tags: [always]
 

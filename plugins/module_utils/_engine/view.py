@@ -23,6 +23,7 @@ _Listed = list[Obj[Any]] | Unreadable
 
 # With more namespaces than this, one list of the whole cluster is tried first.
 _FEW_NAMESPACES = 8
+_FEW_CONNECTIONS, _LISTS_FOR_A_CONNECTION = 4, 10
 _CLOCKS_MAY_DIFFER = timedelta(minutes=5)
 
 
@@ -73,7 +74,9 @@ class LiveView:
         return parallel(fetch, objects, self._client.concurrency)
 
     def survey(self, queries: Sequence[Query[Any]]) -> list[_Listed]:
-        return parallel(self._attempt, queries, self._client.concurrency)
+        # Most lists are empty, and a new connection costs both ends as much as several of those.
+        connections = max(_FEW_CONNECTIONS, len(queries) // _LISTS_FOR_A_CONNECTION)
+        return parallel(self._attempt, queries, min(connections, self._client.concurrency))
 
     def _namespaces(self) -> list[Obj[None]]:
         names = self._selection.plain_names

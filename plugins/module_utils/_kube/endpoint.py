@@ -16,6 +16,7 @@ from .target import CREDENTIALS, Options, choose
 from .transport import Endpoint
 
 SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
+_USER_INFO = re.compile(r"(?<=://).*@")
 
 
 def locate(options: Options, environ: Mapping[str, str], timeout: float, say: logins.Say) -> Endpoint:
@@ -99,7 +100,7 @@ def _user(chosen: Options) -> dict[str, Any]:
 def server_url(address: object) -> str:
     """The server's URL, less any password in it, since results show it."""
     text = str(address).strip().rstrip("/")
-    text = re.sub(r"(?<=://).*@", "", text if "://" in text else f"https://{text}")
+    text = _USER_INFO.sub("", text if "://" in text else f"https://{text}")
     try:
         parts = urlsplit(text)
         valid = (

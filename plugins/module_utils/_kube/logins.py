@@ -21,6 +21,8 @@ from .transport import Credential, Login
 _MAX_BYTES = 4 * MEBIBYTE
 Say = Callable[[str], None]
 """Shows text to whoever watches the run, and stores it nowhere."""
+_SCHEME = re.compile(r"^bearer\s+", re.IGNORECASE)
+_TOKEN = re.compile(r"[!-~]+")
 
 
 def of_user(user: Options, cluster: Options, environ: Mapping[str, str], timeout: float, say: Say) -> Login:
@@ -82,8 +84,8 @@ def pem(entry: Options, name: str) -> str | None:
 
 
 def bearer(token: object) -> str:
-    text = re.sub(r"^bearer\s+", "", str(token).strip(), flags=re.IGNORECASE)
-    if not re.fullmatch(r"[!-~]+", text):
+    text = _SCHEME.sub("", str(token).strip())
+    if not _TOKEN.fullmatch(text):
         raise Failure("The token holds a space, a line break or a character outside ASCII. Copy it again.")
     return f"Bearer {text}"
 

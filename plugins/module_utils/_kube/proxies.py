@@ -9,6 +9,7 @@ from ipaddress import ip_address, ip_network
 from urllib.parse import urlsplit
 
 _NEVER = "127.0.0.0/8,::1"
+_HOST_AND_PORT = re.compile(r"(?:\[(.*)\]|([^:]*)):([0-9]+)")
 
 
 def from_environment(url: str, environ: Mapping[str, str]) -> str | None:
@@ -30,7 +31,7 @@ def is_listed(url: str, no_proxy: str) -> bool:
 def _matches(entry: str, host: str, port: int) -> bool:
     if entry == "*":
         return True
-    if with_port := re.fullmatch(r"(?:\[(.*)\]|([^:]*)):([0-9]+)", entry):
+    if with_port := _HOST_AND_PORT.fullmatch(entry):
         entry = with_port[1] or with_port[2] or ""
         if with_port[3] != str(port):
             return False

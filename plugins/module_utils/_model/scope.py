@@ -14,6 +14,9 @@ from .marks import Hold
 from .objects import NAMESPACES, Obj
 from .selectors import Selector
 
+_MARK = re.compile(r"fleetkeep/[\w.-]+", re.IGNORECASE)
+_NAME_OR_GLOB = re.compile(r"([-a-z0-9*?]|\[!?[-a-z0-9]+\]){1,63}")
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -37,7 +40,7 @@ class Selection:
             Selector.parse(options["namespace_selector"] or "", "namespace_selector"),
             Selector.parse(",".join(terms), "label_selectors"),
             _patterns(options["protected_namespaces"] or (), "protected_namespaces"),
-            frozenset(re.findall(r"fleetkeep/[\w.-]+", repr(list(options.values())), re.IGNORECASE)),
+            frozenset(_MARK.findall(repr(list(options.values())))),
         )
 
     @property
@@ -139,6 +142,6 @@ def _patterns(values: Iterable[str], option: str) -> tuple[str, ...]:
     patterns = words(value.lower() for value in values)
     for pattern in patterns:
         # A mistyped exclusion would match nothing, and so expose what it was meant to protect.
-        if not re.fullmatch(r"([-a-z0-9*?]|\[!?[-a-z0-9]+\]){1,63}", pattern):
+        if not _NAME_OR_GLOB.fullmatch(pattern):
             raise Failure(f"`{option}` holds {pattern[:80]!r}, which is not a namespace's name or a glob like team-*.")
     return patterns

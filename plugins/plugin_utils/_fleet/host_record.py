@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
 from ...module_utils._common.errors import Failure
@@ -94,7 +94,9 @@ class HostRecord:
         return record
 
     def write(self, path: str) -> None:
-        write_json(path, "fleetkeep_report_dir", {"format": FORMAT, "version": VERSION, **asdict(self)})
+        modules = None if self.modules is None else {name: vars(one) for name, one in self.modules.items()}
+        record = {**vars(self), "calls": list(map(vars, self.calls)), "modules": modules}  # asdict is slow
+        write_json(path, "fleetkeep_report_dir", {"format": FORMAT, "version": VERSION, **record})
 
 
 def _built(kind: type[T], document: Any) -> T:

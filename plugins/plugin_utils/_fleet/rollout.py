@@ -30,8 +30,9 @@ class Rollout:
     @classmethod
     def current(cls, variables: Variables) -> Rollout | None:
         """None outside the collection's playbooks."""
-        handle = variables.get("_fleetkeep_rollout")
-        return cls(handle, variables) if handle else None
+        if "_fleetkeep_rollout" not in variables:
+            return None
+        return cls(variables.plain(variables.raw["_fleetkeep_run"]["handle"]), variables)
 
     @classmethod
     def begin(cls, task: Task, only: str | None) -> Json:

@@ -19,6 +19,7 @@ from .variables import Variables
 
 _NAMING = ("fleetkeep_context", "fleetkeep_host", "fleetkeep_kubeconfig")
 _FROM_THE_PLUGIN = ("kubeconfig_context", "kubeconfig_server")
+_NAMES_OUR_PLUGIN = re.compile(r"^[^#\n]*(plugin\W*fleet|fleetkeep\.k8s\.kubeconfig)", re.MULTILINE | re.IGNORECASE)
 
 
 def cluster_variables(task: Task) -> Variables:
@@ -64,7 +65,7 @@ def _refuse_misread_inventory(variables: Variables) -> None:
     if path.endswith((".yml", ".yaml")) and "kubeconfig_server" not in variables:
         with suppress(Failure):  # such a file is small, and one that Ansible could read
             text = read_text(path, "the inventory", MEBIBYTE)
-    if re.search(r"^[^#\n]*(plugin\W*fleet|fleetkeep\.k8s\.kubeconfig)", text, re.MULTILINE | re.IGNORECASE):
+    if _NAMES_OUR_PLUGIN.search(text):
         raise Failure(
             f"The inventory {path} is meant for the plugin fleetkeep.k8s.kubeconfig, but Ansible read it as a list of "
             f"hosts, and made the host {variables.raw['inventory_hostname']!r} of it. Its name must end in "
