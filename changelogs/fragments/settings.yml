@@ -32,4 +32,3 @@ bugfixes:
     TTL that it would have had after success.
   - job_reaper - for ``keep_last``, an owner forms a family, and a Job that Kubernetes will remove takes no place in one.
   - driver_pdb - a driver that opts in from an excluded namespace is reported in ``attention``.
-  - AWX - a survey's cap is a ceiling for every module.
