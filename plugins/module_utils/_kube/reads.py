@@ -49,12 +49,13 @@ def list_objects(
         try:
             answer, size = client.request_within(call, most_bytes, accept=_METADATA_LIST if metadata_only else JSON)
         except TooLarge:
-            limit = max(limit // 16, 1)
+            limit = max(limit // 8, 1)
         else:
             if "items" not in answer:
                 raise Unreadable(f"Cannot {call} on {client.server}: the answer is not a list.")
             if answer["items"]:
-                limit = min(max(len(answer["items"]) * PAGE_BYTES // size, 1), PAGE_SIZE)
+                fitting = len(answer["items"]) * PAGE_BYTES // size
+                limit = max(min(fitting, 2 * limit, PAGE_SIZE), 1)  # slowly, or it would meet the large ones again
             return answer
         return page(token)
 
