@@ -188,3 +188,12 @@ def test_preview_approve_apply_and_undo(fleet, api, two, old, ns):
     assert api.items("policy/v1", "PodDisruptionBudget", ns) == []
     assert set(fleet.modules("eu")) == {"undo_job_reaper", "undo_notebook_ownerref", "undo_driver_pdb"}
     assert "must differ" in fleet.run(*two, approved_dir="my preview", report_dir="my preview").stdout
+
+
+def test_a_playbook_asks_a_cluster_for_its_version_once_and_every_result_has_it(fleet, cluster, proxy):
+    through = proxy()
+
+    assert fleet.run("-i", fleet.inventory(eu=cluster.config(server=through.url)), "--check").returncode == 0
+
+    assert through.requests.count(("GET", "/version")) == 1
+    assert {result["cluster"]["version"] for result in fleet.modules("eu").values()} == {cluster.version}

@@ -24,6 +24,8 @@ class Caller:
     warnings: list[str] = field(default_factory=list)
     inventory_server: str | None = None
     """The server that the inventory plugin made the host for."""
+    server_version: str | None = None
+    """What a playbook has found out. `cluster_uid` then holds the task to that cluster."""
     identify_within: float | None = None
     """The seconds after which to give up on finding out which cluster it is, with whatever request is under way."""
     judges_unmatched: bool = False

@@ -19,15 +19,17 @@ from .._kube.parallel import in_background
 from .._kube.reads import get_object
 from .._model.objects import NAMESPACES
 from .._model.view import Cluster
+from .caller import Caller
 from .options import SharedOptions
 
 # Some are needed only for one kind of login or duration. Checking all finds a gap on the first day, on any cluster.
 _LIBRARIES = {"kubernetes": "kubernetes", "urllib3": "urllib3", "yaml": "PyYAML", "dateutil": "python-dateutil"}
+_MISSING = [package for name, package in _LIBRARIES.items() if importlib.util.find_spec(name) is None]
 
 
 def require_libraries() -> None:
-    if missing := [package for name, package in _LIBRARIES.items() if importlib.util.find_spec(name) is None]:
-        raise missing_libraries(*missing)
+    if _MISSING:
+        raise missing_libraries(*_MISSING)
 
 
 def missing_libraries(*packages: str) -> Failure:
@@ -57,11 +59,11 @@ def server_version(client: Client) -> str:
     return version
 
 
-def identify(client: Client, start: float, seconds: float | None) -> Cluster:
-    if seconds is None:
-        return _identify(client)
+def identify(client: Client, start: float, caller: Caller) -> Cluster:
+    if (seconds := caller.identify_within) is None:
+        return _identify(client, caller.server_version)
     # On another thread, because no timeout of a socket covers looking a name up, or trying each of its addresses.
-    answer = in_background(lambda: _identify(client))
+    answer = in_background(lambda: _identify(client, caller.server_version))
     if not wait([answer], start + seconds - time.monotonic()).done:
         raise Failure(
             f"{client.server} gave no usable answer within {seconds:g} s, so nothing was done there. For a cluster "
@@ -70,9 +72,9 @@ def identify(client: Client, start: float, seconds: float | None) -> Cluster:
     return answer.result()
 
 
-def _identify(client: Client) -> Cluster:
+def _identify(client: Client, known_version: str | None) -> Cluster:
     """A cluster's UID is that of its kube-system Namespace, or None where that may not be read."""
-    version = server_version(client)
+    version = known_version or server_version(client)
     try:
         system = get_object(client, NAMESPACES, None, "kube-system", metadata_only=True)
     except ApiError as error:

@@ -90,7 +90,7 @@ class Run:
         client = resources.enter_context(closing(connect(self._options, shared, self._environ, result.clock, say)))
         result.cluster = result.cluster._replace(server=client.server, context=client.context)
         guard.check_server(client.server, self._caller)
-        result.cluster = identify(client, result.clock, self._caller.identify_within)
+        result.cluster = identify(client, result.clock, self._caller)
         guard.check_cluster(result.cluster, shared, approval)
         ahead = None
         if shared.journal and not result.check_mode:

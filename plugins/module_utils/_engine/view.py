@@ -23,7 +23,6 @@ _Listed = list[Obj[Any]] | Unreadable
 
 # With more namespaces than this, one list of the whole cluster is tried first.
 _FEW_NAMESPACES = 8
-_FEW_CONNECTIONS, _LISTS_FOR_A_CONNECTION = 4, 10
 _CLOCKS_MAY_DIFFER = timedelta(minutes=5)
 
 
@@ -75,8 +74,7 @@ class LiveView:
 
     def survey(self, queries: Sequence[Query[Any]]) -> list[_Listed]:
         # Most lists are empty, and a new connection costs both ends as much as several of those.
-        connections = max(_FEW_CONNECTIONS, len(queries) // _LISTS_FOR_A_CONNECTION)
-        return parallel(self._attempt, queries, min(connections, self._client.concurrency))
+        return parallel(self._attempt, queries, self._client.concurrency, sparingly=True)
 
     def _namespaces(self) -> list[Obj[None]]:
         names = self._selection.plain_names

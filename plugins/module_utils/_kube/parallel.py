@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any, TypeVar
@@ -10,9 +11,13 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
+_LOOK_EVERY_SECONDS, _SHORT_ENOUGH_SECONDS = 0.1, 1.0
 
-def parallel(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
+
+def parallel(work: Callable[[T], R], items: Sequence[T], threads: int, *, sparingly: bool = False) -> list[R]:
     """Like `map`, in order. After an exception or Ctrl-C no further item starts.
+
+    `sparingly` adds threads one at a time, while at the pace so far the rest would take more than a second to begin.
 
     A ThreadPoolExecutor would hold a Future for each of 100,000 items, and finish them all before the process exits.
     """
@@ -20,23 +25,33 @@ def parallel(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R
         return [work(item) for item in items]
     results: list[Any] = [None] * len(items)
     failures: list[BaseException] = []
-    indexes, lock = iter(range(len(items))), threading.Lock()
+    workers: list[threading.Thread] = []
+    begun, start, lock, ending = 0, time.monotonic(), threading.Lock(), threading.Event()
 
     def worker() -> None:
+        nonlocal begun
         try:
             while not failures:
                 with lock:
-                    index = next(indexes, None)
-                if index is None:
+                    index, begun = begun, begun + 1
+                if index >= len(items):
                     return
                 results[index] = work(items[index])
         except BaseException as error:
             failures.append(error)
+        finally:
+            ending.set()
 
-    workers = [threading.Thread(target=worker, daemon=True) for _thread in range(min(threads, len(items)))]
+    def falls_behind() -> bool:
+        while not ending.wait(_LOOK_EVERY_SECONDS):
+            if (time.monotonic() - start) * (len(items) - begun) > _SHORT_ENOUGH_SECONDS * begun:
+                return True
+        return False
+
     try:
-        for thread in workers:
-            thread.start()
+        while len(workers) < min(threads, len(items)) and (not (sparingly and workers) or falls_behind()):
+            workers.append(threading.Thread(target=worker, daemon=True))
+            workers[-1].start()
         for thread in workers:
             thread.join()
     except BaseException as interruption:

@@ -26,6 +26,7 @@ from .locks import Locks
 
 DEFAULT_ROOT = "fleetkeep-reports"
 REPORT_FILES = ("report.html", "report.json", "report.md", "metrics.prom")
+_CALL_NUMBER = re.compile(r"\.[0-9]+$")
 _SUFFIXES = {"results": ".json", "plans": ".json", "journals": ".jsonl"}
 
 
@@ -119,7 +120,7 @@ class RunFolder:
                 if not held:  # a report that says nothing of what follows would no longer be true
                     _remove(os.path.join(self.path, name) for name in REPORT_FILES)
                 if for_playbook and record.owner != this_run.ID:
-                    self._forget(record, r".*")
+                    self._forget(record, None)
                 if for_playbook or record.owner != this_run.ID:
                     self.save(record := HostRecord(host, this_run.ID, record.calls, for_playbook, job))
                 held[host] = record
@@ -131,7 +132,7 @@ class RunFolder:
             raise Failure(self.refusal(host))
         number = 1 + sum((call.module, call.owner) == (module, this_run.ID) for call in record.calls)
         if number == 1:
-            self._forget(record, rf"{re.escape(module)}(\.[0-9]+)?")
+            self._forget(record, module)
         record.calls.append(Call(module, number, this_run.ID, check_mode, new_run_name(), fingerprint, journal))
         self.save(record)
         return record.calls[-1]
@@ -171,10 +172,15 @@ class RunFolder:
             return self.record(host)
         return None
 
-    def _forget(self, record: HostRecord, pattern: str) -> None:
-        record.calls = [call for call in record.calls if not re.fullmatch(pattern, call.name)]
+    def _forget(self, record: HostRecord, module: str | None) -> None:
+        """Every call of that module, or of all."""
+
+        def is_meant(name: str) -> bool:
+            return module in (None, name, _CALL_NUMBER.sub("", name))
+
+        record.calls = [call for call in record.calls if not is_meant(call.name)]
         for part in ("results", "plans"):
-            names = filter(re.compile(pattern).fullmatch, self.names(part, record.host))
+            names = filter(is_meant, self.names(part, record.host))
             _remove(self.file(part, record.host, name) for name in names)
 
     def _of(self, part: str, host: str) -> str:

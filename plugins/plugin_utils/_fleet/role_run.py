@@ -101,7 +101,8 @@ class RoleRun:
             cluster_uid=settings.options["cluster_uid"] or assignment.cluster.get("uid"),
             protected_namespaces=[*(settings.options["protected_namespaces"] or ()), *assignment.protected],
         )
-        return replace(pinned, preview=self._preview).with_caller(warnings=warnings)
+        version = assignment.cluster.get("version") if assignment.cluster.get("uid") else None
+        return replace(pinned, preview=self._preview).with_caller(warnings=warnings, server_version=version)
 
     def _with_files(self, settings: Settings, folder: RunFolder, call: Call) -> Settings:
         """The folder's files, wherever the user chose no other."""

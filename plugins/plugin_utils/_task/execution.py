@@ -10,6 +10,7 @@ from __future__ import annotations
 import contextlib
 import multiprocessing
 import os
+import ssl
 import sys
 from dataclasses import asdict
 
@@ -24,8 +25,9 @@ from .progress import showing_progress
 from .settings import Settings
 from .sources import COLLECTION
 
-with contextlib.suppress(ImportError):
-    # Loaded once, before Ansible forks a worker for each host. If it is missing, the engine says so.
+# Both are loaded once, before Ansible forks a worker for each host. OpenSSL loads its algorithms on first use.
+ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+with contextlib.suppress(ImportError):  # the engine says so
     import urllib3  # noqa: F401
 
 

@@ -50,6 +50,7 @@ class Resolver:
         self.preview = self.variables.flag("fleetkeep_preview") or task.check_mode
         self._task = task
         self._called = called
+        self._identifications: dict[str, Settings] = {}
 
     def check_variables(self, *modules: str) -> None:
         """Look for slips in the names of variables. Beside a module task they only warn."""
@@ -74,6 +75,12 @@ class Resolver:
             replace(source, options={name: source.options[name] for name in wanted if name in source.options})
             for source in sources.of_module(self._task, self.variables, cleanup, self._called)
         ]
+        key = repr([source for source in given if source.options])  # mostly the same for all of a host's modules
+        if key not in self._identifications:
+            self._identifications[key] = self._probe(given)
+        return self._identifications[key]
+
+    def _probe(self, given: list[Source]) -> Settings:
         # A preview of no namespace reads only the cluster's identity, and does so in the Python that modules will use.
         probe = self._resolve(cleanup_named("job_reaper"), [Source("", {"namespaces": []}), *given], identifying=True)
         if all(is_blank(source.options.get("request_timeout")) for source in given):

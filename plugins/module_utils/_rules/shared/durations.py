@@ -50,6 +50,8 @@ _ITEM = re.compile(
     re.IGNORECASE,
 )
 _ISO_NUMBER = r"([0-9]+(?:[.,][0-9]+)?)"
+_PAST = re.compile(r"-\s*[0-9.]|^-|\b(ago|yesterday|last)\b", re.IGNORECASE)
+_BARE_NUMBER = re.compile(rf"\+? ?({_NUMBER})")
 _ISO = re.compile(
     "P(?=.)(?:#Y)?(?:#M)?(?:#W)?(?:#D)?(?:T(?=.)(?:#H)?(?:#M)?(?:#S)?)?".replace("#", _ISO_NUMBER), re.IGNORECASE
 )
@@ -111,9 +113,9 @@ def option(name: str, value: object) -> Duration | None:
 def _items(text: str) -> list[tuple[Fraction, str]]:
     if not text:
         raise BadDuration("is empty")
-    if re.search(r"-\s*[0-9.]|^-|\b(ago|yesterday|last)\b", text, re.IGNORECASE):
+    if _PAST.search(text):
         raise BadDuration("points to the past, or is a date: give a length of time, such as '2 hours'")
-    if re.fullmatch(rf"\+? ?({_NUMBER})", text):
+    if _BARE_NUMBER.fullmatch(text):
         if Fraction(text.lstrip("+ ")):
             raise BadDuration(f"has no unit: write '{text} seconds', '{text} minutes' or '{text} days'")
         return []
