@@ -43,7 +43,10 @@ $(READY): requirements-dev.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "The development tools need Python 3.11 or later: make PYTHON=python3.12")'
 	@echo "Installing the development tools into $(VENV), once."
 	@test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)
-	@$(VENV)/bin/pip install --quiet --no-compile --requirement requirements-dev.txt
+	@# uv is ten times quicker, but does not read pip's settings, such as a mirror.
+	@$(VENV)/bin/pip install --quiet --constraint requirements-dev.txt uv
+	@$(VENV)/bin/uv pip install --quiet --python $(VENV) --requirement requirements-dev.txt \
+		|| $(VENV)/bin/pip install --quiet --no-compile --requirement requirements-dev.txt
 	@$(VENV)/bin/python -m compileall -qq -j 0 -x ansible_collections $(VENV)/lib || true  # some packages hold templates named *.py
 	@touch $@
 
