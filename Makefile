@@ -9,7 +9,7 @@ demo: $(READY)
 	@$(VENV)/bin/python -m tools.demo
 
 unit: $(READY)
-	$(VENV)/bin/pytest tests/unit $(ARGS)
+	$(VENV)/bin/pytest --numprocesses 2 tests/unit $(ARGS)
 
 test: $(READY)
 	$(VENV)/bin/pytest --numprocesses 3 --dist loadfile $(ARGS)

@@ -10,8 +10,10 @@ from ..plugin_utils._fleet.host_record import Assignment
 from ..plugin_utils._fleet.role_run import RoleRun
 from ..plugin_utils._fleet.rollout import Rollout
 from ..plugin_utils._task.ansible_internals import Action, Task
-from ..plugin_utils._task.catalog import cleanup_named
+from ..plugin_utils._task.catalog import all_cleanups, cleanup_named
 from ..plugin_utils._task.options import validate
+
+all_cleanups()  # loaded once, before Ansible forks a worker for each host
 
 _SPEC: Spec = {"module": {"type": "str", "required": True}, "only_if_configured": {"type": "bool", "default": False}}
 

@@ -6,6 +6,9 @@ from ..module_utils._common.errors import Failure
 from ..module_utils._common.fields import Json
 from ..plugin_utils._fleet.rollout import Rollout
 from ..plugin_utils._task.ansible_internals import Action, Task
+from ..plugin_utils._task.catalog import all_cleanups
+
+all_cleanups()  # loaded once, before Ansible forks a worker for each host
 
 
 class ActionModule(Action):

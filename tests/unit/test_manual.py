@@ -5,7 +5,7 @@ import re
 
 from plugins.module_utils._engine.options import RESTRAINTS
 from plugins.module_utils._rules.shared.recreators import TOOLS
-from plugins.plugin_utils._task.catalog import CLEANUPS
+from plugins.plugin_utils._task.catalog import all_cleanups
 from plugins.plugin_utils._task.variable_names import SHARED
 from tools.collection import ROOT
 
@@ -62,7 +62,8 @@ def test_the_manual_lists_every_shared_variable_restraint_and_deployment_tool():
     shared = next(line for line in settings.splitlines() if line.startswith("| A shared variable"))
 
     assert set(re.findall(r"`(\w+)`", shared)) == {"fleetkeep_", *SHARED}
-    for module, options in {"All": RESTRAINTS, **{name: one.restraints for name, one in CLEANUPS.items()}}.items():
+    own = {name: one.restraints for name, one in all_cleanups().items()}
+    for module, options in {"All": RESTRAINTS, **own}.items():
         assert tuple(re.findall(r"`(\w+)`", rows[module].partition(". ")[0])) == options
     for tool in TOOLS:
         row = next(line for line in jobs.splitlines() if line.startswith(f"| {tool.name} |"))

@@ -7,14 +7,14 @@ import pytest
 from plugins.module_utils._common.errors import Failure
 from plugins.module_utils._engine.options import RESTRAINTS
 from plugins.plugin_utils._task import variable_names
-from plugins.plugin_utils._task.catalog import CLEANUPS
+from plugins.plugin_utils._task.catalog import all_cleanups
 from plugins.plugin_utils._task.settings import Resolver
 from plugins.plugin_utils._task.sources import Called
 from tests.support.plain_task import plain_task
 from tools.release import role_specs
 
 OURS, GROUP = "fleetkeep.k8s.job_reaper", "group/fleetkeep.k8s.all"
-EVERY_RESTRAINT = [(name, option) for name, one in CLEANUPS.items() for option in (*RESTRAINTS, *one.restraints)]
+EVERY_RESTRAINT = [(name, option) for name, one in all_cleanups().items() for option in (*RESTRAINTS, *one.restraints)]
 NEVER_EMPTY = ("approved_plan", "cluster_uid", "protected_namespaces", "pod_config")
 SAMPLES = {"max_changes": 7, "max_qps": 7.0, "deadline": 7.0, "keep_last": 7, "enabled": False, "sync": False}
 SAMPLES.update({"children": ["Service"], "min_age": "7 days", "approved_plan": "/seven"})
@@ -28,16 +28,16 @@ def of_role(module="job_reaper", module_defaults=None, **variables):
     variables = {"undo_journal": "/journal", **variables}
     resolver = Resolver(plain_task({}, prefixed(variables), module_defaults=module_defaults), Called.AS_ROLE)
     resolver.check_variables(module)
-    return resolver.settings(CLEANUPS[module])
+    return resolver.settings(all_cleanups()[module])
 
 
 def of_task(options, module_defaults=None, **variables):
     task = plain_task(options, prefixed(variables), module_defaults=module_defaults)
-    return Resolver(task, Called.AS_TASK).settings(CLEANUPS["job_reaper"])
+    return Resolver(task, Called.AS_TASK).settings(all_cleanups()["job_reaper"])
 
 
 def sample(module, option):
-    is_list = CLEANUPS[module].argument_spec()[option].get("type") == "list"
+    is_list = all_cleanups()[module].argument_spec()[option].get("type") == "list"
     return SAMPLES.get(option, ["seven"] if is_list else "seven")
 
 

@@ -8,19 +8,21 @@ import os
 from ...module_utils._common.errors import Failure
 from ...module_utils._engine.cleanup import Cleanup
 
-
-def _load() -> dict[str, Cleanup]:
-    folder = os.path.join(os.path.dirname(__file__), os.pardir, os.pardir, "modules")
-    names = (name.removesuffix(".py") for name in sorted(os.listdir(folder)) if name.endswith(".py"))
-    modules = (importlib.import_module(f"...modules.{name}", __package__) for name in names if not name.startswith("_"))
-    return {module.CLEANUP.name: module.CLEANUP for module in modules if hasattr(module, "CLEANUP")}
+_FOLDER = os.path.join(os.path.dirname(__file__), os.pardir, os.pardir, "modules")
+MODULES = [name.removesuffix(".py") for name in sorted(os.listdir(_FOLDER)) if name.endswith(".py") and name[0] != "_"]
 
 
-# Loaded once, before Ansible forks a worker for each host.
-CLEANUPS = _load()
+def find_cleanup(name: str) -> Cleanup | None:
+    """Each is loaded when it is asked for, because Ansible compiles a collection's source anew in every run."""
+    module = importlib.import_module(f"...modules.{name}", __package__) if name in MODULES else None
+    return getattr(module, "CLEANUP", None)
+
+
+def all_cleanups() -> dict[str, Cleanup]:
+    return {name: cleanup for name in MODULES if (cleanup := find_cleanup(name))}
 
 
 def cleanup_named(name: str) -> Cleanup:
-    if name not in CLEANUPS:
-        raise Failure(f"There is no module {name!r}. There are: {', '.join(CLEANUPS)}.")
-    return CLEANUPS[name]
+    if not (cleanup := find_cleanup(name)):
+        raise Failure(f"There is no module {name!r}. There are: {', '.join(all_cleanups())}.")
+    return cleanup

@@ -16,7 +16,7 @@ from ...module_utils._common.fields import truth
 from ...module_utils._engine.options import RESTRAINTS
 from ...module_utils._model.scope import words
 from .._report.options import SPEC as REPORT_SPEC
-from .catalog import CLEANUPS
+from .catalog import MODULES, all_cleanups, find_cleanup
 from .variables import Variables
 
 # Each of these is a variable with `fleetkeep_` before it.
@@ -70,20 +70,28 @@ def nearest(word: str, candidates: Collection[str]) -> str | None:
 
 
 @cache
-def _options() -> dict[str, Collection[str]]:
-    return {"report": REPORT_SPEC, **{name: cleanup.argument_spec() for name, cleanup in CLEANUPS.items()}}
+def _options_of(role: str) -> Collection[str]:
+    cleanup = find_cleanup(role)
+    return cleanup.argument_spec() if cleanup else REPORT_SPEC if role == "report" else ()
 
 
 @cache
-def _known() -> frozenset[str]:
-    of_roles = (f"{role}_{option}" for role, options in _options().items() for option in (*options, "result"))
-    return frozenset(f"fleetkeep_{name}" for name in (*SHARED, *_OF_THE_RUN, *_options(), *of_roles))
+def _options() -> dict[str, Collection[str]]:
+    return {role: _options_of(role) for role in ("report", *all_cleanups())}
+
+
+def _is_known(name: str) -> bool:
+    rest = name.removeprefix("fleetkeep_")
+    if rest == name or rest in (*SHARED, *_OF_THE_RUN):
+        return rest != name
+    roles = (role for role in MODULES if rest.startswith(role) and _options_of(role))
+    return any(rest in (role, *(f"{role}_{option}" for option in _options_of(role))) for role in roles)
 
 
 def _is_unknown(name: str) -> bool:
-    if name in _known() or name.startswith((f"{PROTECTED}_", "fleetkeep_awx_")) or name.endswith("_result"):
+    if name[:1] not in "fFlL" or name.startswith((f"{PROTECTED}_", "fleetkeep_awx_")) or name.endswith("_result"):
         return False
-    return name[:1] in "fFlL" and _without_prefix(name) is not None
+    return not _is_known(name) and _without_prefix(name) is not None
 
 
 def _without_prefix(name: str) -> str | None:
@@ -118,14 +126,14 @@ def _near_variables(rest: str) -> Iterator[tuple[str, str | None]]:
                 yield role, role
             elif option := nearest(end, _options()[role]):
                 yield f"{role}_{option}", role
-    for module, cleanup in CLEANUPS.items():
+    for module, cleanup in all_cleanups().items():
         if rest in (*RESTRAINTS, *cleanup.restraints) and rest not in ("name", "run", "enabled", *SHARED):
             yield f"{module}_{rest}", module  # a restraint that has no shared variable
 
 
 def _reaches_an_option(name: str, meant: str | None, variables: Variables, module_defaults: Any) -> bool:
     """People pass variables of their own on to ours: by name, or through others, so that only the value shows."""
-    ours = [known for known in variables.raw if known in _known() and not known.endswith("_result")]
+    ours = filter(_is_known, variables.raw)
     if re.search(rf"\b{re.escape(name)}\b", repr([module_defaults, *(variables.raw[known] for known in ours)])):
         return True
     if not meant:
