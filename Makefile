@@ -12,7 +12,7 @@ unit: $(READY)
 	$(VENV)/bin/pytest --numprocesses 2 tests/unit $(ARGS)
 
 test: $(READY)
-	$(VENV)/bin/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(VENV)/bin/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(READY)
 	$(VENV)/bin/ruff check .

@@ -9,6 +9,7 @@ import base64
 import contextlib
 import ctypes
 import json
+import os
 import secrets
 import shutil
 import signal
@@ -175,7 +176,7 @@ class ControlPlane:
         with open(self.folder / f"{program}.log", "wb") as log:
             self._processes[program] = subprocess.Popen(
                 [self._programs[program], *flags],
-                env={},
+                env={"GOGC": os.environ.get("GOGC", "100")},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
