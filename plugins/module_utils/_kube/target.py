@@ -30,7 +30,7 @@ def names_a_cluster(options: Options) -> bool:
 def merge(*layers: Options) -> dict[str, Any]:
     """Merge options, the strongest first. A weaker layer that names another cluster lends it no credentials."""
     merged: dict[str, Any] = {}
-    for layer in layers:
+    for layer in filter(None, layers):
         given = {
             ALIASES.get(key, key): value
             for key, value in layer.items()

@@ -26,7 +26,8 @@ def find_kubeconfig(task: Task, given: str, folder: str, warnings: list[str]) ->
     paths = []
     for name in map(os.path.expandvars, split_paths(given)):
         nearby = _anchored(name, folder)
-        paths.append(found := os.path.abspath(task.find_file(name) or nearby))
+        found = nearby if os.path.isabs(name) else os.path.abspath(task.find_file(name) or nearby)
+        paths.append(found)
         if os.path.exists(nearby) and not os.path.samefile(found, nearby):
             warnings.append(f"The kubeconfig {name} is taken to be {found}, not {nearby}. Rename one of them.")
     encrypted = list(filter(_is_encrypted, paths))

@@ -30,7 +30,7 @@ class Variables:
         return copy
 
     def template(self, value: Any) -> Any:
-        return self.plain(self._render(value))
+        return self.plain(value if _is_literal(value) else self._render(value))
 
     def get(self, name: str) -> Any:
         """None if it is not defined. If it refers to something undefined, the task fails."""
@@ -84,3 +84,10 @@ class Variables:
             if isinstance(value, kind):
                 return kind(value)
         return value.isoformat() if isinstance(value, date) else "".join(str(value))
+
+
+def _is_literal(value: Any) -> bool:
+    """Whether templating, which is slow even then, would leave it as it is."""
+    if type(value) is dict:
+        return all(map(_is_literal, (*value, *value.values())))
+    return isinstance(value, bool) or (isinstance(value, str) and "{" not in value and not value.startswith("#"))

@@ -97,7 +97,7 @@ class WorkspaceKindStsMetadata:
                 f"This task would change {changes[0].obj}, which reaches every namespace. Remove `namespaces` and "
                 "`namespace_selector`, or give those Workspaces a WorkspaceKind of their own."
             )
-        members = workspaces.by_kind(view, everywhere=bool(changes))
+        members = workspaces.by_kind(view, everywhere=bool(changes)) if targets else {}
         queued: list[tuple[Workspace, str]] = []
         for target in targets:
             decisions = list(self._workspaces(view, target, members[target.kind.name]))
