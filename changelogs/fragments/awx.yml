@@ -6,8 +6,8 @@ minor_changes:
     out, and the name of a second fleet. Jobs are stopped after an hour unless ``fleetkeep_awx_timeout`` says otherwise.
   - In AWX, a job's output counts the changes by cluster, module and namespace. ``fleetkeep_report_url`` adds a link to
     the report to the output, the artifacts and the webhook's message.
-  - The playbooks parse a kubeconfig once a run and open fewer connections. Pages are sized by bytes, and a journal needs
-    no second list.
+  - The playbooks parse a kubeconfig once a run and open fewer connections. Pages are sized by bytes, and a journal rarely
+    needs a second list.
 bugfixes:
   - AWX - ``configure.yml`` no longer fails at the workflow's approval.
   - AWX - what people set in AWX survives ``configure.yml``. It erased the inventory's variables, exclusions included.
