@@ -30,7 +30,7 @@ _cluster_credential: "{{ fleetkeep_awx_bearer_token_credential or _name ~ ' clus
 _slices: "{{ 1 if fleetkeep_awx_bearer_token_credential else fleetkeep_awx_slices | int }}"
 _kubeconfig: >-
   {{ lookup('ansible.builtin.unvault', fleetkeep_awx_kubeconfig | expanduser | realpath)
-     | without_contexts(fleetkeep_awx_exclude_contexts) }}
+     | without_contexts(fleetkeep_awx_exclude_contexts) if fleetkeep_awx_kubeconfig else '' }}
 
 _preview_question:
   variable: launch_preview

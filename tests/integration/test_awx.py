@@ -1,6 +1,7 @@
 """The jobs that AWX would run from what deploy/awx defines. AWX itself is not run."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -127,7 +128,7 @@ def test_the_surveys_cap_beats_a_modules_own_and_awx_shows_every_namespace(singl
 
     preview = single.launch("fleetkeep cleanup", {"launch_max_changes": "2"})
 
-    shown = "\n".join(preview.shown)
+    shown = re.sub(r"\x1b\[[0-9;]*m", "", "\n".join(preview.shown))  # each line of a wrapped warning has its colour
     assert "30 changes cannot be taken back, and `max_changes` is 2" in one_line(shown)
     assert [name for name in spaces if f"{name}=1" not in shown] == []
     folder = Path(preview.artifacts["fleetkeep_last_report_dir"])

@@ -68,7 +68,8 @@ def _merged(name: str, wanted: Any, now: Any, last: Any) -> tuple[Any, list[str]
         removed = [item for item in wanted if item in last and item not in now]
         added = [item for item in now if item not in last and item not in wanted]
         return [item for item in wanted if item not in removed] + added, [f"{name} ({item})" for item in removed]
-    return (wanted, []) if now in (last, wanted) else (now, [name])
+    # Before ansible-core 2.19, a template makes text of a number.
+    return (wanted, []) if str(now) in (str(last), str(wanted)) else (now, [name])
 
 
 def _merged_variables(wanted: Json, now: Json, last: Json) -> tuple[Json, list[str]]:
