@@ -1,9 +1,12 @@
+from datetime import datetime, timezone
+
 import pytest
 
 from plugins.module_utils._common.errors import Failure
 from tests.support.plain import plan_for, verdicts
 from tools.lab.objects import ago, job, namespace
 
+NOW = datetime.now(timezone.utc)  # the tables are made when tests are collected, long before they may run
 TTL, FAILED_TTL = "fleetkeep/ttl", "fleetkeep/ttl-failed"
 EVERYTHING = {"default_ttl": "0", "default_ttl_failed": "0", "unfinished_ttl": "0"}
 SHORTEST = {"ttl_precedence": "shortest", "default_ttl": "1 day"}
@@ -13,7 +16,7 @@ RELEASE = {"meta.helm.sh/release-name": "shop"}
 def reason(state="Complete", shape=None, options=None, namespace_annotations=None):
     """Of a Job that was created 400 days ago, and finished 2 days ago."""
     manifests = [namespace("a", annotations=namespace_annotations or {}), job("a", "it", state, **(shape or {}))]
-    return verdicts(plan_for("job_reaper", manifests, **(options or {})))["it"]
+    return verdicts(plan_for("job_reaper", manifests, **{"now": NOW, **(options or {})}))["it"]
 
 
 @pytest.mark.parametrize(
