@@ -7,7 +7,7 @@ import pytest
 from plugins.module_utils._common.errors import Failure
 from plugins.module_utils._engine.options import RESTRAINTS
 from plugins.plugin_utils._task import variable_names
-from plugins.plugin_utils._task.catalog import all_cleanups
+from plugins.plugin_utils._task.catalog import all_cleanups, cleanup_named
 from plugins.plugin_utils._task.settings import Resolver
 from plugins.plugin_utils._task.sources import Called
 from tests.support.plain_task import plain_task
@@ -28,16 +28,16 @@ def of_role(module="job_reaper", module_defaults=None, **variables):
     variables = {"undo_journal": "/journal", **variables}
     resolver = Resolver(plain_task({}, prefixed(variables), module_defaults=module_defaults), Called.AS_ROLE)
     resolver.check_variables(module)
-    return resolver.settings(all_cleanups()[module])
+    return resolver.settings(cleanup_named(module))
 
 
 def of_task(options, module_defaults=None, **variables):
     task = plain_task(options, prefixed(variables), module_defaults=module_defaults)
-    return Resolver(task, Called.AS_TASK).settings(all_cleanups()["job_reaper"])
+    return Resolver(task, Called.AS_TASK).settings(cleanup_named("job_reaper"))
 
 
 def sample(module, option):
-    is_list = all_cleanups()[module].argument_spec()[option].get("type") == "list"
+    is_list = cleanup_named(module).argument_spec()[option].get("type") == "list"
     return SAMPLES.get(option, ["seven"] if is_list else "seven")
 
 

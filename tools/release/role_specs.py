@@ -10,7 +10,7 @@ import yaml
 
 from plugins.doc_fragments.engine import ModuleDocFragment
 from plugins.plugin_utils._report.options import SPEC as REPORT_SPEC
-from plugins.plugin_utils._task.catalog import all_cleanups
+from plugins.plugin_utils._task.catalog import all_cleanups, cleanup_named
 from plugins.plugin_utils._task.variable_names import SHARED
 
 from ..collection import ROOT
@@ -62,7 +62,7 @@ def _entry_point(role: str) -> Json:
         spec, documented, result = REPORT_SPEC, page["options"], "_fleetkeep_report"
         shared, of_the_run = (), ("report_dir", "report_root", "report_url", "webhook_url")
     else:
-        spec, result = all_cleanups()[role].argument_spec(), f"fleetkeep_{role}_result"
+        spec, result = cleanup_named(role).argument_spec(), f"fleetkeep_{role}_result"
         documented = {**yaml.safe_load(ModuleDocFragment.DOCUMENTATION)["options"], **page["options"]}
         shared, of_the_run = SHARED, (*_OF_MODULES, *(["undo_dir"] if role == "undo" else []))
     options = {f"fleetkeep_{role}_{name}": _variable(name, spec[name], documented) for name in spec}

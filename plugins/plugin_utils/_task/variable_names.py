@@ -81,9 +81,11 @@ def _options() -> dict[str, Collection[str]]:
 
 
 def _is_known(name: str) -> bool:
+    if not name.startswith("fleetkeep_"):
+        return False
     rest = name.removeprefix("fleetkeep_")
-    if rest == name or rest in (*SHARED, *_OF_THE_RUN):
-        return rest != name
+    if rest in (*SHARED, *_OF_THE_RUN):
+        return True
     roles = (role for role in MODULES if rest.startswith(role) and _options_of(role))
     return any(rest in (role, *(f"{role}_{option}" for option in _options_of(role))) for role in roles)
 

@@ -87,7 +87,7 @@ class Variables:
 
 
 def _is_literal(value: Any) -> bool:
-    """Whether templating, which is slow even then, would leave it as it is."""
+    """Whether templating, which is slow even then, would leave it as it is. `#jinja2:` can set other delimiters."""
     if type(value) is dict:
         return all(map(_is_literal, (*value, *value.values())))
     return isinstance(value, bool) or (isinstance(value, str) and "{" not in value and not value.startswith("#"))
