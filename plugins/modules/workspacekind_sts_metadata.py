@@ -123,6 +123,7 @@ CLEANUP = Cleanup(
         "force": {"type": "bool", "default": False},
     },
     restraints=("name", "pod_config", "sync"),
+    never_empty=("pod_config",),
     switched_on_by=("labels", "annotations"),
 )
 

@@ -240,3 +240,30 @@ def test_a_job_that_a_finalizer_has_held_for_an_hour_needs_attention(api, keeper
     (entry,) = keeper.preview("job_reaper", as_of="61 minutes")["attention"]
 
     assert "the finalizer example.org/leaked still holds it" in entry["detail"]
+
+
+def test_rules_are_counted_named_in_the_journal_and_checked_before_any_request(api, cluster, keeper, ns, tmp_path):
+    audit = api.create(job(ns, "audit", labels={"purpose": "audit"}))
+    for name in ("ci-old", "plain"):
+        api.create(job(ns, name))
+    api.create(job(ns, "ci-misspelt", annotations={"fleetkeep/kep": "true"}))
+    rules = [
+        {"name": "audits", "label_selectors": ["purpose=audit"], "ttl": "forever"},
+        {"name": "ci", "names": ["ci-*"], "ttl": "1 hour"},
+        {"name": "idle", "namespaces": ["nowhere"], "ttl": "1 hour"},
+    ]
+
+    with audited(cluster) as requests:
+        refused = keeper.run("job_reaper", rules=[*rules, {"name": "slip", "tll": "1h"}])
+    result = keeper.converge("job_reaper", default_ttl="1 day", rules=rules, journal=tmp_path / "log")
+
+    assert (refused["msg"], requests) == ("In `rules`, 'slip': there is no key `tll`. Did you mean `ttl`?", [])
+    assert result["rules"] == {
+        "audits": {"matched": 1, "changes": 0},
+        "ci": {"matched": 2, "changes": 1},
+        "idle": {"matched": 0, "changes": 0},
+    }
+    lines = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]
+    for entries in (result["changes"], [line for line in lines if line["event"] == "intent"]):
+        assert {entry["name"]: entry["rule"] for entry in entries} == {"ci-old": "ci", "plain": None}
+    assert api.get(audit)

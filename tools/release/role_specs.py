@@ -8,7 +8,6 @@ from pathlib import Path
 
 import yaml
 
-from plugins.doc_fragments.engine import ModuleDocFragment
 from plugins.plugin_utils._report.options import SPEC as REPORT_SPEC
 from plugins.plugin_utils._task.catalog import all_cleanups, cleanup_named
 from plugins.plugin_utils._task.variable_names import SHARED
@@ -63,7 +62,7 @@ def _entry_point(role: str) -> Json:
         shared, of_the_run = (), ("report_dir", "report_root", "report_url", "webhook_url")
     else:
         spec, result = cleanup_named(role).argument_spec(), f"fleetkeep_{role}_result"
-        documented = {**yaml.safe_load(ModuleDocFragment.DOCUMENTATION)["options"], **page["options"]}
+        documented = {**_from_fragments(page["extends_documentation_fragment"]), **page["options"]}
         shared, of_the_run = SHARED, (*_OF_MODULES, *(["undo_dir"] if role == "undo" else []))
     options = {f"fleetkeep_{role}_{name}": _variable(name, spec[name], documented) for name in spec}
     for name in shared:
@@ -83,6 +82,15 @@ def _entry_point(role: str) -> Json:
         "author": "The fleetkeep maintainers",
         "options": options,
     }
+
+
+def _from_fragments(names: list[str]) -> Json:
+    options: Json = {}
+    for name in (name.removeprefix("fleetkeep.k8s.") for name in names if name.startswith("fleetkeep.k8s.")):
+        file, _dot, part = name.partition(".")
+        fragment = importlib.import_module(f"plugins.doc_fragments.{file}").ModuleDocFragment
+        options.update(yaml.safe_load(getattr(fragment, part.upper() or "DOCUMENTATION"))["options"])
+    return options
 
 
 def _variable(name: str, rule: Json, documented: Json) -> Json:
@@ -105,6 +113,8 @@ def _variable(name: str, rule: Json, documented: Json) -> Json:
 
 
 def _type(rule: Json) -> Json:
+    if rule.get("elements") == "dict":  # it may be a survey's YAML, which Ansible would split at its commas
+        return {"type": "raw"}
     return {"type": rule.get("type", "str"), **{key: rule[key] for key in ("elements", "no_log") if rule.get(key)}}
 
 

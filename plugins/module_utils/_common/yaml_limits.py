@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
-from .errors import Failure
+from .errors import Failure, Malformed
 from .files import MEBIBYTE
+from .text import printable
 
 MAX_DEPTH = 100  # libyaml's loader recurses in C, and would crash the process
 MAX_VALUES = 300_000
 MAX_CHARACTERS = 16 * MEBIBYTE
+
+
+def load_yaml(text: str, what: str) -> Any:
+    import yaml
+
+    try:
+        check_size(text, what)
+        return yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:  # a tag can raise any
+        raise Malformed(f"{what} is not YAML: {printable(' '.join(str(error).split())[:300])}.") from None
 
 
 def check_size(text: str, what: str) -> None:

@@ -20,6 +20,8 @@ class Cleanup:
     """Options that are refused outside check mode."""
     restraints: tuple[str, ...] = ()
     """Its own options that hold a run back, so that an empty one must not pass for an absent one."""
+    never_empty: tuple[str, ...] = ()
+    """The restraints that are refused when they are empty in a task too. Of the others, a task only warns."""
     switched_on_by: tuple[str, ...] = ()
     """The options that say what to do, for a module that `cleanup` runs only when it is configured."""
 

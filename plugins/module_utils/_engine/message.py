@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections import Counter
 
 from .._common.text import printable
-from .._model.objects import Resource
+from .._model.objects import Resource, counted
 from .plan import DEFERRED, DONE, ERROR, SUPERSEDED, UNKNOWN, Plan
 
 _PAST = {"delete": "deleted", "patch": "patched", "create": "created"}
-_MOST_KINDS = 3
 
 
 def message(plan: Plan, check_mode: bool, failure: str | None) -> str:
@@ -48,20 +47,12 @@ def _work(plan: Plan, check_mode: bool) -> str:
         actions.setdefault(change.action, Counter())[change.obj.resource] += 1
     if not actions:
         if plan.with_outcome(UNKNOWN):
-            return f"no change is confirmed among {_counted(plan.examined)}"
+            return f"no change is confirmed among {counted(plan.examined)}"
         verdict = "changed nothing" if plan.entries and not check_mode else "nothing to change"
-        return f"{verdict} among {_counted(plan.examined)}" if plan.examined else "found nothing to examine"
+        return f"{verdict} among {counted(plan.examined)}" if plan.examined else "found nothing to examine"
     phrases = []
     for action, kinds in sorted(actions.items()):
         whole = len(actions) == len(kinds) == 1 and action != "create" and kinds.keys() == plan.examined.keys()
-        what = f"{kinds.total():,} of {_counted(plan.examined)}" if whole else _counted(kinds)
+        what = f"{kinds.total():,} of {counted(plan.examined)}" if whole else counted(kinds)
         phrases.append(f"{action if check_mode else _PAST[action]} {what}")
     return ("would " if check_mode else "") + " and ".join(phrases)
-
-
-def _counted(kinds: Counter[Resource]) -> str:
-    if len(kinds) > _MOST_KINDS:
-        return f"{kinds.total():,} objects of {len(kinds)} kinds"
-    return ", ".join(
-        resource.counted(count) for resource, count in sorted(kinds.items(), key=lambda item: item[0].kind)
-    )

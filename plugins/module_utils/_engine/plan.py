@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter, deque
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from .._common.fields import Json
-from .._model.decisions import Attention, Change, Kept, Note, Output, Verdict
+from .._model.decisions import Attention, Change, Kept, Matched, Note, Output, Verdict
 from .._model.objects import Resource
 from .._model.view import Rules, View, objection
 
@@ -33,7 +34,7 @@ class Entry:
 
     def describe(self) -> Json:
         change = self.change
-        described = {"action": change.action, **describe(change), "outcome": self.outcome}
+        described = {"action": change.action, **describe(change), **change.particulars(), "outcome": self.outcome}
         if self.note and not self.error:
             described["detail"] = f"{change.detail}; {self.outcome}: {self.note}"
         return described
@@ -51,6 +52,7 @@ class Plan:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     outputs: list[Output] = field(default_factory=list)
+    matched: Mapping[str, int] | None = None
     examined: Counter[Resource] = field(default_factory=Counter)
     would_abort: bool = False
     lifts_cap: bool = False
@@ -71,6 +73,8 @@ class Plan:
                 (plan.warnings if decision.warning else plan.notes).append(decision.text)
             elif isinstance(decision, Output):
                 plan.outputs.append(decision)
+            elif isinstance(decision, Matched):
+                plan.matched = decision.counts
             else:
                 examined.add(decision.obj)
                 plan._add(decision, view)

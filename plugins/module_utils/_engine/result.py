@@ -113,6 +113,9 @@ class Result:
             "unmatched_namespaces": plan.unmatched_namespaces,
         }
         head.update({key: value for key, value in optional.items() if value})
+        if plan.matched is not None:
+            changes = Counter(entry.change.particulars().get("rule") for entry in plan.entries if entry.takes_effect)
+            head["rules"] = {name: {"matched": count, "changes": changes[name]} for name, count in plan.matched.items()}
         if plan.outputs:
             missed = {entry.change.key for entry in plan.with_outcome(DEFERRED, ERROR, SUPERSEDED, UNKNOWN)}
             head.update({output.key: output.value(lambda change: change.key not in missed) for output in plan.outputs})

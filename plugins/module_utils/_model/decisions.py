@@ -81,6 +81,10 @@ class Change(Verdict):
         """The values to be written, which an approval is for."""
         raise NotImplementedError
 
+    def particulars(self) -> Json:
+        """What results, plans and journals say of it, beyond its object and its reason."""
+        return {}
+
     def holds_in(self, raw: Json | None) -> bool:
         """Whether the object, as it is now, is in the intended state."""
         raise NotImplementedError
@@ -98,6 +102,16 @@ class Delete(Change):
 
     def holds_in(self, raw: Json | None) -> bool:
         return raw is None or raw["metadata"]["uid"] != self.obj.uid or "deletionTimestamp" in raw["metadata"]
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Expiry(Delete):
+    """A reaper's deletion."""
+
+    rule: str | None = None
+
+    def particulars(self) -> Json:
+        return {"rule": self.rule}
 
 
 class Edit(NamedTuple):
@@ -165,7 +179,13 @@ class Output(NamedTuple):
     value: Callable[[Callable[[Change], bool]], object]
 
 
-Decision = Verdict | Note | Output
+class Matched(NamedTuple):
+    """How many objects each of the task's `rules` decides about."""
+
+    counts: Mapping[str, int]
+
+
+Decision = Verdict | Note | Output | Matched
 
 
 def each(objects: Iterable[Obj[Facts]], judge: Callable[[Obj[Facts]], Iterable[Decision]]) -> Iterator[Decision]:

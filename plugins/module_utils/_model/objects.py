@@ -18,6 +18,7 @@ Facts = TypeVar("Facts", covariant=True)
 MANAGED_BY = "app.kubernetes.io/managed-by"
 # It repeats the whole object, a Secret's data included.
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_MOST_KINDS_NAMED = 3
 _NOTHING: Mapping[str, str] = MappingProxyType({})
 
 
@@ -43,6 +44,13 @@ class Resource(NamedTuple):
         return f"{count:,} {self.kind if count == 1 else many}"
 
 
+def counted(kinds: Mapping[Resource, int]) -> str:
+    """`2 Jobs, 1 Pod`."""
+    if len(kinds) > _MOST_KINDS_NAMED:
+        return f"{sum(kinds.values()):,} objects of {len(kinds)} kinds"
+    return ", ".join(resource.counted(kinds[resource]) for resource in sorted(kinds, key=lambda one: one.kind))
+
+
 NAMESPACES = Resource("v1", "Namespace", "namespaces", namespaced=False)
 STATEFUL_SETS = Resource("apps/v1", "StatefulSet", "statefulsets")
 SERVICES = Resource("v1", "Service", "services")
@@ -53,6 +61,15 @@ class Owner(NamedTuple):
     name: str
     uid: str
     controller: bool
+    group: str
+
+    @classmethod
+    def read(cls, reference: Json) -> Owner:
+        kind, group = _shared((reference["kind"], reference.get("apiVersion", "").rpartition("/")[0]))
+        return cls(kind, reference["name"], reference["uid"], bool(reference.get("controller")), group)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name}"
 
 
 @dataclass(slots=True, eq=False)
@@ -95,7 +112,7 @@ class Obj(Generic[Facts]):
             meta.get("deletionTimestamp"),
             _only(keys, meta.get("labels")),
             _only(keys, meta.get("annotations")),
-            [Owner(o["kind"], o["name"], o["uid"], bool(o.get("controller"))) for o in owners] if owners else (),
+            [Owner.read(owner) for owner in owners] if owners else (),
             meta.get("finalizers") or (),
             found,
             _shared(tuple(m.get("manager", "") for m in meta.get("managedFields") or () if "subresource" not in m)),

@@ -35,11 +35,11 @@ class Selection:
         include = options["namespaces"]
         terms = [term for term in options["label_selectors"] or () if term.strip()]
         return cls(
-            None if include is None else _patterns(include, "namespaces"),
-            _patterns(options["exclude_namespaces"] or (), "exclude_namespaces"),
+            None if include is None else namespace_patterns(include, "namespaces"),
+            namespace_patterns(options["exclude_namespaces"] or (), "exclude_namespaces"),
             Selector.parse(options["namespace_selector"] or "", "namespace_selector"),
             Selector.parse(",".join(terms), "label_selectors"),
-            _patterns(options["protected_namespaces"] or (), "protected_namespaces"),
+            namespace_patterns(options["protected_namespaces"] or (), "protected_namespaces"),
             frozenset(_MARK.findall(repr(list(options.values())))),
         )
 
@@ -51,10 +51,10 @@ class Selection:
         return [name for name in self.include if not self.excludes(name)]
 
     def excludes(self, name: str) -> bool:
-        return _matches(name, self.exclude)
+        return matches_any(name, self.exclude)
 
     def includes(self, name: str) -> bool:
-        return self.include is None or _matches(name, self.include)
+        return self.include is None or matches_any(name, self.include)
 
     def names(self, name: str) -> bool:
         return self.includes(name) and not self.excludes(name)
@@ -84,7 +84,7 @@ class Scope:
 
     def hold(self, name: str, now: datetime) -> Hold | None:
         """Why nothing in a namespace is written, if so. One that is gone can still be protected."""
-        if self.selection.protected and _matches(name, self.selection.protected):
+        if self.selection.protected and matches_any(name, self.selection.protected):
             return Hold("among the `protected_namespaces`")
         return self.existing[name].hold(now) if name in self.existing else None
 
@@ -125,7 +125,7 @@ class Scope:
         return found
 
 
-def _matches(name: str, patterns: Iterable[str]) -> bool:
+def matches_any(name: str, patterns: Iterable[str]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
@@ -138,7 +138,7 @@ def words(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(word for value in values for word in value.replace(",", " ").split()))
 
 
-def _patterns(values: Iterable[str], option: str) -> tuple[str, ...]:
+def namespace_patterns(values: Iterable[str], option: str) -> tuple[str, ...]:
     patterns = words(value.lower() for value in values)
     for pattern in patterns:
         # A mistyped exclusion would match nothing, and so expose what it was meant to protect.

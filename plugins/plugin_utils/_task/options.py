@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import json
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
+from ...module_utils._common.yaml_limits import load_yaml
 from ...module_utils._engine.options import Spec
 from ...module_utils._kube.target import ALIASES, CONNECTION_OPTIONS
 
@@ -56,12 +58,14 @@ def _blank_is_unset(name: str, rule: Mapping[str, Any]) -> bool:
     """Otherwise it means something: an empty TTL is none, empty `namespaces` are none, an empty selector is all."""
     if name in (*CONNECTION_OPTIONS, "label_selectors", "group_by_label", "gitops_markers", "run", "webhook_url"):
         return True
-    typed = rule.get("type", "str") not in ("str", "list") or "choices" in rule
+    typed = rule.get("type", "str") not in ("str", "list") or "choices" in rule or rule.get("elements") == "dict"
     return typed or ("default" in rule and name != "namespace_selector")
 
 
 def _tidy_value(name: str, rule: Mapping[str, Any], value: Any) -> Any:
     kind = rule.get("type", "str")
+    if rule.get("elements") == "dict":
+        return _mappings(name, value)
     if kind == "list" and isinstance(value, list):
         value = [item for item in value if not is_blank(item)]
     if isinstance(value, str) and (kind in ("bool", "int", "float", "path") or "default" in rule):
@@ -77,6 +81,16 @@ def _tidy_value(name: str, rule: Mapping[str, Any], value: Any) -> Any:
             raise Failure(f"`{name}` takes text, not {type(value).__name__}.")
         return _as_text(value)
     return value
+
+
+def _mappings(name: str, value: Any) -> list[Any]:
+    if isinstance(value, str):  # a survey's answer, or `-e name=value`
+        value = json.loads(json.dumps(load_yaml(value, f"`{name}`"), default=str, skipkeys=True))
+    items = value if isinstance(value, list) else [value]
+    for number, item in enumerate(items, 1):
+        if not (isinstance(item, dict) or is_blank(item) or re.search(r"=|^\{", str(item))):  # Ansible reads k=v
+            raise Failure(f"In `{name}`, entry {number}: it must be a mapping.")
+    return [item for item in items if not is_blank(item)]
 
 
 def _as_text(value: object) -> str:

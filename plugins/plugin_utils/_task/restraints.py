@@ -13,7 +13,7 @@ from ...module_utils._model.scope import words
 from .options import is_blank
 from .sources import Source
 
-_NEVER_EMPTY = ("approved_plan", "cluster_uid", "protected_namespaces", "pod_config")
+_NEVER_EMPTY = ("approved_plan", "cluster_uid", "protected_namespaces")
 
 
 def check_empty(cleanup: Cleanup, sources: Sequence[Source], options: Json) -> Iterator[str]:
@@ -25,7 +25,7 @@ def check_empty(cleanup: Cleanup, sources: Sequence[Source], options: Json) -> I
             has_a_gap = is_blank(value) or (isinstance(value, list) and any(map(is_blank, value)))
             if has_a_gap and not means_every_namespace:
                 problem = f"{_place(source, option)} {'is set, but empty' if is_blank(value) else 'has an empty item'}"
-                if source.flat or option in _NEVER_EMPTY:
+                if source.flat or option in (*_NEVER_EMPTY, *cleanup.never_empty):
                     raise Failure(f"{problem}. Fill it in or remove it: an empty restraint is not an absent one.")
                 if options.get(option) is None and option == "namespaces":
                     yield f"{problem}, which means every namespace. Fill it in or remove it."

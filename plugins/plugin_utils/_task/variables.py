@@ -7,11 +7,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date
 from typing import Any
 
-import yaml
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from ...module_utils._common.errors import Failure
-from ...module_utils._common.yaml_limits import check_size
+from ...module_utils._common.errors import Failure, Malformed
+from ...module_utils._common.yaml_limits import load_yaml
 
 
 class Variables:
@@ -50,9 +49,8 @@ class Variables:
     def mapping(self, name: str) -> dict[str, Any]:
         value = self.get(name) or {}
         if isinstance(value, str):  # a survey's answer, or `-e name=value`
-            with contextlib.suppress(yaml.YAMLError, ValueError, LookupError, AttributeError):  # a tag can raise any
-                check_size(value, f"`{name}`")
-                value = self.plain(yaml.safe_load(value)) or {}
+            with contextlib.suppress(Malformed):
+                value = self.plain(load_yaml(value, f"`{name}`")) or {}
         if not isinstance(value, dict):
             raise Failure(f"`{name}` must be a mapping of options, not {type(value).__name__}.")
         return value

@@ -185,64 +185,25 @@ argument_specs:
         description:
           - Write the whole result to this file as JSON, in check mode and on failure too.
         type: path
-      fleetkeep_job_reaper_default_ttl:
+      fleetkeep_job_reaper_rules:
         description:
-          - The TTL of succeeded Jobs with no annotation. Unset or empty, only annotated Jobs go.
-        type: str
-      fleetkeep_job_reaper_default_ttl_failed:
-        description:
-          - The TTL of failed Jobs with no C(fleetkeep/ttl-failed) annotation. It may be set alone.
-          - It takes no Job before the TTL that its annotation, or its Namespace's, gives for success, unless C(ttl_precedence=shortest).
-        type: str
-      fleetkeep_job_reaper_ttl_annotation:
-        description:
-          - The annotation that holds a succeeded Job's TTL.
-          - The default is V(ttl).
-        type: str
-      fleetkeep_job_reaper_ttl_precedence:
-        description:
-          - Which TTL counts for a Job that has an annotation and a default (its Namespace's or the task's).
-          - The choices are V(annotation), V(shortest).
-          - The default is V(annotation).
-        type: str
-      fleetkeep_job_reaper_failed_ttl_from:
-        description:
-          - When a failed Job's TTL starts.
-          - The choices are V(failure), V(creation).
-          - The default is V(failure).
-        type: str
-      fleetkeep_job_reaper_unfinished_ttl:
-        description:
-          - Also delete Jobs that never finished, once nothing has happened to them for this long.
-          - It takes no Job that has a pod, is suspended, has C(parallelism=0), is run by another controller (C(managedBy)),
-            or may be waiting for its next pod, and none before its own TTL.
-        type: str
+          - Other lifetimes for some objects. The first rule that matches an object decides. An object's own annotation
+            outranks its rule, and the rule outranks its Namespace's annotation and the defaults.
+          - A rule has a unique C(name). It chooses with any of C(namespaces), C(namespace_selector), C(label_selectors),
+            C(names) and, except in M(fleetkeep.k8s.job_reaper), C(kinds). All that it has must hold.
+          - It gives any of C(ttl), C(ttl_failed), C(keep_last) and C(group_by_label), and takes the rest from the
+            task. Without C(ttl_failed), what failed never goes before the rule's C(ttl).
+          - An unknown or empty key fails before any request.
+        type: raw
       fleetkeep_job_reaper_min_age:
         description:
-          - Nothing that finished more recently than this goes, since Helm or a script may still be waiting for
-            it.
+          - Nothing goes whose TTL started more recently than this, since Helm or a script may still be waiting
+            for it.
           - The default is V(5 minutes).
-        type: str
-      fleetkeep_job_reaper_keep_last:
-        description:
-          - Keep this many of each family's most recently finished succeeded Jobs, and as many failed ones.
-          - A family shares a namespace and the value of C(group_by_label), or else its owner and C(generateName).
-            A Job with none of these has no family, and the task warns if one goes.
-          - A Job with C(ttlSecondsAfterFinished) takes no place among them, since Kubernetes will remove it.
-          - The default is V(0).
-        type: int
-      fleetkeep_job_reaper_group_by_label:
-        description:
-          - The label whose value names a Job's family for C(keep_last).
         type: str
       fleetkeep_job_reaper_include_owned:
         description:
-          - Also delete Jobs that have an owner, such as a CronJob.
-          - The default is V(false).
-        type: bool
-      fleetkeep_job_reaper_include_manual_runs:
-        description:
-          - Also delete Jobs that were made from a CronJob by hand, and that it owns but does not control or clean.
+          - Also delete objects that have an owner, such as the Jobs of a CronJob.
           - The default is V(false).
         type: bool
       fleetkeep_job_reaper_include_hooks:
@@ -252,18 +213,18 @@ argument_specs:
         type: bool
       fleetkeep_job_reaper_include_gitops:
         description:
-          - Also delete Jobs that a deployment tool manages, such as Argo CD, Flux, Helm, Terraform or Crossplane.
-          - The next sync, upgrade or apply re-creates such a Job, which B(runs it again).
+          - Also delete objects that a deployment tool manages, such as Argo CD, Flux, Helm, Terraform or Crossplane.
+          - The next sync, upgrade or apply re-creates such an object. For a Job or a workload, that B(runs it again).
           - The default is V(false).
         type: bool
       fleetkeep_job_reaper_gitops_markers:
         description:
-          - More label or annotation keys that mark a Job as one that a deployment tool would re-create.
+          - More label or annotation keys that mark an object as one that a deployment tool would re-create.
         type: list
         elements: str
       fleetkeep_job_reaper_propagation_policy:
         description:
-          - Whether a Job goes at once and its pods after it, or only when its pods have gone.
+          - Whether an object goes at once and what it owns after it, or only when what it owns has gone.
           - The choices are V(Background), V(Foreground).
           - The default is V(Background).
         type: str
@@ -272,6 +233,56 @@ argument_specs:
           - In check mode only, show what would go at this time.
           - An ISO 8601 time or date (UTC unless it names a zone), or a duration from now.
         type: str
+      fleetkeep_job_reaper_default_ttl:
+        description:
+          - The TTL of what succeeded and has no annotation or rule. Unset or empty, there is none.
+        type: str
+      fleetkeep_job_reaper_default_ttl_failed:
+        description:
+          - The TTL of what failed and has no C(fleetkeep/ttl-failed) annotation or rule. It may be set alone.
+          - It takes nothing before the TTL that its annotation, or its Namespace's, gives for success, unless C(ttl_precedence=shortest).
+        type: str
+      fleetkeep_job_reaper_ttl_precedence:
+        description:
+          - Which TTL counts for an object that has an annotation and another (of a rule, a Namespace or the task).
+          - The choices are V(annotation), V(shortest).
+          - The default is V(annotation).
+        type: str
+      fleetkeep_job_reaper_failed_ttl_from:
+        description:
+          - When the TTL of failed work starts.
+          - The choices are V(failure), V(creation).
+          - The default is V(failure).
+        type: str
+      fleetkeep_job_reaper_keep_last:
+        description:
+          - Keep this many of each family that succeeded most recently, and as many that failed.
+          - A family shares a kind, a namespace, a rule, and the value of C(group_by_label) or else its owner and
+            C(generateName). An object with none of these has no family, and the task warns if one goes.
+          - An object with a TTL of its own, such as C(ttlSecondsAfterFinished), takes no place, since it will be
+            removed.
+          - The default is V(0).
+        type: int
+      fleetkeep_job_reaper_group_by_label:
+        description:
+          - The label whose value names an object's family for C(keep_last).
+        type: str
+      fleetkeep_job_reaper_ttl_annotation:
+        description:
+          - The annotation that holds a succeeded Job's TTL.
+          - The default is V(ttl).
+        type: str
+      fleetkeep_job_reaper_unfinished_ttl:
+        description:
+          - Also delete Jobs that never finished, once nothing has happened to them for this long.
+          - It takes no Job that has a pod, is suspended, has C(parallelism=0), is run by another controller (C(managedBy)),
+            or may be waiting for its next pod, and none before its own TTL.
+        type: str
+      fleetkeep_job_reaper_include_manual_runs:
+        description:
+          - Also delete Jobs that were made from a CronJob by hand, and that it owns but does not control or clean.
+          - The default is V(false).
+        type: bool
       fleetkeep_kubeconfig:
         description: As C(fleetkeep_job_reaper_kubeconfig), for all modules. The module's own wins.
         type: raw

@@ -202,8 +202,7 @@ argument_specs:
       fleetkeep_notebook_ownerref_extra_children:
         description:
           - More objects that belong to a Notebook, found by name in its namespace. They will be deleted with it.
-        type: list
-        elements: dict
+        type: raw
       fleetkeep_kubeconfig:
         description: As C(fleetkeep_notebook_ownerref_kubeconfig), for all modules. The module's own wins.
         type: raw

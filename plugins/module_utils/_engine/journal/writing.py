@@ -130,6 +130,7 @@ def _intent(change: Change) -> Json:
     record = {
         "action": change.action,
         **describe(change),
+        **change.particulars(),
         "plural": change.obj.resource.plural,
         "resource_version": change.obj.version or None,
         "undoable": change.undoable and not change.irreversible,

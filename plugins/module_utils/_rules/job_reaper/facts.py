@@ -9,9 +9,9 @@ from ..._common.errors import Malformed
 from ..._common.fields import Json, field
 from ..._common.times import parse_time
 from ..._model.objects import Resource
+from ..shared.work import COMPLETED, FAILED
 
 JOBS = Resource("batch/v1", "Job", "jobs")
-COMPLETED, FAILED = "completed", "failed"
 _CONDITIONS = {"Complete": COMPLETED, "Failed": FAILED}
 _JOB_CONTROLLER = "kubernetes.io/job-controller"
 
@@ -45,12 +45,11 @@ class Unfinished(NamedTuple):
 
 class Job(NamedTuple):
     state: str | None
-    """COMPLETED, FAILED, or None if it has not finished."""
     finished: datetime | None
     unfinished: Unfinished | None
     active: bool
     suspended: bool
-    has_own_ttl: bool
+    own_ttl: str | None
     generate_name: str | None
 
     @classmethod
@@ -72,6 +71,6 @@ class Job(NamedTuple):
             None if state else Unfinished.of(raw),
             bool(status.get("active") or ending_pods),
             bool(spec.get("suspend")),
-            spec.get("ttlSecondsAfterFinished") is not None,
+            None if spec.get("ttlSecondsAfterFinished") is None else "ttlSecondsAfterFinished",
             raw["metadata"].get("generateName"),
         )

@@ -13,7 +13,8 @@ from ..._model.decisions import Attention, Decision, Note
 from ..._model.marks import RECREATED
 from ..._model.objects import NAMESPACES, Obj, Resource
 from ..._model.view import Query, View
-from .task import DATA, EVENTS, Task
+from ..shared.kinds import DATA, EVENTS
+from .task import Task
 
 API_SERVICES = Resource("apiregistration.k8s.io/v1", "APIService", "apiservices", namespaced=False)
 

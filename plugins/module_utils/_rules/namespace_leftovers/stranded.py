@@ -14,11 +14,11 @@ from ..._model.decisions import Attention, Create, Decision, Delete, Kept, Step
 from ..._model.marks import RECREATED
 from ..._model.objects import Obj
 from ..._model.view import Query, View, read_all
+from ..shared.kinds import DATA, EVENTS
 from ..shared.recreators import Recreators
 from .findings import Objects, condensed, held_by_finalizers, release, some
 from .must_stay import MustStay
 from .scan import Scan
-from .task import DATA, EVENTS
 from .webhooks import Webhooks
 
 _DELETE, _RECREATE, _RELEASE, _DELETE_AGAIN = range(4)

@@ -3,25 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from fnmatch import fnmatchcase
 from typing import Any
 
 from ..._common.errors import Failure
 from ..._model.objects import Obj, Resource
-from ..._model.scope import is_glob, words
+from ..._model.scope import is_glob, matches_any, words
 from ..shared import durations
-
-EVENTS = ("events", "events.events.k8s.io")
-DATA = (
-    "persistentvolumeclaims",
-    "volumesnapshots.snapshot.storage.k8s.io",
-    "volumegroupsnapshots.groupsnapshot.storage.k8s.io",
-)
+from ..shared.kinds import DATA, EVENTS, kind_patterns
 
 
 class Task:
     def __init__(self, options: Mapping[str, Any]) -> None:
-        self.kinds = None if options["kinds"] is None else words(kind.lower() for kind in options["kinds"])
+        self.kinds = None if options["kinds"] is None else kind_patterns(options["kinds"])
         self.min_age = durations.option("min_age", options["min_age"]) or durations.parse("1 hour")
         self.finalizers = frozenset(words(options["release_finalizers"] or ()))
         self.delete_stranded: bool = options["delete_stranded"]
@@ -41,7 +34,7 @@ class Task:
     def covers(self, resource: Resource) -> bool:
         if self.kinds is None:
             return resource.name not in ("secrets", *EVENTS)
-        return any(fnmatchcase(resource.name, pattern) for pattern in self.kinds)
+        return matches_any(resource.name, self.kinds)
 
     def is_unnamed_data(self, resource: Resource) -> bool:
         return resource.name in DATA and resource.name not in (self.kinds or ())

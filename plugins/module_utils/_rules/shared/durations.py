@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..._common.errors import Failure
 
@@ -83,6 +84,14 @@ class Duration(NamedTuple):
             return None
 
 
+class Ttl(NamedTuple):
+    duration: Duration
+    source: str
+
+    def __str__(self) -> str:
+        return f"{self.source} {self.duration.text!r}"
+
+
 @lru_cache(maxsize=1024)
 def parse(text: str) -> Duration:
     if len(text) > MAX_LENGTH:
@@ -108,6 +117,11 @@ def option(name: str, value: object) -> Duration | None:
         return parse(text) if text.strip() else None
     except BadDuration as error:
         raise Failure(f"`{name}` {text[:80]!r} {error}.") from None
+
+
+def option_ttl(options: Mapping[str, Any], name: str) -> Ttl | None:
+    duration = option(name, options.get(name))
+    return Ttl(duration, name) if duration else None
 
 
 def _items(text: str) -> list[tuple[Fraction, str]]:
