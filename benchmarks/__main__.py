@@ -13,10 +13,25 @@ from tools.lab.controlplane import ControlPlane, exit_on_sigterm
 from .bench import Bench, Row
 from .cases import delete, drivers, idle, large, latency, notebooks, others, preview, scale, undo
 from .fleets import five_hundred, fleet
+from .reapers import pods
 
 CASES = {
     case.__name__: case
-    for case in (idle, preview, large, delete, scale, notebooks, drivers, undo, latency, fleet, five_hundred, others)
+    for case in (
+        idle,
+        preview,
+        large,
+        delete,
+        scale,
+        pods,
+        notebooks,
+        drivers,
+        undo,
+        latency,
+        fleet,
+        five_hundred,
+        others,
+    )
 }
 
 

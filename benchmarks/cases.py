@@ -18,14 +18,14 @@ from .stamping import NAME, NAMESPACE, Stamp, namespace_name
 NAMESPACES = 100
 
 
-def _stamp(bench: Bench, make: Callable[[], list[Json]]) -> Stamp:
+def stamped(bench: Bench, make: Callable[[], list[Json]]) -> Stamp:
     names = [NAMESPACE, *map(namespace_name, range(NAMESPACES))]
     in_parallel(bench.cluster.api.create, [objects.namespace(name, labels=objects.PROFILE) for name in names])
     return Stamp(bench.cluster, make())
 
 
 def _jobs(bench: Bench) -> Stamp:
-    return _stamp(bench, lambda: [bench.cluster.api.create(objects.job(NAMESPACE, NAME, ttl="1 hour"))])
+    return stamped(bench, lambda: [bench.cluster.api.create(objects.job(NAMESPACE, NAME, ttl="1 hour"))])
 
 
 def idle(bench: Bench) -> Iterator[Row]:
@@ -71,7 +71,7 @@ def notebooks(bench: Bench) -> Iterator[Row]:
         return [notebook, *children]
 
     crds.install(bench.cluster.api)
-    stamp = _stamp(bench, restored)
+    stamp = stamped(bench, restored)
     contenders = {
         "floor": partial(bench.floor, "adopt", 8000),
         "ours": partial(bench.module, "notebook_ownerref", 8000),
@@ -85,7 +85,9 @@ def drivers(bench: Bench) -> Iterator[Row]:
         bench.cluster.api.request("DELETE", f"/apis/policy/v1/namespaces/{namespace_name(number)}/poddisruptionbudgets")
 
     crds.install(bench.cluster.api)
-    _stamp(bench, lambda: [bench.cluster.api.create(objects.spark_application(NAMESPACE, NAME))]).fill(2000, NAMESPACES)
+    stamped(bench, lambda: [bench.cluster.api.create(objects.spark_application(NAMESPACE, NAME))]).fill(
+        2000, NAMESPACES
+    )
     contenders = {"floor": partial(bench.floor, "protect", 2000), "ours": partial(bench.module, "driver_pdb", 2000)}
     best = bench.best(contenders, lambda: in_parallel(unprotect, range(NAMESPACES)))
     yield Row("Protecting 2,000 drivers", best["ours"], "floor", best["floor"].seconds, 1.5)
@@ -141,7 +143,7 @@ def large(bench: Bench) -> Iterator[Row]:
     heavy = objects.job(
         NAMESPACE, NAME, ttl="1 hour", annotations={"script": random.Random(0).randbytes(100_000).hex()}
     )
-    _stamp(bench, lambda: [bench.cluster.api.create(heavy)]).fill(1100, NAMESPACES)
+    stamped(bench, lambda: [bench.cluster.api.create(heavy)]).fill(1100, NAMESPACES)
     best = bench.best(
         {"floor": lambda: bench.floor("preview", 1100), "ours": lambda: bench.module("job_reaper", 1100, "--check")}
     )
@@ -151,7 +153,7 @@ def large(bench: Bench) -> Iterator[Row]:
 def undo(bench: Bench) -> Iterator[Row]:
     """A minutely job appends to one journal for ever."""
     crds.install(bench.cluster.api)
-    _stamp(bench, lambda: [bench.cluster.api.create(objects.spark_application(NAMESPACE, NAME))]).fill(1, 1)
+    stamped(bench, lambda: [bench.cluster.api.create(objects.spark_application(NAMESPACE, NAME))]).fill(1, 1)
     bench.module("driver_pdb", 1, journal=str(first := bench.home / "one-run.jsonl"))
     lines, contenders = first.read_text(), {}
     run = json.loads(lines.splitlines()[0])["run"]

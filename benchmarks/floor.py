@@ -44,10 +44,10 @@ class Bare:
             raise RuntimeError(f"{method} {path}: {answer.status} {data!r}")
         return data
 
-    def metadata(self, path: str, accept: str = "application/json") -> list[Json]:
+    def metadata(self, path: str, accept: str = "application/json", query: str = "") -> list[Json]:
         found, token = [], ""
         while True:
-            page = json.loads(self.request("GET", f"{path}?limit=500&continue={quote(token)}", accept=accept))
+            page = json.loads(self.request("GET", f"{path}?limit=500&continue={quote(token)}{query}", accept=accept))
             found += [
                 {key: item["metadata"].get(key) for key in ("namespace", "name", "uid", "resourceVersion")}
                 for item in page["items"] or ()
@@ -85,12 +85,22 @@ def preview(client: Bare) -> int:
     return len(client.metadata("/apis/batch/v1/jobs"))
 
 
-def delete(client: Bare) -> int:
-    def one(job: Json) -> None:
-        body = {"propagationPolicy": "Background", "preconditions": _judged(job)}
-        client.request("DELETE", _path("/apis/batch/v1", "jobs", job), body)
+def _delete_all(client: Bare, root: str, plural: str, found: list[Json]) -> int:
+    def one(meta: Json) -> None:
+        body = {"propagationPolicy": "Background", "preconditions": _judged(meta)}
+        client.request("DELETE", _path(root, plural, meta), body)
 
-    return _each(one, client.metadata("/apis/batch/v1/jobs"))
+    return _each(one, found)
+
+
+def delete(client: Bare) -> int:
+    return _delete_all(client, "/apis/batch/v1", "jobs", client.metadata("/apis/batch/v1/jobs"))
+
+
+def pods(client: Bare) -> int:
+    finished = client.metadata("/api/v1/pods", query="&fieldSelector=status.phase%21%3DRunning")
+    client.metadata("/api/v1/persistentvolumeclaims", _METADATA)
+    return _delete_all(client, "/api/v1", "pods", finished)
 
 
 def adopt(client: Bare) -> int:
@@ -137,5 +147,5 @@ def protect(client: Bare) -> int:
 if __name__ == "__main__":
     start, bare = time.perf_counter(), Bare(Path(sys.argv[1]))
     bare.metadata("/api/v1/namespaces", _METADATA)
-    count = {work.__name__: work for work in (preview, delete, adopt, protect)}[sys.argv[2]](bare)
+    count = {work.__name__: work for work in (preview, delete, pods, adopt, protect)}[sys.argv[2]](bare)
     print(time.perf_counter() - start, count)

@@ -8,4 +8,5 @@ action_groups:
     - namespace_leftovers
     - notebook_ownerref
     - undo
+    - workload_reaper
     - workspacekind_sts_metadata

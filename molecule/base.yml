@@ -18,6 +18,10 @@ provisioner:
         reports: ${MOLECULE_EPHEMERAL_DIRECTORY}/clusters/reports
         fleetkeep_job_reaper: &own_namespaces
           namespaces: ["{{ scenario | replace('_', '-') }}-*"]
+        fleetkeep_workload_reaper:
+          <<: *own_namespaces
+          default_ttl: 1 day
+          default_ttl_failed: 1 day
         fleetkeep_notebook_ownerref: *own_namespaces
         fleetkeep_driver_pdb: *own_namespaces
         fleetkeep_namespace_leftovers:
@@ -29,6 +33,8 @@ provisioner:
         # What tools/molecule/world.py makes. A scenario's `expected` lists what differs afterwards.
         untouched:
           jobs: [expired, fresh]
+          applications: [done, running]
+          pods: [evicted]
           adopted: []
           budgets: []
           team_of_kind: null

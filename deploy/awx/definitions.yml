@@ -52,6 +52,16 @@ _questions:
     question_description: Such as 2 weeks. Empty keeps the inventory's setting
     type: text
     required: false
+  - variable: launch_workload_ttl
+    question_name: Delete succeeded Pods and workloads after
+    question_description: Such as 3 days. Empty keeps the inventory's setting. It needs workload_reaper's ClusterRole
+    type: text
+    required: false
+  - variable: launch_workload_ttl_failed
+    question_name: Delete failed Pods and workloads after
+    question_description: Such as 2 weeks. Empty keeps the inventory's setting
+    type: text
+    required: false
   - variable: launch_max_changes
     question_name: Most deletions for each cluster and module
     question_description: A module's own lower cap still counts. -1 for no cap. Empty keeps the inventory's setting

@@ -6,4 +6,5 @@ resources:
   - job_reaper.yml
   - namespace_leftovers.yml
   - notebook_ownerref.yml
+  - workload_reaper.yml
   - workspacekind_sts_metadata.yml

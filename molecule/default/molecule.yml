@@ -11,6 +11,8 @@ provisioner:
         expected_report: {clusters: [east, west], changes: 0} # of the second run
         expected:
           jobs: [fresh]
+          applications: [running]
+          pods: []
           adopted: [AuthorizationPolicy, Service, StatefulSet, VirtualService]
           budgets: [running-driver]
           team_of_kind: research

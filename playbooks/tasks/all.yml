@@ -3,6 +3,10 @@
   fleetkeep.k8s.role: {module: job_reaper}
   tags: [job_reaper]
 
+- name: Delete expired Pods and workloads
+  fleetkeep.k8s.role: {module: workload_reaper, only_if_configured: true}
+  tags: [workload_reaper]
+
 - name: Repair Notebooks' owner references
   fleetkeep.k8s.role: {module: notebook_ownerref}
   tags: [notebook_ownerref]

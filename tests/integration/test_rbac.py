@@ -7,7 +7,7 @@ from tests.support.accounts import limited_user
 from tests.support.audit import audited
 from tests.support.engine import changed_objects, reasons, run_engine
 from tools.collection import ROOT
-from tools.lab import crds, mess, objects, situations
+from tools.lab import crds, mess, objects, situations, workloads
 from tools.lab.controlplane import ControlPlane
 
 pytestmark = pytest.mark.crds
@@ -24,6 +24,7 @@ OPTIONS = {
     "driver_pdb": {},
     "workspacekind_sts_metadata": {"name": "jupyterlab", "labels": {"kueue.x-k8s.io/queue-name": "research"}},
     "namespace_leftovers": {**mess.VARIABLES["fleetkeep_namespace_leftovers"], "recreate_namespace": True},
+    "workload_reaper": {"namespaces": ["finished"], "default_ttl": "1 day", "include_owned": True},
 }
 POLICIES = ("mutatingadmissionpolicies", "mutatingadmissionpolicybindings")
 # Granted, yet in no request of these runs. `get` is left out as well: any write may have to be checked afterwards.
@@ -43,8 +44,16 @@ def messy():
     with ControlPlane("messy") as plane:
         api = plane.api
         crds.create(api, crds.small("LocalQueue", "kueue.x-k8s.io", ["v1beta1"]))
-        crds.create(api, crds.of_apache_spark())
+        crds.create(api, *crds.of_workloads(upstream=False))
         mess.make(api)
+        api.create(objects.namespace("finished"))
+        owner = {raw["kind"]: api.create(raw) for raw in workloads.one_of_each("finished")}["RayJob"]
+        for part in (
+            objects.manifest("ray.io/v1", "RayCluster", "finished", "ray"),
+            objects.job("finished", "submit"),
+            objects.claim("finished", "logs"),
+        ):
+            owner = api.create({**part, "metadata": {**part["metadata"], "ownerReferences": objects.owned_by(owner)}})
         api.create(objects.apache_spark_application("etl", "apache", annotations={"fleetkeep/driver-pdb": "true"}))
         api.create(objects.manifest("v1", "Node", None, "draining", {"spec": {"unschedulable": True}}))
         driver = {"phase": "Running", "node": "draining", "labels": objects.driver_labels("clickstream")}
@@ -125,7 +134,7 @@ def test_the_read_role_previews_and_cannot_write_and_the_write_role_applies_and_
         changed_objects(truth),
         {"done"},
     )
-    undoable = 0 if module in ("job_reaper", "namespace_leftovers") else len(truth["changes"])
+    undoable = 0 if module in ("job_reaper", "workload_reaper", "namespace_leftovers") else len(truth["changes"])
     assert [entry["outcome"] for entry in undone["changes"]] == ["done"] * undoable
     events = [request for request in requests.effective_writes if request.resource == "events"]
     assert len(events) == len(truth["changes"]) + undoable

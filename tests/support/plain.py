@@ -63,6 +63,7 @@ class PlainView:
             Obj.read(query.resource, raw, query.facts, query.keys)
             for raw in self._of(query.resource)
             if selector.matches(raw["metadata"].get("labels", {}))
+            and (not query.only or query.only(raw))
             and query.namespace in (None, raw["metadata"].get("namespace"))
             and (query.everywhere or not query.resource.namespaced or where(raw["metadata"]["namespace"]))
         ]

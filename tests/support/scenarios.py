@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tools.lab import objects, situations
+from tools.lab import objects, situations, workloads
 from tools.lab.api import in_parallel
 
 FINALIZER = "example.org/cleanup"
@@ -27,6 +27,16 @@ def job_reaper(api, ns, size):
         assert _names(api, "batch/v1", "Job", ns) == ["young"]
 
     return Scenario({}, size, check)
+
+
+def workload_reaper(api, ns, size):
+    in_parallel(api.create, [workloads.evicted_pod(ns, f"old-{n}") for n in range(size)])
+    api.create(workloads.finished_pod(ns, "succeeded"))
+
+    def check():
+        assert _names(api, "v1", "Pod", ns) == ["succeeded"]
+
+    return Scenario({"kinds": ["pods"], "default_ttl_failed": "1 day"}, size, check)
 
 
 def notebook_ownerref(api, ns, size):
@@ -100,5 +110,12 @@ def namespace_leftovers(api, ns, size):
 
 SCENARIOS = {
     make.__name__: make
-    for make in (job_reaper, notebook_ownerref, driver_pdb, workspacekind_sts_metadata, namespace_leftovers)
+    for make in (
+        job_reaper,
+        notebook_ownerref,
+        driver_pdb,
+        workspacekind_sts_metadata,
+        namespace_leftovers,
+        workload_reaper,
+    )
 }

@@ -5,6 +5,7 @@ import re
 
 from plugins.module_utils._engine.options import RESTRAINTS
 from plugins.module_utils._rules.shared.recreators import TOOLS
+from plugins.module_utils._rules.workload_reaper.table import KINDS
 from plugins.plugin_utils._task.catalog import all_cleanups
 from plugins.plugin_utils._task.variable_names import SHARED
 from tools.collection import ROOT
@@ -47,7 +48,7 @@ def test_the_table_of_reasons_has_exactly_those_of_the_code():
         node for path in ROOT.glob("plugins/module_utils/**/*.py") for node in ast.walk(ast.parse(path.read_text()))
     ]
     strings = {node.value for node in nodes if isinstance(node, ast.Constant)}
-    decisions = ("Kept", "Attention", "Delete", "Patch", "Create")
+    decisions = ("Kept", "Attention", "Delete", "TakenAlong", "Patch", "Create")
     calls = [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", "") in decisions]
     given = {call.args[1].value for call in calls if len(call.args) > 1 and isinstance(call.args[1], ast.Constant)}
 
@@ -68,3 +69,11 @@ def test_the_manual_lists_every_shared_variable_restraint_and_deployment_tool():
     for tool in TOOLS:
         row = next(line for line in jobs.splitlines() if line.startswith(f"| {tool.name} |"))
         assert re.findall(r"`(.*?)`", row) == [*tool.keys, *tool.managers]
+
+
+def test_the_manual_and_the_module_name_every_kind_of_workload():
+    page, module = (
+        (ROOT / path).read_text() for path in ("docs/workload_reaper.md", "plugins/modules/workload_reaper.py")
+    )
+
+    assert [kind.name for kind in KINDS if f"`{kind.name}`" not in page or f"V({kind.name})" not in module] == []

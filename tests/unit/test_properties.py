@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from plugins.module_utils._engine.write.requests import request_for
 from plugins.module_utils._model.decisions import Create, Delete
 from tests.support.plain import plan_for, stored
-from tools.lab import objects
+from tools.lab import objects, workloads
 from tools.lab.api import path_of
 from tools.lab.objects import ago
 
@@ -46,6 +46,17 @@ def a_job(draw, name):
         "annotations": draw(marks),
     }
     return [objects.job(draw(live), name, draw(st.sampled_from(["Complete", "Failed", None])), **shape)]
+
+
+@st.composite
+def a_workload(draw, name):
+    ns = draw(live)
+    run = stored(
+        workloads.workflow(ns, name, draw(st.sampled_from(["Succeeded", "Failed", "Running"])), annotations=draw(marks))
+    )
+    owners = st.sampled_from([[], objects.owned_by(run)])
+    pod = workloads.finished_pod(ns, name, annotations=draw(marks), ownerReferences=draw(owners))
+    return [run, pod, objects.claim(ns, name, annotations=draw(marks), ownerReferences=draw(owners))]
 
 
 @st.composite
@@ -120,6 +131,7 @@ WORLDS = {
         several(a_job),
         options(default_ttl=ttl, default_ttl_failed=ttl, unfinished_ttl=ttl, keep_last=st.sampled_from([0, 0, 1])),
     ),
+    "workload_reaper": (several(a_workload), options(default_ttl=ttl, default_ttl_failed=ttl, include_owned=flag)),
     "notebook_ownerref": (several(a_notebook), options()),
     "driver_pdb": (
         several(an_application),

@@ -36,6 +36,10 @@ def of_task(options, module_defaults=None, **variables):
     return Resolver(task, Called.AS_TASK).settings(cleanup_named("job_reaper"))
 
 
+def is_never_empty(module, option):
+    return option in NEVER_EMPTY or (option == "kinds" and module.endswith("_reaper"))
+
+
 def sample(module, option):
     is_list = cleanup_named(module).argument_spec()[option].get("type") == "list"
     return SAMPLES.get(option, ["seven"] if is_list else "seven")
@@ -127,7 +131,7 @@ def test_no_restraint_may_be_empty_in_a_flat_variable(empty):
 def test_in_a_mapping_an_empty_restraint_fails_or_leaves_the_weaker_one_or_selects_nothing(empty):
     for module, option in EVERY_RESTRAINT:
         variables = {module: {option: empty}, "defaults": {option: sample(module, option)}}
-        if option in NEVER_EMPTY:
+        if is_never_empty(module, option):
             with pytest.raises(Failure, match="is set, but empty"):
                 of_role(module, **variables)
         elif empty == "" and option == "namespace_selector":
@@ -142,7 +146,7 @@ def test_in_a_mapping_an_empty_restraint_fails_or_leaves_the_weaker_one_or_selec
 
 def test_in_a_mapping_a_null_restraint_that_nothing_replaces_warns():
     for module, option in EVERY_RESTRAINT:
-        if option not in NEVER_EMPTY:
+        if not is_never_empty(module, option):
             (warning,) = of_role(module, **{module: {option: None}}).caller.warnings
             assert warning.startswith(f"`{option}` in fleetkeep_{module} is set, but empty")
 

@@ -72,6 +72,8 @@ class Api:
 
     def create(self, obj: Json) -> Json:
         """Create an object. A `status` is set afterwards, as its controller would."""
+        if obj["kind"] == "Workflow":  # its status is no subresource
+            return self.request("POST", path_of(obj).rpartition("/")[0], obj)
         body = {key: value for key, value in obj.items() if key != "status"}
         created = self.request("POST", path_of(obj).rpartition("/")[0], body)
         return self.set_status(created, obj["status"]) if obj.get("status") else created

@@ -16,7 +16,7 @@ import yaml
 
 from .api import Api, ApiError, Json, collection_path, wait_until
 
-_TEXT, _FLAG = {"type": "string"}, {"type": "boolean"}
+_TEXT, _FLAG, _NUMBER = {"type": "string"}, {"type": "boolean"}, {"type": "integer"}
 _MAP = {"type": "object", "additionalProperties": _TEXT}
 
 
@@ -25,8 +25,13 @@ def _object(**properties: Json) -> Json:
 
 
 _KIT = _object(integrationKit=_object(name=_TEXT, namespace=_TEXT))
-_SPARK_SPEC = _object(sparkConf=_MAP, driver=_object(podName=_TEXT, labels=_MAP), driverPodDisruptionBudget=_FLAG)
-_SPARK_STATUS = _object(applicationState=_object(state=_TEXT), lastSubmissionAttemptTime=_TEXT)
+_SPARK_SPEC = _object(
+    sparkConf=_MAP,
+    driver=_object(podName=_TEXT, labels=_MAP),
+    driverPodDisruptionBudget=_FLAG,
+    timeToLiveSeconds=_NUMBER,
+)
+_SPARK_STATUS = _object(applicationState=_object(state=_TEXT), lastSubmissionAttemptTime=_TEXT, terminationTime=_TEXT)
 _POD_CONFIGS = {"type": "array", "items": _object(id=_TEXT, spec=_object(nodeSelector=_MAP))}
 _KIND_SPEC = _object(
     podTemplate=_object(
@@ -52,11 +57,39 @@ _SMALL: dict[str, tuple[str, list[str], Json, Json]] = {
 }
 KINDS = tuple(_SMALL)
 
+_CONDITIONS = {"type": "array", "items": _object(type=_TEXT, status=_TEXT, reason=_TEXT, lastTransitionTime=_TEXT)}
+_BY_CONDITIONS = _object(conditions=_CONDITIONS, completionTime=_TEXT)
+_OWN_TTL = _object(ttlSecondsAfterFinished=_NUMBER)
+_STRATEGY = _object(ttlStrategy={"type": "object", "additionalProperties": _NUMBER})
+_APACHE_SPEC = _object(sparkConf=_MAP, applicationTolerations=_object(ttlAfterStopMillis={**_NUMBER, "default": -1}))
+# kind, group, versions, spec, status
+_WORKLOADS: list[tuple[str, str, list[str], Json, Json]] = [
+    ("SparkApplication", "spark.apache.org", ["v1"], _APACHE_SPEC, _APACHE_STATUS),
+    (
+        "Workflow",
+        "argoproj.io",
+        ["v1alpha1"],
+        _STRATEGY,
+        _object(phase=_TEXT, finishedAt=_TEXT, storedWorkflowTemplateSpec=_STRATEGY),
+    ),
+    *((kind, "tekton.dev", ["v1"], _object(), _BY_CONDITIONS) for kind in ("PipelineRun", "TaskRun")),
+    ("JobSet", "jobset.x-k8s.io", ["v1alpha2"], _OWN_TTL, _BY_CONDITIONS),
+    *(
+        (f"{framework}Job", "kubeflow.org", ["v1"], _object(runPolicy=_OWN_TTL), _BY_CONDITIONS)
+        for framework in ("PyTorch", "TF", "XGBoost", "Paddle", "JAX")
+    ),
+    ("MPIJob", "kubeflow.org", ["v2beta1"], _object(runPolicy=_OWN_TTL), _BY_CONDITIONS),
+    ("TrainJob", "trainer.kubeflow.org", ["v1alpha1"], _object(), _BY_CONDITIONS),
+    ("RayJob", "ray.io", ["v1"], _OWN_TTL, _object(jobDeploymentStatus=_TEXT, jobStatus=_TEXT, endTime=_TEXT)),
+    ("RayCluster", "ray.io", ["v1"], _object(), _object()),
+    ("Job", "batch.volcano.sh", ["v1alpha1"], _OWN_TTL, _object(state=_object(phase=_TEXT, lastTransitionTime=_TEXT))),
+]
+
 
 def small(kind: str, group: str, versions: list[str], spec: Json | None = None, status: Json | None = None) -> Json:
     plural = collection_path("v1", kind).rpartition("/")[2]
     schema = {"openAPIV3Schema": _object(spec=spec or _object(), status=status or _object())}
-    served = {"served": True, "schema": schema, "subresources": {"status": {}}}
+    served = {"served": True, "schema": schema, "subresources": {} if kind == "Workflow" else {"status": {}}}
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
@@ -89,9 +122,29 @@ def definition(kind: str, *, released: bool = False) -> Json:
 
 
 def of_apache_spark() -> Json:
-    crd = small("SparkApplication", "spark.apache.org", ["v1"], _object(sparkConf=_MAP), _APACHE_STATUS)
+    return _upstream_workload(small(*_WORKLOADS[0]))
+
+
+def of_workloads(*, upstream: bool = True) -> list[Json]:
+    """Those of workload_reaper, but for Kubeflow's SparkApplication, which `definition` has."""
+    found = [small(*row) for row in _WORKLOADS]
+    return list(map(_upstream_workload, found)) if upstream else found
+
+
+def with_conditions(kind: str, group: str) -> Json:
+    return small(kind, group, ["v1"], status=_BY_CONDITIONS)
+
+
+def _upstream_workload(crd: Json) -> Json:
+    """The small one stands in where the folder has none."""
     folder = os.environ.get("FLEETKEEP_CRDS")
-    return dict(_upstream(Path(folder) / "workloads" / f"{crd['metadata']['name']}.yaml")) if folder else crd
+    path = Path(folder or "", "workloads", f"{crd['metadata']['name']}.yaml")
+    if not (folder and path.exists()):
+        return crd
+    upstream = _upstream(path)
+    # Tekton converts between its versions with a webhook, which does not run here.
+    stored = [version for version in upstream["spec"]["versions"] if version["storage"]]
+    return {**upstream, "spec": {**upstream["spec"], "versions": stored, "conversion": None}}
 
 
 @cache

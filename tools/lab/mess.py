@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 
-from . import crds, objects, situations
+from . import crds, objects, situations, workloads
 from .api import Api, Json, in_parallel
 from .objects import ago, job
 
@@ -12,6 +12,7 @@ STUCK = "preview-1482"
 CAMEL_FINALIZER = "camel.example.org/cleanup"
 VARIABLES: Json = {
     "fleetkeep_job_reaper": {"default_ttl": "3 days", "default_ttl_failed": "2 weeks"},
+    "fleetkeep_workload_reaper": {"default_ttl": "3 days", "default_ttl_failed": "1 day"},
     "fleetkeep_workspacekind_sts_metadata": {"name": "jupyterlab", "labels": {"example.org/cost-centre": "research"}},
     "fleetkeep_namespace_leftovers": {
         "namespaces": ["*"],
@@ -66,5 +67,9 @@ def _kubeflow(api: Api) -> None:
 
 def _spark(api: Api) -> None:
     api.create(objects.spark_application("etl", "clickstream"))
-    api.create(objects.spark_application("etl", "daily-rollup", "COMPLETED"))
+    api.create(
+        workloads.spark("etl", "daily-rollup", "COMPLETED", at=ago(hours=3), spec={"driverPodDisruptionBudget": True})
+    )
+    api.create(workloads.spark("etl", "backfill-march", "COMPLETED", at=ago(days=9)))
+    api.create(workloads.evicted_pod("etl", "ingest-7d9f8-x2k4q"))
     api.create(objects.spark_application("etl", "ad-hoc", spec={}))

@@ -48,6 +48,11 @@ def config_map(namespace: str, name: str, **meta: Any) -> Json:
     return manifest("v1", "ConfigMap", namespace, name, **meta)
 
 
+def claim(namespace: str, name: str, **meta: Any) -> Json:
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "10Gi"}}}
+    return manifest("v1", "PersistentVolumeClaim", namespace, name, {"spec": spec}, **meta)
+
+
 def pod(namespace: str, name: str, *, phase: str = "", node: str = "", **meta: Any) -> Json:
     spec = {"containers": _CONTAINERS, "terminationGracePeriodSeconds": 0, "nodeName": node}
     ready = [{"type": "Ready", "status": str(phase == "Running")}]

@@ -10,7 +10,7 @@ import json
 import sys
 
 from ..collection import ROOT
-from ..lab import crds, kind, objects, situations
+from ..lab import crds, kind, objects, situations, workloads
 from ..lab.api import Api, Json, in_parallel
 from .clusters import NAMES, kubeconfig
 
@@ -22,7 +22,8 @@ def make(api: Api, scenario: str) -> None:
     api.create(objects.job(ns, "fresh", ttl="1 week"))
     situations.restored_notebook(api, ns, "lab")
     api.create(objects.spark_application(ns, "running"))
-    api.create(objects.spark_application(ns, "done", "COMPLETED"))
+    api.create(workloads.spark(ns, "done", "COMPLETED"))
+    api.create(workloads.evicted_pod(ns, "evicted"))
     api.create(objects.workspace_kind(name))
     situations.running_workspace(api, ns, "studio", name)
     situations.strand(api, f"{name}-gone", lambda gone: [objects.camel("IntegrationKit", gone, "kit")])
@@ -40,6 +41,8 @@ def observe(api: Api, scenario: str) -> Json:
     template = (api.get(objects.workspace_kind(name)) or {})["spec"]["podTemplate"]
     return {
         "jobs": names(api.items("batch/v1", "Job", ns)),
+        "applications": names(api.items("sparkoperator.k8s.io/v1beta2", "SparkApplication", ns)),
+        "pods": names(api.items("v1", "Pod", ns)),
         "adopted": sorted(child["kind"] for child in children if child and child["metadata"].get("ownerReferences")),
         "budgets": names(api.items("policy/v1", "PodDisruptionBudget", ns)),
         "team_of_kind": template.get("statefulSetMetadata", {}).get("labels", {}).get("team"),

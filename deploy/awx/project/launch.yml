@@ -5,7 +5,7 @@
   # With nothing to refuse and no answer, it has no host. AWX would store its events every minute.
   hosts: >-
     {{ 'all' if fleetkeep_report_root | default('') is not directory
-       or query('ansible.builtin.varnames', '^launch_(preview|max_changes|default_ttl)') else '!all' }}
+       or query('ansible.builtin.varnames', '^launch_(preview|max_changes|default_ttl|workload_ttl)') else '!all' }}
   strategy: linear
   gather_facts: false
   any_errors_fatal: true
@@ -28,4 +28,6 @@
         fleetkeep_max_changes: "{{ [launch_max_changes | default('')] | reject('none') | join | trim or omit }}"
         fleetkeep_job_reaper_default_ttl: "{{ [launch_default_ttl | default('')] | reject('none') | join | trim or omit }}"
         fleetkeep_job_reaper_default_ttl_failed: "{{ [launch_default_ttl_failed | default('')] | reject('none') | join | trim or omit }}"
+        fleetkeep_workload_reaper_default_ttl: "{{ [launch_workload_ttl | default('')] | reject('none') | join | trim or omit }}"
+        fleetkeep_workload_reaper_default_ttl_failed: "{{ [launch_workload_ttl_failed | default('')] | reject('none') | join | trim or omit }}"
       run_once: true

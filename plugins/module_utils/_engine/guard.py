@@ -52,19 +52,23 @@ def restrict(plan: Plan, shared: SharedOptions, approval: Approval | None) -> st
     if plan.entries and not plan.with_outcome(PLANNED):
         plan.approval = "covers_nothing"
         plan.notes.append("the approved plan covers nothing that is due: preview again, and approve that")
-    capped = [entry for entry in plan.with_outcome(PLANNED) if entry.change.irreversible]
-    cap = shared.max_changes
-    if cap is None or len(capped) <= cap:
+    capped = [entry for entry in plan.with_outcome(PLANNED) if entry.change.cost]
+    cap, cost = shared.max_changes, sum(entry.change.cost for entry in capped)
+    if cap is None or cost <= cap:
         return None
     if shared.over_limit == "abort":
+        along = f" ({cost - len(capped):,} of them go along with others)" if cost > len(capped) else ""
         return (
-            f"{len(capped):,} changes cannot be taken back, and `max_changes` is {cap:,}. Preview them with --check, "
+            f"{cost:,} changes cannot be taken back{along}, and `max_changes` is {cap:,}. Preview them with --check, "
             "then raise `max_changes` (-1 for no cap), or set `over_limit: defer` to do the oldest first."
         )
-    over, note = _oldest_first(capped)[cap:], f"over `max_changes` ({cap:,})"
-    plan.standby.extend(over[:MAX_STANDBY] if cap else ())
+    over, note = _split(_oldest_first(capped), cap)[1], f"over `max_changes` ({cap:,})"
+    plan.standby = [entry for entry in over if entry.change.cost <= cap][:MAX_STANDBY]
     for entry in over:
-        entry.settle(DEFERRED, note)
+        alone = (
+            f" by itself, with the {entry.change.cost - 1:,} that go along" if entry.change.cost > max(cap, 1) else ""
+        )
+        entry.settle(DEFERRED, note + alone)
     for entry in plan.standby:
         entry.note = f"{note}, unless the server refuses an older change"
     _defer_later_steps(plan)
@@ -75,11 +79,23 @@ def fill_cap(plan: Plan, cap: int | None) -> list[Entry]:
     """Plan deferred changes in place of refused ones. Otherwise a few objects that cannot go would block all others."""
     if not (plan.standby and cap):
         return []
-    used = sum(entry.change.irreversible and not _had_no_effect(entry) for entry in plan.entries)
-    promoted = [plan.standby.popleft() for _place in range(min(cap - used, len(plan.standby)))]
+    used = sum(entry.change.cost for entry in plan.entries if not _had_no_effect(entry))
+    promoted, plan.standby = _split(plan.standby, cap - used)
     for entry in promoted:
         entry.settle(PLANNED)
     return promoted
+
+
+def _split(entries: list[Entry], room: int) -> tuple[list[Entry], list[Entry]]:
+    """Those that fit, in their order, and the others. One that takes much along does not hold back the small ones."""
+    fitting, others = [], []
+    for entry in entries:
+        if entry.change.cost <= room:
+            room -= entry.change.cost
+            fitting.append(entry)
+        else:
+            others.append(entry)
+    return fitting, others
 
 
 def _had_no_effect(entry: Entry) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -59,7 +59,7 @@ class Plan:
     """Only the default cap is in the way, and a run that is given this plan has none."""
     approval: str | None = None
     """Why the approved plan allows nothing, if so."""
-    standby: deque[Entry] = field(default_factory=deque)
+    standby: list[Entry] = field(default_factory=list)
     """Changes over the cap, oldest first, that may take the place of refused ones."""
     unmatched_namespaces: dict[str, list[str]] = field(default_factory=dict)
 

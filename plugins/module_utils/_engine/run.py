@@ -27,6 +27,7 @@ from .view import LiveView
 from .write import rounds
 from .write.events import Events
 from .write.read_back import read_back
+from .write.rechecks import Rechecks
 from .write.writer import Writer
 
 
@@ -131,7 +132,9 @@ class Run:
 
         result, plan = self._result, self._result.plan
         events = Events(client, self._cleanup.name) if shared.events else None
-        writer = Writer(client, ahead, events)
+        # With a view of its own, because other writes are using this one meanwhile.
+        rechecks = Rechecks(lambda: Plan.make(rules, LiveView(client, view.cluster, shared.selection)))
+        writer = Writer(client, ahead, events, rechecks)
         try:
             rounds.apply(plan, view, judge_again, writer, approval, shared.max_changes)
         finally:

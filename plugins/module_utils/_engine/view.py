@@ -117,6 +117,8 @@ class LiveView:
         def reduce(raw: Json) -> Obj[Any] | None:
             if wanted and not wanted(raw["metadata"]["namespace"]):
                 return None
+            if query.only and not query.only(raw):
+                return None
             if self._keep and query.deletable and query.facts:
                 self._keep(query.resource, raw)
             return Obj.read(query.resource, raw, query.facts, query.keys)

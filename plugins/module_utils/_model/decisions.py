@@ -68,6 +68,8 @@ class Change(Verdict):
     absent), the same marks, and no more or less deleted."""
     last_check: Callable[[View], bool] | None = None
     """Reads the cluster just before the write. If it says no, the object is judged again."""
+    recheck: bool = False
+    """It rests on many objects. So the rules run again just before the write, once for the writes of that moment."""
     despite_kept_namespace: bool = False
     also_needs: str = ""
     """Permissions beyond the verb itself, for the message of a 403."""
@@ -76,6 +78,19 @@ class Change(Verdict):
     def key(self) -> tuple[object, ...]:
         """Finds this change again in a later plan."""
         return self.action, self.obj.address, self.step.number if self.step else None
+
+    @property
+    def taken_along(self) -> Sequence[Obj[Any]]:
+        """What goes with it and no controller made. Each is journaled, and counts against `max_changes`."""
+        return ()
+
+    @property
+    def cost(self) -> int:
+        """What it uses of `max_changes`."""
+        return 1 + len(self.taken_along) if self.irreversible else 0
+
+    def takes_more_than(self, earlier: Change) -> bool:
+        return bool(self.taken_along) and not {o.uid for o in self.taken_along} <= {o.uid for o in earlier.taken_along}
 
     def intent(self) -> Json:
         """The values to be written, which an approval is for."""
@@ -104,14 +119,42 @@ class Delete(Change):
         return raw is None or raw["metadata"]["uid"] != self.obj.uid or "deletionTimestamp" in raw["metadata"]
 
 
+class Along(NamedTuple):
+    """What Kubernetes deletes with an object."""
+
+    counts: Mapping[str, int]
+    """By `plural.group`."""
+    made_by_people: Sequence[Obj[Any]]
+
+
 @dataclass(slots=True, eq=False, kw_only=True)
 class Expiry(Delete):
     """A reaper's deletion."""
 
     rule: str | None = None
+    along: Along | None = None
+
+    @property
+    def taken_along(self) -> Sequence[Obj[Any]]:
+        return self.along.made_by_people if self.along else ()
+
+    def intent(self) -> Json:
+        names = sorted("/".join(filter(None, (o.resource.name, o.namespace, o.name))) for o in self.taken_along)
+        return {**Delete.intent(self), **({"takes_along": names} if names else {})}
 
     def particulars(self) -> Json:
-        return {"rule": self.rule}
+        return {"rule": self.rule, **({"takes_along": dict(self.along.counts)} if self.along else {})}
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class TakenAlong(Delete):
+    """A deletion that Kubernetes makes because of one of ours. Only journals have it."""
+
+    goes_with: str | None
+    """That object's UID."""
+
+    def particulars(self) -> Json:
+        return {"goes_with": self.goes_with}
 
 
 class Edit(NamedTuple):

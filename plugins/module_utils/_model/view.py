@@ -35,6 +35,8 @@ class Query(Generic[Facts]):
     """Look in the whole cluster, whatever the task's namespaces are."""
     namespace: str | None = None
     """Look in this namespace only."""
+    only: Callable[[Json], bool] | None = None
+    """Which objects to keep, where memory matters."""
     deletable: bool = False
     """The rule may delete them, so a journal takes their manifests from this list. It needs `facts`."""
 

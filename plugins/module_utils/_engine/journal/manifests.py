@@ -63,6 +63,11 @@ class Manifests:
         self._loose[_version(raw)] = _manifest(obj.resource, raw)
         return True
 
+    def current(self, obj: Obj[Any]) -> bytes | None:
+        """The manifest as it is now, whatever version was judged."""
+        raw = get_object(self._client, obj.resource, obj.namespace, obj.name)
+        return _manifest(obj.resource, raw) if raw and raw["metadata"]["uid"] == obj.uid else None
+
     def take(self, obj: Obj[Any]) -> bytes:
         """The manifest as JSON. Only one thread may take at a time."""
         if pack := self._packed.get((obj.uid, obj.version)):

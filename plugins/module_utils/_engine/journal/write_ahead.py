@@ -7,9 +7,9 @@ from collections import deque
 from collections.abc import Sequence
 
 from ..._kube.client import Client
-from ..._model.decisions import Delete
+from ..._model.decisions import Change, Delete, TakenAlong
 from ..._model.view import View
-from ..plan import PLANNED, SUPERSEDED, Entry
+from ..plan import PLANNED, Entry
 from .manifests import Manifests
 from .writing import Journal
 
@@ -27,7 +27,7 @@ class WriteAhead:
         self._batch_size = 2 * client.concurrency - 1
         self._lock = threading.Lock()
         self._upcoming: deque[Entry] = deque()
-        self._numbers: dict[Entry, int] = {}
+        self._numbers: dict[Entry, list[tuple[int, Change]]] = {}
         self._claimed: set[Entry] = set()
 
     def expect(self, entries: Sequence[Entry], view: View) -> None:
@@ -38,38 +38,53 @@ class WriteAhead:
     def record(self, entry: Entry) -> bool:
         """False if the object to delete has changed or gone, so that its manifest is not the one that was judged."""
         if entry not in self._numbers:
-            if not (self._is_at_hand(entry) or entry in self._claimed or self.manifests.fetch(entry.change.obj)):
+            change = entry.change
+            if not (self._has_manifest(change) or entry in self._claimed or self.manifests.fetch(change.obj)):
                 return False
+            along = [
+                (TakenAlong(obj, "taken_along", f"it goes with {change.obj}", goes_with=change.obj.uid), manifest)
+                for obj in change.taken_along
+                if (manifest := self.manifests.current(obj))
+            ]
             with self._lock:
                 if entry not in self._numbers:
-                    self._record_batch([entry])
+                    self._record_batch([entry], along)
         elif len(self._numbers) < 2 * self._batch_size and self._upcoming and self._lock.acquire(blocking=False):
             try:
-                self._record_batch([])
+                self._record_batch([], [])
             finally:
                 self._lock.release()
         return True
 
     def conclude(self, entry: Entry) -> None:
-        if number := self._numbers.pop(entry, None):
-            self.journal.conclude(number, entry, SUPERSEDED if entry.outcome == PLANNED else entry.outcome)
+        for number, change in self._numbers.pop(entry, ()):
+            self.journal.conclude(number, change, entry)
 
     def finish_round(self) -> None:
         for entry in list(self._numbers):  # recorded ahead while their threads were already giving them up
             self.conclude(entry)
         self.journal.flush()
 
-    def _is_at_hand(self, entry: Entry) -> bool:
-        return not isinstance(entry.change, Delete) or self.manifests.has(entry.change.obj)
+    def _has_manifest(self, change: Change) -> bool:
+        return not isinstance(change, Delete) or self.manifests.has(change.obj)
 
-    def _record_batch(self, batch: list[Entry]) -> None:
+    def _record_batch(self, batch: list[Entry], along: Sequence[tuple[Change, bytes]]) -> None:
+        """`along` goes with the first entry."""
         self.journal.check()  # a batch that failed has used up its manifests
         self._claimed.update(batch)
         while self._upcoming and len(batch) < self._batch_size:
             entry = self._upcoming.popleft()
-            if entry not in self._claimed and entry.outcome == PLANNED and self._is_at_hand(entry):
+            is_at_hand = self._has_manifest(entry.change) and not entry.change.taken_along
+            if entry not in self._claimed and entry.outcome == PLANNED and is_at_hand:
                 self._claimed.add(entry)
                 batch.append(entry)
-        changes = [entry.change for entry in batch]
-        manifests = [self.manifests.take(change.obj) if isinstance(change, Delete) else None for change in changes]
-        self._numbers.update(zip(batch, self.journal.intend(list(zip(changes, manifests, strict=True))), strict=True))
+        writes = [(entry, entry.change, self._manifest(entry.change)) for entry in batch]
+        writes[1:1] = [(batch[0], change, manifest) for change, manifest in along]
+        numbered: dict[Entry, list[tuple[int, Change]]] = {entry: [] for entry in batch}
+        numbers = self.journal.intend([(change, manifest) for _entry, change, manifest in writes])
+        for number, (entry, change, _manifest) in zip(numbers, writes, strict=True):
+            numbered[entry].append((number, change))
+        self._numbers.update(numbered)
+
+    def _manifest(self, change: Change) -> bytes | None:
+        return self.manifests.take(change.obj) if isinstance(change, Delete) else None

@@ -16,7 +16,7 @@ from ..._common.files import MEBIBYTE
 from ..._common.json_files import check_format, check_writable, timestamp
 from ..._model.decisions import Change, Create, Patch
 from ..._model.view import Cluster
-from ..plan import ERROR, UNKNOWN, Entry, describe
+from ..plan import ERROR, PLANNED, SUPERSEDED, UNKNOWN, Entry, describe
 
 FORMAT, VERSION = "fleetkeep.journal", 1
 LINE_START = f'{{"format": "{FORMAT}"'.encode()
@@ -74,9 +74,10 @@ class Journal:
         self.flush()
         return numbers
 
-    def conclude(self, number: int, entry: Entry, outcome: str) -> None:
+    def conclude(self, number: int, change: Change, entry: Entry) -> None:
         """Record an outcome, which reaches the disk with the next flush."""
-        record = {"event": "outcome", "write": number, "outcome": outcome, "uid": entry.change.obj.uid}
+        outcome = SUPERSEDED if entry.outcome == PLANNED else entry.outcome
+        record = {"event": "outcome", "write": number, "outcome": outcome, "uid": change.obj.uid}
         if outcome == UNKNOWN:  # to a reader of version 1, an error is a write that may have taken effect
             record.update(outcome=ERROR, unknown=True)
         record.update({key: text for key, text in (("detail", entry.note), ("reason", entry.error)) if text})

@@ -19,6 +19,7 @@ from ..journal.write_ahead import WriteAhead
 from ..plan import DEFERRED, DONE, ERROR, PLANNED, SUPERSEDED, UNKNOWN, Entry
 from .dependencies import Dependencies
 from .events import Events
+from .rechecks import Rechecks
 from .requests import request_for
 
 # After this many writes in a row have used up their retries, the server is taken to be down.
@@ -50,12 +51,13 @@ class _Outcome(NamedTuple):
 class Writer:
     """An entry that is still `planned` afterwards must be judged again."""
 
-    def __init__(self, client: Client, ahead: WriteAhead | None, events: Events | None) -> None:
+    def __init__(self, client: Client, ahead: WriteAhead | None, events: Events | None, rechecks: Rechecks) -> None:
         self.failure: str | None = None
         """Why no further write starts."""
         self._client = client
         self._ahead = ahead
         self._events = events
+        self._rechecks = rechecks
         self._dependencies = Dependencies(client)
         self._failures_in_a_row = 0
         self._under_way: dict[Entry, _Attempts] = {}
@@ -149,6 +151,8 @@ class Writer:
         change, attempts.may_have_acted = entry.change, unclear
         if not self.stop_reason():
             if self._ahead and not attempts.started and not self._ahead.record(entry):
+                raise _Stale
+            if change.recheck and not self._rechecks.still_holds(change):
                 raise _Stale
             if change.depends_on and not self._dependencies.still_holds(change.depends_on):
                 raise _Stale

@@ -6,7 +6,6 @@ They can be deleted but not patched, so one with a finalizer stays for ever. The
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +13,7 @@ from ..._model.decisions import Attention, Create, Decision, Delete, Kept, Step
 from ..._model.marks import RECREATED
 from ..._model.objects import Obj
 from ..._model.view import Query, View, read_all
+from ..shared.built_ins import BuiltIns
 from ..shared.kinds import DATA, EVENTS
 from ..shared.recreators import Recreators
 from .findings import Objects, condensed, held_by_finalizers, release, some
@@ -22,15 +22,6 @@ from .scan import Scan
 from .webhooks import Webhooks
 
 _DELETE, _RECREATE, _RELEASE, _DELETE_AGAIN = range(4)
-# What Kubernetes and Istio put into every new namespace.
-_IN_EVERY_NAMESPACE = "serviceaccounts/default|configmaps/(kube-root-ca[.]crt|istio-ca-root-cert|istio-ca-crl)"
-# On any other cluster, an account called `deployer` is somebody's own.
-_IN_EVERY_OPENSHIFT_NAMESPACE = (
-    "serviceaccounts/(builder|deployer)|configmaps/openshift-service-ca[.]crt"
-    "|secrets/(default|builder|deployer)-(token|dockercfg)-[a-z0-9]{5}"
-    "|rolebindings[.](rbac[.]authorization[.]k8s|authorization[.]openshift)[.]io"
-    "/system:(image-pullers|image-builders|deployers)"
-)
 
 
 def decide(scan: Scan, must_stay: MustStay, webhooks: Webhooks) -> Iterator[Decision]:
@@ -55,8 +46,7 @@ class _Leftovers:
         self._must_stay = must_stay
         self._webhooks = webhooks
         self._namespace = namespace
-        openshift = any(resource.group.endswith(".openshift.io") for resource in scan.catalog.resources)
-        self._built_in = f"{_IN_EVERY_NAMESPACE}|{_IN_EVERY_OPENSHIFT_NAMESPACE}" if openshift else _IN_EVERY_NAMESPACE
+        self._built_ins = BuiltIns(scan.catalog.resources)
         self._objects = scan.objects.get(namespace.name, [])
         self._free = [obj for obj in self._objects if scan.covers(obj) and obj not in must_stay]
 
@@ -142,8 +132,7 @@ class _Leftovers:
     def _obstacle(self, obj: Obj[Any], going: bool) -> str | None:
         if obj in self._must_stay:
             return f"must stay ({self._must_stay[obj].reason})"
-        is_built_in = re.fullmatch(self._built_in, f"{obj.resource.name}/{obj.name}") and not obj.finalizers
-        if is_built_in or obj.resource.name in EVENTS:
+        if (obj in self._built_ins and not obj.finalizers) or obj.resource.name in EVENTS:
             return None
         if not going and self._namespace.uid:
             return "was put there since. Move or delete it"

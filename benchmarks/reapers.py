@@ -1,0 +1,38 @@
+"""The benchmarks of rules, and of the reapers beyond Jobs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from tools.lab import crds, objects, workloads
+from tools.lab.api import Json
+
+from .bench import Bench, Row
+from .cases import NAMESPACES, stamped
+from .stamping import NAME, NAMESPACE, Stamp
+
+
+def pods(bench: Bench) -> Iterator[Row]:
+    api, labels = bench.cluster.api, {"app": "etl"}
+    crds.create(api, crds.definition("SparkApplication"), *crds.of_workloads())
+    finished = stamped(bench, lambda: [api.create(workloads.finished_pod(NAMESPACE, NAME, labels=labels))])
+    running = objects.pod(NAMESPACE, f"{NAME}-running", phase="Running", labels=labels)
+    Stamp(bench.cluster, [api.create(running)]).fill(20_000, NAMESPACES)
+    refill = partial(finished.fill, 10_000, NAMESPACES)
+
+    reap = partial(bench.module, "workload_reaper", 10_000)
+    contenders = {"floor": partial(bench.floor, "pods", 10_000), "ours": partial(reap, default_ttl="1 day")}
+    floor, ours = bench.best(contenders, refill).values()
+    yield Row("Deleting 10,000 Pods among 20,000 running", ours, "floor", floor.seconds, 1.3, 100, 10_100)
+
+    refill()
+    one, fifty = bench.best({f"{n}": partial(reap, "--check", rules=_rules(n)) for n in (1, 50)}).values()
+    yield Row("Preview of those Pods with 50 rules", fifty, "1 rule", one.seconds, 1.2)
+
+
+def _rules(count: int) -> list[Json]:
+    """Only the last matches, and the others fail by each way of choosing in turn."""
+    misses: list[Json] = [{"names": ["other-*"]}, {"label_selectors": ["app=other"]}, {"namespaces": ["other-*"]}]
+    rules = [{"name": f"r{n}", "ttl": "forever", **misses[n % len(misses)]} for n in range(count - 1)]
+    return [*rules, {"name": "last", "names": ["name-*"], "label_selectors": ["app=etl"], "ttl": "1 day"}]

@@ -1,0 +1,5 @@
+---
+minor_changes:
+  - job_reaper - new option ``rules``, for different TTLs within one cluster. Each change names its ``rule``.
+  - workload_reaper - new module, role and playbook, for finished Pods and the workloads of ML and CI operators. ``cleanup``
+    runs it only when it is configured.

@@ -1,0 +1,5 @@
+---
+- name: Delete expired Pods and workloads
+  ansible.builtin.import_playbook: cleanup.yml
+  vars:
+    _fleetkeep_only: workload_reaper

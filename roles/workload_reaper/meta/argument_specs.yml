@@ -1,0 +1,358 @@
+---
+# Written by `make specs` from the module's documentation. Change that, and not this file.
+argument_specs:
+  main:
+    short_description: Delete finished Pods and ML workloads that have outlived their TTL
+    description: Runs M(fleetkeep.k8s.workload_reaper) with options from variables, and registers C(fleetkeep_workload_reaper_result).
+    author: The fleetkeep maintainers
+    options:
+      fleetkeep_workload_reaper_kubeconfig:
+        description:
+          - The connection option C(kubeconfig) of kubernetes.core.
+        type: raw
+      fleetkeep_workload_reaper_context:
+        description:
+          - The connection option C(context) of kubernetes.core.
+        type: str
+      fleetkeep_workload_reaper_host:
+        description:
+          - The connection option C(host) of kubernetes.core.
+        type: str
+      fleetkeep_workload_reaper_api_key:
+        description:
+          - The connection option C(api_key) of kubernetes.core.
+        type: str
+        no_log: true
+      fleetkeep_workload_reaper_username:
+        description:
+          - The connection option C(username) of kubernetes.core.
+        type: str
+      fleetkeep_workload_reaper_password:
+        description:
+          - The connection option C(password) of kubernetes.core.
+        type: str
+        no_log: true
+      fleetkeep_workload_reaper_validate_certs:
+        description:
+          - The connection option C(validate_certs) of kubernetes.core.
+        type: bool
+      fleetkeep_workload_reaper_ca_cert:
+        description:
+          - The connection option C(ca_cert) of kubernetes.core.
+        type: path
+      fleetkeep_workload_reaper_client_cert:
+        description:
+          - The connection option C(client_cert) of kubernetes.core.
+        type: path
+      fleetkeep_workload_reaper_client_key:
+        description:
+          - The connection option C(client_key) of kubernetes.core.
+        type: path
+      fleetkeep_workload_reaper_proxy:
+        description:
+          - The connection option C(proxy) of kubernetes.core.
+        type: str
+      fleetkeep_workload_reaper_no_proxy:
+        description:
+          - The connection option C(no_proxy) of kubernetes.core.
+        type: str
+      fleetkeep_workload_reaper_proxy_headers:
+        description:
+          - The connection option C(proxy_headers) of kubernetes.core.
+        type: dict
+      fleetkeep_workload_reaper_persist_config:
+        description:
+          - The connection option C(persist_config) of kubernetes.core.
+        type: bool
+      fleetkeep_workload_reaper_impersonate_user:
+        description:
+          - The connection option C(impersonate_user) of kubernetes.core.
+        type: str
+      fleetkeep_workload_reaper_impersonate_groups:
+        description:
+          - The connection option C(impersonate_groups) of kubernetes.core.
+        type: list
+        elements: str
+      fleetkeep_workload_reaper_kubeconfig_content:
+        description:
+          - The text of a kubeconfig, for example from a vault. It is kept out of logs.
+          - A mapping given as C(kubeconfig) is treated the same way.
+        type: str
+        no_log: true
+      fleetkeep_workload_reaper_in_cluster:
+        description:
+          - Use the service account of the pod in which the task runs. Without this option it is never used.
+          - The default is V(false).
+        type: bool
+      fleetkeep_workload_reaper_cluster_uid:
+        description:
+          - Fail before any write unless the C(kube-system) Namespace has this UID. An empty value fails.
+        type: str
+      fleetkeep_workload_reaper_namespaces:
+        description:
+          - Names or shell globs of the namespaces to work in. Unset means all, and an empty list means none.
+          - With plain names, permissions within those namespaces are enough, including C(get) on each Namespace
+            itself.
+        type: list
+        elements: str
+      fleetkeep_workload_reaper_exclude_namespaces:
+        description:
+          - Names or shell globs of namespaces to leave out. It wins over C(namespaces).
+          - The default is V(kube-system).
+        type: list
+        elements: str
+      fleetkeep_workload_reaper_protected_namespaces:
+        description:
+          - Names or shell globs of namespaces to treat as if they were marked C(fleetkeep/keep).
+          - They add up with those of the variables C(fleetkeep_protected_namespaces) and C(fleetkeep_protected_namespaces_*),
+            and of C(module_defaults). Nothing takes one away.
+        type: list
+        elements: str
+      fleetkeep_workload_reaper_namespace_selector:
+        description:
+          - A label selector for namespaces. If none matches, the task warns and changes nothing.
+        type: str
+      fleetkeep_workload_reaper_label_selectors:
+        description:
+          - Label selectors that objects of the module's main kind must all match.
+        type: list
+        elements: str
+      fleetkeep_workload_reaper_max_changes:
+        description:
+          - The most changes that cannot be taken back (deletions and finalizer removals) in one run. V(-1) is no
+            cap.
+          - Unset, the cap is 1000, or none with C(approved_plan).
+          - Where the variable C(fleetkeep_max_changes) is set too, the lower counts.
+        type: int
+      fleetkeep_workload_reaper_over_limit:
+        description:
+          - What to do when there are more such changes than C(max_changes).
+          - The choices are V(abort), V(defer).
+          - The default is V(abort).
+        type: str
+      fleetkeep_workload_reaper_concurrency:
+        description:
+          - Requests in flight at once, from 1 to 128.
+          - The default is V(16).
+        type: int
+      fleetkeep_workload_reaper_max_qps:
+        description:
+          - The most requests a second. Unset means no limit.
+        type: float
+      fleetkeep_workload_reaper_request_timeout:
+        description:
+          - Seconds for each attempt at a request, to the last byte of its answer, and for a credential plugin.
+          - The default is V(30).
+        type: float
+      fleetkeep_workload_reaper_deadline:
+        description:
+          - Seconds from the task's start after which no write starts, and no request is tried again.
+          - What is left is C(deferred).
+        type: float
+      fleetkeep_workload_reaper_events:
+        description:
+          - Record a Kubernetes Event for each change. It needs C(create) on C(events).
+          - Events about cluster-scoped objects, and about objects in a deleted namespace, go to C(default).
+          - The default is V(false).
+        type: bool
+      fleetkeep_workload_reaper_explain:
+        description:
+          - Also return C(kept), which says why each object stays and when it expires.
+          - The default is V(false).
+        type: bool
+      fleetkeep_workload_reaper_result_limit:
+        description:
+          - The most entries in each returned list and in the diff. Counts are exact, and files hold every entry.
+          - The default is V(200).
+        type: int
+      fleetkeep_workload_reaper_approved_plan:
+        description:
+          - Do only what is both in this run's own plan and in this file from C(plan_out). The rest is C(deferred).
+          - A plan of another cluster or module, or a damaged one, is refused. So is an empty value.
+        type: path
+      fleetkeep_workload_reaper_plan_out:
+        description:
+          - Write the whole plan to this file, in check mode too, for use as C(approved_plan).
+        type: path
+      fleetkeep_workload_reaper_journal:
+        description:
+          - Append each write to this JSON Lines file before it is sent, and its outcome after. M(fleetkeep.k8s.undo)
+            reads it.
+          - If it cannot be written, nothing else is. It has mode 0600, because it holds the manifests of what is
+            deleted.
+        type: path
+      fleetkeep_workload_reaper_result_file:
+        description:
+          - Write the whole result to this file as JSON, in check mode and on failure too.
+        type: path
+      fleetkeep_workload_reaper_rules:
+        description:
+          - Other lifetimes for some objects. The first rule that matches an object decides. An object's own annotation
+            outranks its rule, and the rule outranks its Namespace's annotation and the defaults.
+          - A rule has a unique C(name). It chooses with any of C(namespaces), C(namespace_selector), C(label_selectors),
+            C(names) and, except in M(fleetkeep.k8s.job_reaper), C(kinds). All that it has must hold.
+          - It gives any of C(ttl), C(ttl_failed), C(keep_last) and C(group_by_label), and takes the rest from the
+            task. Without C(ttl_failed), what failed never goes before the rule's C(ttl).
+          - An unknown or empty key fails before any request.
+        type: raw
+      fleetkeep_workload_reaper_min_age:
+        description:
+          - Nothing goes whose TTL started more recently than this, since Helm or a script may still be waiting
+            for it.
+          - The default is V(5 minutes).
+        type: str
+      fleetkeep_workload_reaper_include_owned:
+        description:
+          - Also delete objects that have an owner, such as the Jobs of a CronJob.
+          - The default is V(false).
+        type: bool
+      fleetkeep_workload_reaper_include_hooks:
+        description:
+          - Also delete Argo CD's hooks. It makes them anew for each sync, so deleting one does not run it again.
+          - The default is V(false).
+        type: bool
+      fleetkeep_workload_reaper_include_gitops:
+        description:
+          - Also delete objects that a deployment tool manages, such as Argo CD, Flux, Helm, Terraform or Crossplane.
+          - The next sync, upgrade or apply re-creates such an object. For a Job or a workload, that B(runs it again).
+          - The default is V(false).
+        type: bool
+      fleetkeep_workload_reaper_gitops_markers:
+        description:
+          - More label or annotation keys that mark an object as one that a deployment tool would re-create.
+        type: list
+        elements: str
+      fleetkeep_workload_reaper_propagation_policy:
+        description:
+          - Whether an object goes at once and what it owns after it, or only when what it owns has gone.
+          - The choices are V(Background), V(Foreground).
+          - The default is V(Background).
+        type: str
+      fleetkeep_workload_reaper_as_of:
+        description:
+          - In check mode only, show what would go at this time.
+          - An ISO 8601 time or date (UTC unless it names a zone), or a duration from now.
+        type: str
+      fleetkeep_workload_reaper_default_ttl:
+        description:
+          - The TTL of what succeeded and has no annotation or rule. Unset or empty, there is none.
+        type: str
+      fleetkeep_workload_reaper_default_ttl_failed:
+        description:
+          - The TTL of what failed and has no C(fleetkeep/ttl-failed) annotation or rule. It may be set alone.
+          - It takes nothing before the TTL that its annotation, or its Namespace's, gives for success, unless C(ttl_precedence=shortest).
+        type: str
+      fleetkeep_workload_reaper_ttl_precedence:
+        description:
+          - Which TTL counts for an object that has an annotation and another (of a rule, a Namespace or the task).
+          - The choices are V(annotation), V(shortest).
+          - The default is V(annotation).
+        type: str
+      fleetkeep_workload_reaper_failed_ttl_from:
+        description:
+          - When the TTL of failed work starts.
+          - The choices are V(failure), V(creation).
+          - The default is V(failure).
+        type: str
+      fleetkeep_workload_reaper_keep_last:
+        description:
+          - Keep this many of each family that succeeded most recently, and as many that failed.
+          - A family shares a kind, a namespace, a rule, and the value of C(group_by_label) or else its owner and
+            C(generateName). An object with none of these has no family, and the task warns if one goes.
+          - An object with a TTL of its own, such as C(ttlSecondsAfterFinished), takes no place, since it will be
+            removed.
+          - The default is V(0).
+        type: int
+      fleetkeep_workload_reaper_group_by_label:
+        description:
+          - The label whose value names an object's family for C(keep_last).
+        type: str
+      fleetkeep_workload_reaper_kinds:
+        description:
+          - The kinds to look at, as C(plural.group) or globs. Unset means all of these that the cluster serves.
+          - V(pods), V(sparkapplications.sparkoperator.k8s.io), V(sparkapplications.spark.apache.org), V(workflows.argoproj.io),
+            V(pipelineruns.tekton.dev), V(taskruns.tekton.dev), V(jobsets.jobset.x-k8s.io), V(pytorchjobs.kubeflow.org),
+            V(tfjobs.kubeflow.org), V(xgboostjobs.kubeflow.org), V(paddlejobs.kubeflow.org), V(jaxjobs.kubeflow.org),
+            V(mpijobs.kubeflow.org), V(trainjobs.trainer.kubeflow.org), V(rayjobs.ray.io) and V(jobs.batch.volcano.sh).
+        type: list
+        elements: str
+      fleetkeep_workload_reaper_extra_kinds:
+        description:
+          - More CRDs to look at, whatever C(kinds) is. Each has an C(api_version), a C(kind), and the condition
+            types that are true once it has C(succeeded) or C(failed). C(failed) may be left out.
+          - The TTL starts at that condition's C(lastTransitionTime).
+        type: raw
+      fleetkeep_kubeconfig:
+        description: As C(fleetkeep_workload_reaper_kubeconfig), for all modules. The module's own wins.
+        type: raw
+      fleetkeep_context:
+        description: As C(fleetkeep_workload_reaper_context), for all modules. The module's own wins.
+        type: str
+      fleetkeep_host:
+        description: As C(fleetkeep_workload_reaper_host), for all modules. The module's own wins.
+        type: str
+      fleetkeep_api_key:
+        description: As C(fleetkeep_workload_reaper_api_key), for all modules. The module's own wins.
+        type: str
+        no_log: true
+      fleetkeep_ca_cert:
+        description: As C(fleetkeep_workload_reaper_ca_cert), for all modules. The module's own wins.
+        type: path
+      fleetkeep_cluster_uid:
+        description: As C(fleetkeep_workload_reaper_cluster_uid), for all modules. The module's own wins.
+        type: str
+      fleetkeep_namespaces:
+        description: As C(fleetkeep_workload_reaper_namespaces), for all modules. The module's own wins.
+        type: list
+        elements: str
+      fleetkeep_exclude_namespaces:
+        description: As C(fleetkeep_workload_reaper_exclude_namespaces), for all modules. The module's own wins.
+        type: list
+        elements: str
+      fleetkeep_max_changes:
+        description: As C(fleetkeep_workload_reaper_max_changes), for all modules. The lower of this and the module's
+          own counts.
+        type: int
+      fleetkeep_over_limit:
+        description: As C(fleetkeep_workload_reaper_over_limit), for all modules. The module's own wins.
+        type: str
+      fleetkeep_concurrency:
+        description: As C(fleetkeep_workload_reaper_concurrency), for all modules. The module's own wins.
+        type: int
+      fleetkeep_max_qps:
+        description: As C(fleetkeep_workload_reaper_max_qps), for all modules. The module's own wins.
+        type: float
+      fleetkeep_request_timeout:
+        description: As C(fleetkeep_workload_reaper_request_timeout), for all modules. The module's own wins.
+        type: float
+      fleetkeep_deadline:
+        description: As C(fleetkeep_workload_reaper_deadline), for all modules. The module's own wins.
+        type: float
+      fleetkeep_events:
+        description: As C(fleetkeep_workload_reaper_events), for all modules. The module's own wins.
+        type: bool
+      fleetkeep_explain:
+        description: As C(fleetkeep_workload_reaper_explain), for all modules. The module's own wins.
+        type: bool
+      fleetkeep_workload_reaper:
+        description: A mapping of the same options, by their own names. A variable of one option wins over it.
+        type: raw
+      fleetkeep_defaults:
+        description: A mapping of options for all modules. A variable of one option wins over it.
+        type: raw
+      fleetkeep_preview:
+        description: True turns check mode on. False never turns it off.
+        type: bool
+      fleetkeep_protected_namespaces:
+        description: Namespaces to treat as if they were marked C(fleetkeep/keep). Every variable whose name starts
+          with this one's and an underscore adds to them.
+        type: list
+      fleetkeep_approved_dir:
+        description: The folder of a preview. Only what it planned is done.
+        type: path
+      fleetkeep_report_dir:
+        description: The folder for results, plans, journals and the report.
+        type: path
+      fleetkeep_report_root:
+        description: Without C(fleetkeep_report_dir), where a new folder is made for this run's roles.
+        type: path
