@@ -13,7 +13,7 @@ from tools.lab.controlplane import ControlPlane, exit_on_sigterm
 from .bench import Bench, Row
 from .cases import delete, drivers, idle, large, latency, notebooks, others, preview, scale, undo
 from .fleets import five_hundred, fleet
-from .reapers import pods
+from .reapers import config_maps, pods, unused
 
 CASES = {
     case.__name__: case
@@ -24,6 +24,8 @@ CASES = {
         delete,
         scale,
         pods,
+        config_maps,
+        unused,
         notebooks,
         drivers,
         undo,

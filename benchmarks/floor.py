@@ -103,6 +103,13 @@ def pods(client: Bare) -> int:
     return _delete_all(client, "/api/v1", "pods", finished)
 
 
+def config_maps(client: Bare) -> int:
+    """It does not look for what they own."""
+    return _delete_all(
+        client, "/api/v1", "configmaps", client.metadata("/api/v1/configmaps", _METADATA, "&labelSelector=app")
+    )
+
+
 def adopt(client: Bare) -> int:
     kinds = [
         ("/apis/apps/v1", "statefulsets", "{name}", "application/json"),
@@ -147,5 +154,5 @@ def protect(client: Bare) -> int:
 if __name__ == "__main__":
     start, bare = time.perf_counter(), Bare(Path(sys.argv[1]))
     bare.metadata("/api/v1/namespaces", _METADATA)
-    count = {work.__name__: work for work in (preview, delete, pods, adopt, protect)}[sys.argv[2]](bare)
+    count = {work.__name__: work for work in (preview, delete, pods, config_maps, adopt, protect)}[sys.argv[2]](bare)
     print(time.perf_counter() - start, count)

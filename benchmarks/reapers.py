@@ -12,6 +12,8 @@ from .bench import Bench, Row
 from .cases import NAMESPACES, stamped
 from .stamping import NAME, NAMESPACE, Stamp
 
+_SETTINGS = {f"setting-{number}": f"value {number}" for number in range(20)}
+
 
 def pods(bench: Bench) -> Iterator[Row]:
     api, labels = bench.cluster.api, {"app": "etl"}
@@ -29,6 +31,32 @@ def pods(bench: Bench) -> Iterator[Row]:
     refill()
     one, fifty = bench.best({f"{n}": partial(reap, "--check", rules=_rules(n)) for n in (1, 50)}).values()
     yield Row("Preview of those Pods with 50 rules", fifty, "1 rule", one.seconds, 1.2)
+
+
+def config_maps(bench: Bench) -> Iterator[Row]:
+    expired = objects.config_map(
+        NAMESPACE, NAME, labels={"app": "etl"}, annotations={"fleetkeep/expires": "2020-01-01"}
+    )
+    stamp = stamped(bench, lambda: [bench.cluster.api.create({**expired, "data": _SETTINGS})])
+    reap = partial(bench.module, "resource_reaper", 10_000, kinds=["configmaps"], min_age="0")
+    contenders = {"floor": partial(bench.floor, "config_maps", 10_000), "ours": reap}
+    floor, ours = bench.best(contenders, partial(stamp.fill, 10_000, NAMESPACES)).values()
+    yield Row("Deleting 10,000 ConfigMaps", ours, "floor", floor.seconds, 1.3, most_requests=10_100)
+
+
+def unused(bench: Bench) -> Iterator[Row]:
+    """Of each four objects, one is a running Pod, one the ConfigMap that it mounts, and two are unused ConfigMaps."""
+    pod = objects.pod(NAMESPACE, f"{NAME}-pod", phase="Running")
+    pod["spec"]["volumes"] = [{"name": "settings", "configMap": {"name": f"{NAME}-used"}}]
+    maps = [{**objects.config_map(NAMESPACE, f"{NAME}-{end}"), "data": _SETTINGS} for end in ("used", "old", "older")]
+    stamp = stamped(bench, lambda: list(map(bench.cluster.api.create, (pod, *maps))))
+    rules = [{"name": "unused", "kinds": ["configmaps"], "unused": True, "ttl": "0"}]
+    measures = []
+    for count in (5000, 50_000):
+        stamp.fill(count // 4, NAMESPACES)
+        preview = partial(bench.module, "resource_reaper", count // 2, "--check", rules=rules, min_age="0")
+        measures.append(bench.best({"ours": preview})["ours"])
+    yield Row("Preview of `unused` on 50,000 objects", measures[1], "5,000 objects", measures[0].seconds, 10, 200)
 
 
 def _rules(count: int) -> list[Json]:

@@ -7,6 +7,7 @@ action_groups:
     - job_reaper
     - namespace_leftovers
     - notebook_ownerref
+    - resource_reaper
     - undo
     - workload_reaper
     - workspacekind_sts_metadata

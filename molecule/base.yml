@@ -22,6 +22,10 @@ provisioner:
           <<: *own_namespaces
           default_ttl: 1 day
           default_ttl_failed: 1 day
+        fleetkeep_resource_reaper:
+          <<: *own_namespaces
+          kinds: [configmaps]
+          min_age: "0"
         fleetkeep_notebook_ownerref: *own_namespaces
         fleetkeep_driver_pdb: *own_namespaces
         fleetkeep_namespace_leftovers:
@@ -35,6 +39,7 @@ provisioner:
           jobs: [expired, fresh]
           applications: [done, running]
           pods: [evicted]
+          has_trial: true
           adopted: []
           budgets: []
           team_of_kind: null

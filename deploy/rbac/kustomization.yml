@@ -6,5 +6,6 @@ resources:
   - job_reaper.yml
   - namespace_leftovers.yml
   - notebook_ownerref.yml
+  - resource_reaper.yml
   - workload_reaper.yml
   - workspacekind_sts_metadata.yml

@@ -13,6 +13,7 @@ provisioner:
           jobs: [fresh]
           applications: [running]
           pods: []
+          has_trial: false
           adopted: [AuthorizationPolicy, Service, StatefulSet, VirtualService]
           budgets: [running-driver]
           team_of_kind: research

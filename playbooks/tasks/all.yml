@@ -7,6 +7,10 @@
   fleetkeep.k8s.role: {module: workload_reaper, only_if_configured: true}
   tags: [workload_reaper]
 
+- name: Delete other expired objects
+  fleetkeep.k8s.role: {module: resource_reaper, only_if_configured: true}
+  tags: [resource_reaper]
+
 - name: Repair Notebooks' owner references
   fleetkeep.k8s.role: {module: notebook_ownerref}
   tags: [notebook_ownerref]

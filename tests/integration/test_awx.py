@@ -10,7 +10,7 @@ from tests.support.ansible import Ansible, one_line
 from tests.support.audit import audited
 from tests.support.awx import Awx
 from tests.support.awx_definitions import MODULES, configure
-from tools.lab import objects
+from tools.lab import objects, workloads
 from tools.lab.controlplane import free_port
 from tools.lab.objects import ago, job
 
@@ -105,7 +105,9 @@ def test_a_bearer_token_job_previews_by_default_and_takes_its_answers_as_strings
     settings["fleetkeep_job_reaper"] = {"exclude_namespaces": [spared], "default_ttl_failed": "1 day"}
     for obj in (job(ns, "old"), job(ns, "new", finished=ago(hours=1)), job(ns, "bad", "Failed"), job(spared, "old")):
         api.create(obj)
+    evicted = api.create(workloads.evicted_pod(ns, "evicted"))
     answers = {"launch_default_ttl": "1 day", "launch_max_changes": "2", "fleetkeep_serial": "1, 100%"}
+    answers["launch_workload_ttl_failed"] = "1 day"
 
     with audited(cluster) as requests:
         preview = single.launch("fleetkeep cleanup", answers, form=False)
@@ -116,6 +118,7 @@ def test_a_bearer_token_job_previews_by_default_and_takes_its_answers_as_strings
     applied = single.launch("fleetkeep cleanup", {**answers, "launch_preview": "false"})
     assert applied.status == "successful", applied.output
     assert (names(api, ns), names(api, spared)) == (["new"], ["old"])
+    assert api.get(evicted) is None
     assert cluster.token not in preview.output + applied.output
 
 

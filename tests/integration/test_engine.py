@@ -10,13 +10,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plugins.module_utils._common.errors import Failure
+from plugins.module_utils._engine.caller import Caller
+from plugins.module_utils._engine.cleanup import Cleanup
+from plugins.module_utils._engine.run import Run
 from plugins.module_utils._kube import reads
 from plugins.module_utils._kube.client import Client
+from plugins.module_utils._model.decisions import Delete
+from plugins.module_utils._model.objects import Obj, Resource
 from plugins.module_utils._model.selectors import Selector
 from tests.support.accounts import limited_user, rule
 from tests.support.audit import audited
-from tests.support.engine import outcomes, reasons
+from tests.support.engine import outcomes, reasons, validated
 from tests.support.hooks import before_first_write
+from tests.support.resources import cluster_role
 from tools.lab import objects
 from tools.lab.api import ApiError, in_parallel
 from tools.lab.objects import ago, job
@@ -55,7 +61,17 @@ def test_the_result_has_the_documented_shape(api, cluster, keeper, ns):
             "unknown": 0,
         },
         "reasons": {"ttl_expired": 1},
-        "changes": [{"action": "delete", **identity, "reason": "ttl_expired", "detail": detail, "outcome": "planned"}],
+        "changes": [
+            {
+                "action": "delete",
+                **identity,
+                "reason": "ttl_expired",
+                "detail": detail,
+                "rule": None,
+                "outcome": "planned",
+            }
+        ],
+        "rules": {},
         "attention": [],
         "errors": [],
         "truncated": False,
@@ -325,3 +341,23 @@ def test_selectors_mean_what_they_mean_to_the_server(api, ns):
 )
 def test_bad_shared_options_write_nothing(keeper, five, options, cause):
     assert cause in keeper.refusal("job_reaper", **options)
+
+
+@pytest.mark.parametrize("choice", [{"namespaces": []}, {"namespaces": ["*"]}, {"namespace_selector": "a"}, {}])
+def test_no_rule_removes_a_cluster_scoped_object_from_a_task_that_chooses_namespaces(api, cluster, ns, choice):
+    role = api.create(cluster_role(ns))
+    roles = Resource(role["apiVersion"], role["kind"], "clusterroles", namespaced=False)
+
+    class Careless:
+        def __init__(self, _options):
+            pass
+
+        def decide(self, view):
+            return [Delete(obj, "careless", "") for obj in view.get([Obj(roles, None, ns)])]
+
+    options = validated("job_reaper", {"kubeconfig": cluster.kubeconfig, **choice})
+    result = Run(Cleanup("careless", Careless), options, {}, False, Caller()).execute(print)
+
+    assert (list(result["reasons"]), bool(api.get(role))) == (
+        (["out_of_scope"], True) if choice else (["careless"], False)
+    )

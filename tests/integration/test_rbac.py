@@ -24,7 +24,8 @@ OPTIONS = {
     "driver_pdb": {},
     "workspacekind_sts_metadata": {"name": "jupyterlab", "labels": {"kueue.x-k8s.io/queue-name": "research"}},
     "namespace_leftovers": {**mess.VARIABLES["fleetkeep_namespace_leftovers"], "recreate_namespace": True},
-    "workload_reaper": {"namespaces": ["finished"], "default_ttl": "1 day", "include_owned": True},
+    "resource_reaper": mess.VARIABLES["fleetkeep_resource_reaper"],
+    "workload_reaper": {"namespaces": ["finished*"], "default_ttl": "1 day", "include_owned": True},
 }
 POLICIES = ("mutatingadmissionpolicies", "mutatingadmissionpolicybindings")
 # Granted, yet in no request of these runs. `get` is left out as well: any write may have to be checked afterwards.
@@ -78,6 +79,12 @@ def messy():
 
 def rules_of(module, access):
     return ROLES[f"fleetkeep-{module.replace('_', '-')}-{access}"]
+
+
+def documented_role(name):
+    blocks = (text for text in (ROOT / "docs/rbac.md").read_text().split("```") if text.startswith("yaml"))
+    roles = (yaml.safe_load(block.removeprefix("yaml")) for block in blocks)
+    return next(role["rules"] for role in roles if role["metadata"]["name"] == name)
 
 
 def succeeded(result):
@@ -134,7 +141,7 @@ def test_the_read_role_previews_and_cannot_write_and_the_write_role_applies_and_
         changed_objects(truth),
         {"done"},
     )
-    undoable = 0 if module in ("job_reaper", "workload_reaper", "namespace_leftovers") else len(truth["changes"])
+    undoable = 0 if module.endswith(("_reaper", "_leftovers")) else len(truth["changes"])
     assert [entry["outcome"] for entry in undone["changes"]] == ["done"] * undoable
     events = [request for request in requests.effective_writes if request.resource == "events"]
     assert len(events) == len(truth["changes"]) + undoable
@@ -143,13 +150,22 @@ def test_the_read_role_previews_and_cannot_write_and_the_write_role_applies_and_
 
 def test_namespace_leftovers_can_report_on_named_kinds_without_reading_secrets(messy):
     situations.strand(messy.api, "gone", lambda ns: [objects.camel("IntegrationKit", ns, "kit")])
-    (block,) = (text for text in (ROOT / "docs/rbac.md").read_text().split("```") if text.startswith("yaml"))
-    narrow = yaml.safe_load(block.removeprefix("yaml"))["rules"]
+    narrow = documented_role("fleetkeep-camel-leftovers-read")
     options = {"kubeconfig": limited_user(messy, narrow), "namespaces": ["gone"], "kinds": ["*.camel.apache.org"]}
     with audited(messy) as requests:
         result = succeeded(run_engine("namespace_leftovers", options))
     messy.api.delete(objects.camel("IntegrationKit", "gone", "kit"))
     assert (reasons(result["attention"]), refused(requests)) == ({"gone": "stranded"}, [])
+
+
+def test_resource_reaper_can_work_on_one_kind_without_reading_secrets(messy, tmp_path):
+    notebook = messy.api.create(objects.notebook("research", "old", annotations={"fleetkeep/expires": "2020-01-01"}))
+    options = {"kubeconfig": limited_user(messy, documented_role("fleetkeep-notebook-reaper")), "min_age": "0"}
+    options.update(kinds=["notebooks.kubeflow.org"], journal=tmp_path / "log")
+
+    assert reasons(succeeded(run_engine("resource_reaper", options))["attention"]) == {"old": "scan_incomplete"}
+    succeeded(run_engine("resource_reaper", {**options, "ignore_referrers": ["*"]}))
+    assert messy.api.get(notebook) is None
 
 
 def test_the_policies_role_is_enough_for_the_admission_policy_fallback(messy, tmp_path):

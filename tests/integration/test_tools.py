@@ -61,5 +61,5 @@ def test_the_demo_tells_its_story_and_never_touches_the_users_cluster(ansible, c
         }
 
     assert changes("preview") == changes("applied")
-    assert [found[-1] > 0 for found in changes("applied").values()] == [True] * 12
-    assert list(changes("again").values()) == [[0]] * 12
+    assert [found[-1] > 0 for found in changes("applied").values()] == [True] * 14
+    assert list(changes("again").values()) == [[0]] * 14

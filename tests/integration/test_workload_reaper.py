@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.audit import audited
 from tests.support.engine import outcomes, reasons
-from tests.support.hooks import once_before
+from tests.support.hooks import once_after, once_before
 from tests.support.workload_states import FAILED, OPTIONS, SUCCEEDED, cases, outcome
 from tools.lab import crds, objects, workloads
 from tools.lab.api import in_parallel, wait_until
@@ -82,14 +82,12 @@ def test_a_claim_that_is_marked_after_the_plan_was_made_keeps_its_workload(api, 
     run = api.create(workflow(ns, "run"))
     data = api.create(claim(ns, "data", ownerReferences=owned_by(run)))
 
-    def mark_once_listed(request):
-        if "/persistentvolumeclaims" in request.path:
-            answer = request.forward()
-            api.patch(data, {"metadata": {"labels": {"fleetkeep/keep": "true"}}})
-            return answer
-        return None
+    mark = once_after(
+        lambda request: "/persistentvolumeclaims" in request.path,
+        lambda: api.patch(data, {"metadata": {"labels": {"fleetkeep/keep": "true"}}}),
+    )
 
-    result = keeper.run(MODULE, kubeconfig=proxy(mark_once_listed).kubeconfig, **OPTIONS)
+    result = keeper.run(MODULE, kubeconfig=proxy(mark).kubeconfig, **OPTIONS)
 
     assert (outcomes(result), reasons(result["attention"])) == ({"run": "superseded"}, {"run": "owns_what_stays"})
     assert api.get(run)

@@ -44,3 +44,20 @@ def flaky(seed, injected):
         return refusal(int(fault[-3:]))
 
     return hook
+
+
+def once_after(matches, act, skipping=0):
+    """Do something once the server has answered a matching request, and before the client hears of it."""
+    lock, seen = threading.Lock(), []
+
+    def hook(request):
+        if not matches(request):
+            return None
+        with lock:
+            answer = request.forward()
+            seen.append(request.path)
+            if len(seen) == skipping + 1:
+                act()
+        return answer
+
+    return hook

@@ -11,7 +11,7 @@ from tests.support.engine import cleanup_of, validated
 from tools.lab import crds, objects
 from tools.lab.api import collection_path, path_of
 
-_CLUSTER_SCOPED = ("Namespace", "Node", "WorkspaceKind")
+_CLUSTER_SCOPED = ("Namespace", "Node", "WorkspaceKind", "ClusterRole", "ClusterIssuer", "Profile", "PersistentVolume")
 
 
 def resource_of(api_version, kind):
@@ -39,7 +39,9 @@ class PlainView:
 
     def catalog(self):
         kinds = {resource_of(raw["apiVersion"], raw["kind"]) for raw in self._raw}
-        return Catalog(sorted(kind for kind in kinds if kind.namespaced), [])
+        return Catalog(
+            sorted(kind for kind in kinds if kind.namespaced), [], sorted(k for k in kinds if not k.namespaced)
+        )
 
     def schema(self, resource):
         return crds.definition(resource.kind)["spec"]["versions"][0]["schema"]["openAPIV3Schema"]

@@ -39,6 +39,17 @@ def workload_reaper(api, ns, size):
     return Scenario({"kinds": ["pods"], "default_ttl_failed": "1 day"}, size, check)
 
 
+def resource_reaper(api, ns, size):
+    expired = {"fleetkeep/expires": "2020-01-01"}
+    in_parallel(api.create, [objects.service(ns, f"old-{n}", {}, annotations=expired) for n in range(size)])
+    api.create(objects.service(ns, "plain", {}))
+
+    def check():
+        assert _names(api, "v1", "Service", ns) == ["plain"]
+
+    return Scenario({"kinds": ["services"], "min_age": "0"}, size, check)
+
+
 def notebook_ownerref(api, ns, size):
     families = in_parallel(lambda n: situations.restored_notebook(api, ns, f"nb-{n}"), range(size // 4))
 
@@ -117,5 +128,6 @@ SCENARIOS = {
         workspacekind_sts_metadata,
         namespace_leftovers,
         workload_reaper,
+        resource_reaper,
     )
 }

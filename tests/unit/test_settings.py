@@ -15,9 +15,25 @@ from tools.release import role_specs
 
 OURS, GROUP = "fleetkeep.k8s.job_reaper", "group/fleetkeep.k8s.all"
 EVERY_RESTRAINT = [(name, option) for name, one in all_cleanups().items() for option in (*RESTRAINTS, *one.restraints)]
-NEVER_EMPTY = ("approved_plan", "cluster_uid", "protected_namespaces", "pod_config", "rules")
+NEVER_EMPTY = (
+    "approved_plan",
+    "cluster_uid",
+    "protected_namespaces",
+    "pod_config",
+    "rules",
+    "honor",
+    "janitor_rules_file",
+)
 SAMPLES = {"max_changes": 7, "max_qps": 7.0, "deadline": 7.0, "keep_last": 7, "enabled": False, "sync": False}
-SAMPLES.update({"children": ["Service"], "min_age": "7 days", "approved_plan": "/seven", "rules": [{"name": "7"}]})
+SAMPLES.update(
+    {
+        "children": ["Service"],
+        "min_age": "7 days",
+        "approved_plan": "/seven",
+        "rules": [{"name": "7"}],
+        "honor": ["kyverno"],
+    }
+)
 
 
 def prefixed(variables):

@@ -13,6 +13,11 @@ CAMEL_FINALIZER = "camel.example.org/cleanup"
 VARIABLES: Json = {
     "fleetkeep_job_reaper": {"default_ttl": "3 days", "default_ttl_failed": "2 weeks"},
     "fleetkeep_workload_reaper": {"default_ttl": "3 days", "default_ttl_failed": "1 day"},
+    "fleetkeep_resource_reaper": {
+        "kinds": ["configmaps"],
+        "rules": [{"name": "previews", "kinds": ["namespaces"], "names": ["pr-*"], "ttl": "0"}],
+        "min_age": "0",
+    },
     "fleetkeep_workspacekind_sts_metadata": {"name": "jupyterlab", "labels": {"example.org/cost-centre": "research"}},
     "fleetkeep_namespace_leftovers": {
         "namespaces": ["*"],
@@ -33,6 +38,7 @@ def make(api: Api, seed: int = 0, *, install_crds: bool = True) -> None:
     _jobs(api, random.Random(seed))
     _kubeflow(api)
     _spark(api)
+    _previews(api)
     situations.strand(api, "camel-trial", lambda ns: [objects.camel("IntegrationKit", ns, f"kit-{n}") for n in (1, 2)])
     situations.make_stuck(api, STUCK)
 
@@ -73,3 +79,11 @@ def _spark(api: Api) -> None:
     api.create(workloads.spark("etl", "backfill-march", "COMPLETED", at=ago(days=9)))
     api.create(workloads.evicted_pod("etl", "ingest-7d9f8-x2k4q"))
     api.create(objects.spark_application("etl", "ad-hoc", spec={}))
+
+
+def _previews(api: Api) -> None:
+    for name in ("pr-2107", "pr-2113"):
+        api.create(objects.namespace(name))
+        api.create(objects.service(name, "web", {"app": "web"}))
+    api.create(objects.claim("pr-2113", "test-database"))
+    api.create(objects.config_map("etl", "load-test", annotations={"fleetkeep/expires": ago(days=3)}))

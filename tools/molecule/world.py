@@ -24,6 +24,7 @@ def make(api: Api, scenario: str) -> None:
     api.create(objects.spark_application(ns, "running"))
     api.create(workloads.spark(ns, "done", "COMPLETED"))
     api.create(workloads.evicted_pod(ns, "evicted"))
+    api.create(objects.config_map(ns, "trial", annotations={"fleetkeep/expires": "2020-01-01"}))
     api.create(objects.workspace_kind(name))
     situations.running_workspace(api, ns, "studio", name)
     situations.strand(api, f"{name}-gone", lambda gone: [objects.camel("IntegrationKit", gone, "kit")])
@@ -43,6 +44,7 @@ def observe(api: Api, scenario: str) -> Json:
         "jobs": names(api.items("batch/v1", "Job", ns)),
         "applications": names(api.items("sparkoperator.k8s.io/v1beta2", "SparkApplication", ns)),
         "pods": names(api.items("v1", "Pod", ns)),
+        "has_trial": bool(api.get(objects.config_map(ns, "trial"))),
         "adopted": sorted(child["kind"] for child in children if child and child["metadata"].get("ownerReferences")),
         "budgets": names(api.items("policy/v1", "PodDisruptionBudget", ns)),
         "team_of_kind": template.get("statefulSetMetadata", {}).get("labels", {}).get("team"),

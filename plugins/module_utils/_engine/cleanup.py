@@ -18,6 +18,8 @@ class Cleanup:
     """The module's own argument spec. It may also redefine a shared option."""
     preview_only: tuple[str, ...] = ()
     """Options that are refused outside check mode."""
+    why_only_a_preview: Callable[[Any], str | None] = lambda _rules: None
+    """Given the rules, says why they are refused outside check mode, if they are."""
     restraints: tuple[str, ...] = ()
     """Its own options that hold a run back, so that an empty one must not pass for an absent one."""
     never_empty: tuple[str, ...] = ()

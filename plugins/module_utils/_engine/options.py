@@ -116,7 +116,7 @@ def _check_ranges(options: Mapping[str, Any]) -> None:
 
 def same_files(options: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Pairs of options that name one file."""
-    names = [name for name in (*FILE_OPTIONS, "kubeconfig") if options[name]]
+    names = [name for name in (*FILE_OPTIONS, "kubeconfig", "janitor_rules_file") if options.get(name)]
     paths = {name: os.path.realpath(str(options[name])) for name in names}
     return [(one, other) for one, other in combinations(names, 2) if paths[one] == paths[other]]
 

@@ -86,6 +86,8 @@ class Run:
         shared = SharedOptions.of(self._options)
         self._refuse_preview_options()
         rules = self._cleanup.rules(self._options)
+        if (only_a_preview := self._cleanup.why_only_a_preview(rules)) and not result.check_mode:
+            raise Failure(f"{only_a_preview} Nothing was changed.")
         approval = Approval.read(shared.approved_plan, name) if shared.approved_plan else None
 
         client = resources.enter_context(closing(connect(self._options, shared, self._environ, result.clock, say)))
@@ -107,6 +109,7 @@ class Run:
             write_plan(shared.plan_out, name, result.cluster, plan)
         if result.check_mode:
             _warn_of_real_run(plan, shared, refusal)
+            plan.warnings += [f"As things are, a real run would fail: {only_a_preview}"] if only_a_preview else []
         elif refusal:
             raise Failure(f"Nothing was changed. {refusal}")
         else:

@@ -114,12 +114,14 @@ class LiveView:
         return [obj for name in names for obj in self._list(query, name, None)]
 
     def _list(self, query: Query[Any], namespace: str | None, wanted: Callable[[str], bool] | None) -> list[Obj[Any]]:
+        metadata_only = query.metadata_only or query.facts is None
+
         def reduce(raw: Json) -> Obj[Any] | None:
             if wanted and not wanted(raw["metadata"]["namespace"]):
                 return None
             if query.only and not query.only(raw):
                 return None
-            if self._keep and query.deletable and query.facts:
+            if self._keep and query.deletable and not metadata_only:
                 self._keep(query.resource, raw)
             return Obj.read(query.resource, raw, query.facts, query.keys)
 
@@ -130,5 +132,5 @@ class LiveView:
             reduce,
             selector=query.selector,
             field_selector=query.field_selector,
-            metadata_only=query.facts is None,
+            metadata_only=metadata_only,
         )

@@ -35,9 +35,10 @@ class Discovery:
             if kinds is None:
                 unavailable.append(api_version)
             for resource, verbs in kinds or ():
-                if resource.namespaced and "list" in verbs and "delete" in verbs:
+                if "list" in verbs and "delete" in verbs:
                     resources.setdefault(resource.name, resource)
-        return Catalog(list(resources.values()), unavailable)
+        namespaced, others = ([one for one in resources.values() if one.namespaced is is_it] for is_it in (True, False))
+        return Catalog(namespaced, unavailable, others)
 
     def schema(self, resource: Resource) -> Json:
         document = self._client.request(Call("get", f"/openapi/v3{api_path(resource.api_version)}"))

@@ -71,6 +71,8 @@ class Change(Verdict):
     recheck: bool = False
     """It rests on many objects. So the rules run again just before the write, once for the writes of that moment."""
     despite_kept_namespace: bool = False
+    despite_chosen_namespaces: bool = False
+    """It may remove a cluster-scoped object although the task is limited to some namespaces."""
     also_needs: str = ""
     """Permissions beyond the verb itself, for the message of a 403."""
 

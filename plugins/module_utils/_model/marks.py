@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Mapping
-from datetime import datetime, timedelta
+from datetime import datetime
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
 from .._common.errors import Malformed
 from .._common.fields import truth
-from .._common.times import parse_time
+from .._common.times import parse_end
 
 KEEP = "fleetkeep/keep"
 KEEP_UNTIL = "fleetkeep/keep-until"
 TTL = "fleetkeep/ttl"
 TTL_FAILED = "fleetkeep/ttl-failed"
+MAX_AGE = "fleetkeep/max-age"
+EXPIRES = "fleetkeep/expires"
 DRIVER_PDB = "fleetkeep/driver-pdb"
 # These are written by fleetkeep itself.
 MADE_UNDER = "fleetkeep/protect"
@@ -30,6 +32,8 @@ _LABELS = frozenset((KEEP, KEEP_UNTIL, DRIVER_PDB))
 _ANNOTATIONS = _LABELS | {
     TTL,
     TTL_FAILED,
+    MAX_AGE,
+    EXPIRES,
     MADE_UNDER,
     PROTECT_FOR,
     PROTECT_FROM,
@@ -52,9 +56,8 @@ def hold(labels: _Keys, annotations: _Keys, now: datetime) -> Hold | None:
         return Hold(f"marked {KEEP}")
     for text in (keys[KEEP_UNTIL].strip() for keys in (annotations, labels) if KEEP_UNTIL in keys):
         try:
-            # A date includes that day.
-            until = parse_time(text) + timedelta(days=len(text) <= len("2026-12-25"))
-        except (Malformed, OverflowError):
+            until = parse_end(text)
+        except Malformed:
             return Hold(f"marked {KEEP_UNTIL} {text[:80]!r}, which is not a date or time such as 2026-12-25")
         if now < until:
             return Hold(f"marked {KEEP_UNTIL} {text}", until)

@@ -44,6 +44,10 @@ class Selection:
         )
 
     @property
+    def chooses_namespaces(self) -> bool:
+        return self.include is not None or bool(self.namespace_selector)
+
+    @property
     def plain_names(self) -> list[str] | None:
         """The namespaces, if all are given by name. Permissions within them are then enough."""
         if self.include is None or any(is_glob(pattern) for pattern in self.include):

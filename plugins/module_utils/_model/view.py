@@ -35,6 +35,8 @@ class Query(Generic[Facts]):
     """Look in the whole cluster, whatever the task's namespaces are."""
     namespace: str | None = None
     """Look in this namespace only."""
+    metadata_only: bool = False
+    """`facts` needs no more than that."""
     only: Callable[[Json], bool] | None = None
     """Which objects to keep, where memory matters."""
     deletable: bool = False
@@ -46,6 +48,7 @@ class Catalog(NamedTuple):
     """Every namespaced kind that can be listed and deleted, once."""
     unavailable: list[str]
     """API versions that are registered and do not answer."""
+    cluster_scoped: Sequence[Resource] = ()
 
 
 class Cluster(NamedTuple):
@@ -121,6 +124,13 @@ def spared(view: View, obj: Obj[Any], *, despite_kept_namespace: bool = False) -
     return None
 
 
+def beyond_scope(view: View, obj: Obj[Any]) -> Kept | None:
+    """A task that chooses namespaces removes nothing that is in none."""
+    if view.scope.namespace_of(obj) is None and view.scope.selection.chooses_namespaces:
+        return Kept(obj, "out_of_scope", "it is cluster-scoped, and the task has `namespaces` or `namespace_selector`")
+    return None
+
+
 def unknown_mark(view: View, obj: Obj[Any], *, despite_kept_namespace: bool = False) -> Attention | None:
     """A misspelt mark may have been meant to keep the object."""
     namespace = None if despite_kept_namespace else view.scope.existing.get(obj.namespace or "")
@@ -135,6 +145,8 @@ def objection(view: View, change: Change) -> Verdict | None:
     """What takes the place of a change that may not be made. The engine applies this to every change."""
     despite = change.despite_kept_namespace
     if kept := spared(view, change.obj, despite_kept_namespace=despite):
+        return kept
+    if change.irreversible and not change.despite_chosen_namespaces and (kept := beyond_scope(view, change.obj)):
         return kept
     removes = change.irreversible or isinstance(change, Delete)
     return unknown_mark(view, change.obj, despite_kept_namespace=despite) if removes else None

@@ -13,7 +13,7 @@ from ..._common.fields import Json
 from ..._common.files import MEBIBYTE
 from ..._kube.client import Client
 from ..._kube.reads import get_object
-from ..._model.objects import LAST_APPLIED, Obj, Resource
+from ..._model.objects import Obj, Resource
 from ..._model.view import Query, View, read
 
 # For more missing manifests of one kind than this, listing the kind again is cheaper than reading each.
@@ -107,11 +107,10 @@ def _version(raw: Json) -> _Version:
 
 
 def _manifest(resource: Resource, raw: Json) -> bytes:
-    """As `kubectl get` shows it, but never with a Secret's data."""
+    """As `kubectl get` shows it. A Secret is read without its data."""
     meta = {key: value for key, value in raw["metadata"].items() if key != "managedFields"}
     manifest = {"apiVersion": resource.api_version, "kind": resource.kind, **raw, "metadata": meta}
     if resource.name == "secrets":
-        manifest.pop("data", None)
-        # Annotations can repeat the data: kubectl's and kapp's record of what was applied, OpenShift's token.
-        meta["annotations"] = {key: "(withheld)" for key in meta.get("annotations", {}) if key != LAST_APPLIED}
+        # Annotations can repeat the data: kapp's record of what was applied, OpenShift's token.
+        meta["annotations"] = dict.fromkeys(meta.get("annotations", {}), "(withheld)")
     return json.dumps(manifest).encode()

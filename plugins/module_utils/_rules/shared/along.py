@@ -6,18 +6,19 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from typing import Any
 
+from ..._common.fields import Json
 from ..._model.decisions import Along, Expiry
-from ..._model.marks import TTL, TTL_FAILED
+from ..._model.marks import EXPIRES, MAX_AGE, TTL, TTL_FAILED
 from ..._model.objects import NAMESPACES, Obj
-from ..._model.view import View, spared, unknown_mark
+from ..._model.view import View, beyond_scope, spared, unknown_mark
 from . import durations
 from .durations import BadDuration
 from .kinds import DATA
 from .rulebook import Rule
 
 NOTHING = Along({}, ())
-_OUR_TTLS = (TTL, TTL_FAILED)
-TTL_KEYS = frozenset((*_OUR_TTLS, "ttl", "janitor/ttl"))
+_OUR_TTLS = (TTL, TTL_FAILED, MAX_AGE)
+TTL_KEYS = frozenset((*_OUR_TTLS, EXPIRES, "ttl", "janitor/ttl"))
 """The annotations in which an object can say `forever`."""
 
 
@@ -49,7 +50,7 @@ class Dependents:
 
 def why_it_must_stay(view: View, obj: Obj[Any], rule: Rule | None, expiry: Expiry) -> str | None:
     """Of something that would go along with `expiry`. `rule` is the one that it matches."""
-    if verdict := spared(view, obj) or unknown_mark(view, obj):
+    if verdict := spared(view, obj) or beyond_scope(view, obj) or unknown_mark(view, obj):
         return verdict.detail.partition(". ")[0]
     if rule and rule.is_forever and rule.name != expiry.rule:  # or else an annotation has outranked that rule
         return f"the rule {rule.name} keeps it for ever"
@@ -77,3 +78,7 @@ def summed_up(going: Iterable[Obj[Any]], built_ins: Container[Obj[Any]] = ()) ->
 def _is_made_by_a_controller(obj: Obj[Any]) -> bool:
     """Endpoints have no owner. A StatefulSet's claims have none either, but what is in them is not the controller's."""
     return bool(obj.controller) or (obj.managers == ("kube-controller-manager",) and obj.resource.name not in DATA)
+
+
+def has_an_owner(raw: Json) -> bool:
+    return bool(raw["metadata"].get("ownerReferences"))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from ..._model.objects import Obj, Resource
 
@@ -23,5 +22,5 @@ class BuiltIns:
         openshift = any(resource.group.endswith(".openshift.io") for resource in served)
         self._pattern = re.compile(_OF_KUBERNETES_AND_ISTIO + (f"|{_OF_OPENSHIFT}" if openshift else ""))
 
-    def __contains__(self, obj: Obj[Any]) -> bool:
-        return bool(self._pattern.fullmatch(f"{obj.resource.name}/{obj.name}"))
+    def __contains__(self, obj: object) -> bool:
+        return isinstance(obj, Obj) and bool(self._pattern.fullmatch(f"{obj.resource.name}/{obj.name}"))

@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from ..._common.fields import Json
 from ..._model.decisions import Attention, Decision, Expiry
 from ..._model.objects import Obj, Owner
 from ..._model.view import Query, View, read
-from ..shared.along import NOTHING, TTL_KEYS, Dependents, summed_up, why_it_must_stay
+from ..shared.along import NOTHING, TTL_KEYS, Dependents, has_an_owner, summed_up, why_it_must_stay
 from ..shared.kinds import CLAIMS
 from ..shared.lifetimes import Ages
 from .choice import Choice, served
@@ -26,7 +25,7 @@ def with_claims(
     namespaces = {decision.obj.namespace for decision in decisions if isinstance(decision, Expiry)}
     if not namespaces:
         return decisions
-    owned: Query[None] = Query(CLAIMS, keys=TTL_KEYS, where=namespaces.__contains__, only=_has_an_owner)
+    owned: Query[None] = Query(CLAIMS, keys=TTL_KEYS, where=namespaces.__contains__, only=has_an_owner)
 
     def query_for(owner: Owner) -> Query[None] | None:
         kind, between = choice.known.get((owner.group, owner.kind.lower())), _BETWEEN.get((owner.group, owner.kind), ())
@@ -49,7 +48,3 @@ def with_claims(
         return expiry
 
     return [settled(decision) if isinstance(decision, Expiry) else decision for decision in decisions]
-
-
-def _has_an_owner(raw: Json) -> bool:
-    return bool(raw["metadata"].get("ownerReferences"))

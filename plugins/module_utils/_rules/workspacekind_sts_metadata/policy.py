@@ -79,7 +79,13 @@ class Policies:
         if not any(wanted.values()):
             for obj, step in ((binding, second), (policy, last)):
                 if obj.uid:
-                    yield Delete(obj, "policy_unneeded", f"its last key {about} is removed", step=step)
+                    yield Delete(
+                        obj,
+                        "policy_unneeded",
+                        f"its last key {about} is removed",
+                        step=step,
+                        despite_chosen_namespaces=True,
+                    )
             return
         meanwhile = _json(overlay(self.ledger(kind.name), wanted))
         link = {"policyName": name, "paramRef": {"selector": {}, "parameterNotFoundAction": "Allow"}}

@@ -1,0 +1,5 @@
+---
+- name: Delete other expired objects
+  ansible.builtin.import_playbook: cleanup.yml
+  vars:
+    _fleetkeep_only: resource_reaper

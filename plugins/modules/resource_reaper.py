@@ -1,0 +1,139 @@
+#!/usr/bin/python
+# Copyright (c) 2026 The fleetkeep maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: resource_reaper
+short_description: Delete objects of any kind at the end that an annotation or a rule gives them
+description:
+  - Deletes objects, running or not, whose annotation C(fleetkeep/max-age) (a duration from creation) or
+    C(fleetkeep/expires) (a date or time) has passed, or else the TTL of the first rule that matches.
+  - Nothing goes if something that must stay would go with it. A change's C(takes_along) counts what goes with it, by
+    kind. To know that, the task lists every kind whenever something is due.
+  - CRDs, Nodes, PersistentVolumes, APIServices and the control plane's own Namespaces and objects are never deleted.
+    Objects in C(kube-*) and C(openshift*) go only if O(namespaces) names that namespace exactly.
+  - With O(namespaces) or O(namespace_selector), the only cluster-scoped objects in scope are the selected Namespaces.
+version_added: 1.1.0
+author:
+  - The fleetkeep maintainers (!UNKNOWN)
+requirements:
+  - jmespath >= 1.0.0, only for C(where), C(since) and O(janitor_rules_file)
+extends_documentation_fragment:
+  - fleetkeep.k8s.reaper
+  - fleetkeep.k8s.engine
+  - kubernetes.core.k8s_auth_options
+options:
+  kinds:
+    description:
+      - The kinds on which to look for annotations, as C(plural.group) or globs. Rules add their own kinds.
+      - A glob never makes Events, Leases, Secrets, claims, snapshots or a cluster-scoped kind due. Name those exactly.
+    type: list
+    elements: str
+  rules:
+    description:
+      - Lifetimes for objects that have no annotation. The first rule that matches an object decides.
+      - A rule has a unique C(name), C(kinds) and a C(ttl). It may also choose with C(namespaces),
+        C(namespace_selector), C(label_selectors), C(names), C(where) and C(unused). All that it has must hold.
+      - C(where) is a JMESPath expression that must be true of the object. If it fails on an object, that object stays.
+      - C(since) is a JMESPath to the time at which the TTL starts, in place of creation. An object without that time
+        does not match.
+      - C(unused=true) holds for a ConfigMap, Secret or claim that nothing refers to. It works only in check mode.
+    type: list
+    elements: dict
+  honor:
+    description: Other tools whose marks count as ours do. Where several disagree, the latest end counts.
+    type: list
+    elements: str
+    choices:
+      kube-janitor: The annotations C(janitor/ttl) and C(janitor/expires).
+      kyverno: The label C(cleanup.kyverno.io/ttl).
+  janitor_rules_file:
+    description: A file of kube-janitor's rules, as it is. They come after O(rules). It implies O(honor=kube-janitor).
+    type: path
+  delete_data:
+    description: Also delete a Namespace that holds claims or snapshots, and an object that owns some.
+    type: bool
+    default: false
+  ignore_referrers:
+    description:
+      - Kinds, as C(plural.group) or globs, that do not count as users for C(unused).
+      - If one of them cannot be listed, that holds back no deletion but a Namespace's.
+    type: list
+    elements: str
+"""
+
+EXAMPLES = r"""
+- name: Delete the namespaces of pull requests after three days
+  fleetkeep.k8s.resource_reaper:
+    rules:
+      - {name: previews, kinds: [namespaces], names: [pr-*], ttl: 3 days}
+
+- name: Delete the Notebooks that were stopped three months ago
+  fleetkeep.k8s.resource_reaper:
+    rules:
+      - name: stopped
+        kinds: [notebooks.kubeflow.org]
+        since: metadata.annotations."kubeflow-resource-stopped"
+        ttl: 90 days
+
+- name: Honour our annotations and kube-janitor's, on Namespaces and on what is in them
+  fleetkeep.k8s.resource_reaper:
+    kinds: ["*", namespaces]
+    honor: [kube-janitor]
+
+- name: Ask which ConfigMaps and claims nothing uses, and what uses the others
+  fleetkeep.k8s.resource_reaper:
+    rules:
+      - {name: unused, kinds: [configmaps, persistentvolumeclaims], unused: true, ttl: 30 days}
+    explain: true
+  check_mode: true
+"""
+
+RETURN = r""" # """
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..module_utils._common.files import MEBIBYTE, read_text
+from ..module_utils._common.yaml_limits import load_yaml
+from ..module_utils._engine.ansible_module import run_module
+from ..module_utils._engine.cleanup import Cleanup
+from ..module_utils._rules.resource_reaper import janitor
+from ..module_utils._rules.resource_reaper.rules import ResourceReaper
+from ..module_utils._rules.shared.options import OF_EVERY_REAPER, RESTRAINTS
+
+
+def _rules(options: Mapping[str, Any]) -> ResourceReaper:
+    if not (path := options["janitor_rules_file"]):
+        return ResourceReaper(options)
+    document = load_yaml(read_text(path, "`janitor_rules_file`", MEBIBYTE), f"`janitor_rules_file` {path}")
+    return ResourceReaper(options, janitor.read_rules(document, path))
+
+
+CLEANUP = Cleanup(
+    "resource_reaper",
+    _rules,
+    {
+        **OF_EVERY_REAPER,
+        "kinds": {"type": "list", "elements": "str"},
+        "honor": {"type": "list", "elements": "str", "choices": ["kube-janitor", "kyverno"]},
+        "janitor_rules_file": {"type": "path"},
+        "delete_data": {"type": "bool", "default": False},
+        "ignore_referrers": {"type": "list", "elements": "str"},
+    },
+    preview_only=("as_of",),
+    why_only_a_preview=ResourceReaper.why_only_a_preview,
+    restraints=(*RESTRAINTS, "kinds", "honor", "janitor_rules_file"),
+    never_empty=("rules", "kinds", "honor", "janitor_rules_file"),
+    switched_on_by=("kinds", "rules", "janitor_rules_file"),
+)
+
+
+def main() -> None:
+    run_module(CLEANUP)
+
+
+if __name__ == "__main__":
+    main()
