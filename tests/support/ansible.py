@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,43 +62,28 @@ class Ansible:
 
     def task(self, module, options, *flags, env=None, **keywords):
         """Run one of the collection's modules. Returns its registered result, with the terminal's text as `output`."""
-        saved = self.folder / "registered.json"
-        saved.unlink(missing_ok=True)
-        save = {"dest": str(saved), "content": "{{ result | to_json }}", "mode": "0600"}
-        done = self.play(
-            [
-                {f"fleetkeep.k8s.{module}": options, "register": "result", "ignore_errors": True},
-                {
-                    "ansible.builtin.copy": save,
-                    "check_mode": False,
-                    "diff": False,
-                    "no_log": True,
-                    "vars": {"ansible_python_interpreter": "{{ ansible_playbook_python }}"},
-                },
-            ],
-            *flags,
-            env=env,
-            **keywords,
-        )
-        assert done.returncode == 0, done.stdout
-        assert "Traceback" not in done.stdout, done.stdout
-        return {**json.loads(saved.read_text()), "output": done.stdout}
+        step = {f"fleetkeep.k8s.{module}": options, "register": "result", "ignore_errors": True}
+        result, output = self._saving("result", "registered.json", [step], flags, env, keywords)
+        return {**result, "output": output}
 
     def results(self, tasks, *flags, env=None, **keywords):
         """Run several tasks in one play, which is much quicker than one each."""
         steps = [{**task, "register": f"r{n}", "ignore_errors": True} for n, task in enumerate(tasks)]
         names = ", ".join(f"r{n}" for n in range(len(tasks)))
-        save = {"dest": str(self.folder / "results.json"), "content": f"{{{{ [{names}] | to_json }}}}", "mode": "0600"}
-        saving = {
-            "ansible.builtin.copy": save,
-            "check_mode": False,
-            "vars": {"ansible_python_interpreter": sys.executable},
-        }
-        done = self.play([*steps, saving], *flags, env=env, **keywords)
+        results, output = self._saving(f"[{names}]", "results.json", steps, flags, env, keywords)
+        assert "DEPRECATION" not in output, output
+        return results, output
+
+    def _saving(self, expression, name, tasks, flags, env, keywords):
+        """Run tasks. Returns the expression's value after them, and the terminal's text."""
+        saved = self.folder / name
+        saved.unlink(missing_ok=True)
+        save = {"save": {"dest": saved, "content": f"{{{{ {expression} | to_json }}}}"}}
+        env = {"ANSIBLE_ACTION_PLUGINS": Path(__file__).parent / "action_plugins", **(env or {})}
+        done = self.play([*tasks, save], *flags, env=env, **keywords)
         assert done.returncode == 0, done.stdout
         assert "Traceback" not in done.stdout, done.stdout
-        assert "DEPRECATION" not in done.stdout, done.stdout
-        return json.loads((self.folder / "results.json").read_text()), done.stdout
+        return json.loads(saved.read_text()), done.stdout
 
 
 def one_line(text):
