@@ -1,5 +1,7 @@
+import gc
 import os
 import signal
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,18 +18,24 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
+gc.set_threshold(100_000)  # a little more memory, and less time
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_cluster_of_the_user(tmp_path_factory):
     clean = collection.environment(tmp_path_factory.mktemp("home"))
     os.environ.clear()
     os.environ.update(clean)
+    os.environ.update(collection.quick_starts(tmp_path_factory.mktemp("startup")))
 
 
 @pytest.fixture(scope="session")
 def installed(tmp_path_factory):
     """The environment in which the built collection is installed."""
-    return collection.install(tmp_path_factory.mktemp("ansible"))
+    env = collection.install(tmp_path_factory.mktemp("ansible"))
+    # By default Ansible looks for its workers' results a thousand times a second.
+    Path(env["ANSIBLE_CONFIG"]).write_text("[defaults]\ninternal_poll_interval = 0.01\n")
+    return env
 
 
 @pytest.fixture

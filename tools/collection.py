@@ -40,6 +40,13 @@ def install(home: Path) -> dict[str, str]:
     return env
 
 
+def quick_starts(cache: Path) -> dict[str, str]:
+    """Variables with which Ansible's commands load tools/startup/sitecustomize.py, and share the folder `cache`."""
+    cache.mkdir(exist_ok=True)
+    paths = [str(ROOT / "tools/startup"), os.environ.get("PYTHONPATH")]
+    return {"PYTHONPATH": os.pathsep.join(filter(None, paths)), "STARTUP_CACHE": str(cache)}
+
+
 def _galaxy(env: dict[str, str], *arguments: str) -> None:
     command = [str(BIN / "ansible-galaxy"), "collection", *arguments]
     done = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
@@ -49,4 +56,5 @@ def _galaxy(env: dict[str, str], *arguments: str) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="fleetkeep-") as folder:
+        os.environ.update(quick_starts(Path(folder, "startup")))
         sys.exit(subprocess.run(sys.argv[1:], env=install(Path(folder))).returncode)
