@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV := .venv
 READY := $(VENV)/.ready
+# It may fail, because some packages hold templates named *.py.
+COMPILE := $(VENV)/bin/python -m compileall -qq -j 0 -x ansible_collections $(VENV)/lib || true
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
 .PHONY: demo unit test lint conformance versions bench specs pins
@@ -28,6 +30,7 @@ versions: $(READY)
 	$(VENV)/bin/python -m tools.release.versions $(ARGS)
 
 bench: $(READY)
+	@$(COMPILE)
 	$(VENV)/bin/python -m benchmarks $(ARGS)
 
 specs: $(READY)
@@ -47,7 +50,7 @@ $(READY): requirements-dev.txt
 	@$(VENV)/bin/pip install --quiet --constraint requirements-dev.txt uv
 	@$(VENV)/bin/uv pip install --quiet --python $(VENV) --requirement requirements-dev.txt \
 		|| $(VENV)/bin/pip install --quiet --no-compile --requirement requirements-dev.txt
-	@$(VENV)/bin/python -m compileall -qq -j 0 -x ansible_collections $(VENV)/lib || true  # some packages hold templates named *.py
+	@test -z "$$PYTHONDONTWRITEBYTECODE" || $(COMPILE)  # else Python compiles what it imports
 	@touch $@
 
 include deploy/image.mk
