@@ -176,7 +176,7 @@ class ControlPlane:
         with open(self.folder / f"{program}.log", "wb") as log:
             self._processes[program] = subprocess.Popen(
                 [self._programs[program], *flags],
-                env={"GOGC": os.environ.get("GOGC", "100")},
+                env={name: os.environ[name] for name in ("GOGC", "GOMAXPROCS") if name in os.environ},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
