@@ -10,6 +10,7 @@ from ansible.utils.display import Display
 
 from ..module_utils._common.errors import Failure
 from ..module_utils._common.fields import Json
+from ..module_utils._engine.webhook import post
 from ..plugin_utils._fleet import choices
 from ..plugin_utils._fleet.folder import DEFAULT_ROOT, RunFolder
 from ..plugin_utils._fleet.rollout import Rollout
@@ -74,9 +75,9 @@ def _url(task: Task, options: Options, folder: RunFolder) -> str:
         return ""
 
 
-def _post(url: str, message: dict[str, str]) -> str:
+def _post(url: str, message: dict[str, object]) -> str:
     try:
-        webhook.post(url, message)
+        post(url, message)
     except Failure as error:
         Display().warning(f"The report was written, but not posted to the webhook: {error}.")
         return "failed"

@@ -35,6 +35,26 @@ options:
     type: str
     choices: [Background, Foreground]
     default: Background
+  notice:
+    description:
+      - Delete nothing until its owner has been warned for this long. V(0) is no notice, and an empty value fails.
+      - An object that will be due within that time gets the annotation C(fleetkeep/delete-after) and a Warning Event.
+        It goes once it is due and the whole notice has passed. If it is no longer due, the mark is removed.
+      - It needs C(patch) on the objects, and C(create) on C(events).
+    type: str
+    version_added: 1.1.0
+  owner_keys:
+    description: Annotations or labels that name an object's owner. Those of the object count before its Namespace's.
+    type: list
+    elements: str
+    default: [fleetkeep/owner, notebooks.kubeflow.org/creator, owner]
+    version_added: 1.1.0
+  notice_webhook_url:
+    description:
+      - A Slack-compatible incoming webhook. It gets one message for each owner, before that owner's objects are marked.
+      - If the message fails, they are not marked and the task fails. The URL is in no result, message or file.
+    type: str
+    version_added: 1.1.0
   as_of:
     description:
       - In check mode only, show what would go at this time.
@@ -46,6 +66,9 @@ notes:
     controller's.
   - Each change names the C(rule) that its object matches, or null. The result's C(rules) gives, for each rule, how many
     objects it C(matched) and how many C(changes) are about those.
+  - Each change names its object's C(owner), or null. With O(notice), the result's C(notices) lists the newly marked
+    objects by owner, whatever O(result_limit) is. Those with no owner are under an empty name.
+  - Nothing goes before the time in its C(fleetkeep/delete-after) annotation, with or without O(notice).
 """
 
     FINISHED = r"""

@@ -80,7 +80,7 @@ RETURN = r""" # """
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
 from ..module_utils._rules.job_reaper.rules import JobReaper
-from ..module_utils._rules.shared.options import OF_FINISHED_WORK, RESTRAINTS_OF_FINISHED_WORK
+from ..module_utils._rules.shared.options import NEVER_EMPTY, OF_FINISHED_WORK, RESTRAINTS_OF_FINISHED_WORK
 
 CLEANUP = Cleanup(
     "job_reaper",
@@ -93,7 +93,7 @@ CLEANUP = Cleanup(
     },
     preview_only=("as_of",),
     restraints=(*RESTRAINTS_OF_FINISHED_WORK, "ttl_annotation"),
-    never_empty=("rules",),
+    never_empty=NEVER_EMPTY,
 )
 
 

@@ -39,7 +39,8 @@ options:
       - C(where) is a JMESPath expression that must be true of the object. If it fails on an object, that object stays.
       - C(since) is a JMESPath to the time at which the TTL starts, in place of creation. An object without that time
         does not match.
-      - C(unused=true) holds for a ConfigMap, Secret or claim that nothing refers to. It works only in check mode.
+      - C(unused=true) holds for a ConfigMap, Secret or claim that nothing refers to. Outside check mode it needs
+        O(notice).
     type: list
     elements: dict
   honor:
@@ -102,7 +103,7 @@ from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
 from ..module_utils._rules.resource_reaper import janitor
 from ..module_utils._rules.resource_reaper.rules import ResourceReaper
-from ..module_utils._rules.shared.options import OF_EVERY_REAPER, RESTRAINTS
+from ..module_utils._rules.shared.options import NEVER_EMPTY, OF_EVERY_REAPER, RESTRAINTS
 
 
 def _rules(options: Mapping[str, Any]) -> ResourceReaper:
@@ -126,7 +127,7 @@ CLEANUP = Cleanup(
     preview_only=("as_of",),
     why_only_a_preview=ResourceReaper.why_only_a_preview,
     restraints=(*RESTRAINTS, "kinds", "honor", "janitor_rules_file"),
-    never_empty=("rules", "kinds", "honor", "janitor_rules_file"),
+    never_empty=(*NEVER_EMPTY, "kinds", "honor", "janitor_rules_file"),
     switched_on_by=("kinds", "rules", "janitor_rules_file"),
 )
 

@@ -28,7 +28,7 @@ options:
     type: str
     required: true
   only_if_configured:
-    description: Skip the module unless a variable tells it what to do, or C(fleetkeep_MODULE) sets any option.
+    description: Skip the module unless its variables, or its mapping C(fleetkeep_MODULE), tell it what to do.
     type: bool
     default: false
 """

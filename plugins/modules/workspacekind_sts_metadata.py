@@ -124,6 +124,7 @@ CLEANUP = Cleanup(
     },
     restraints=("name", "pod_config", "sync"),
     never_empty=("pod_config",),
+    switched_on_by_its_mapping=True,
     switched_on_by=("labels", "annotations"),
 )
 

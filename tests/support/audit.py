@@ -21,7 +21,9 @@ class Request(NamedTuple):
 class Audit(list):
     @property
     def writes(self):
-        return [request for request in self if request.verb not in ("get", "list", "watch")]
+        """A SelfSubjectReview only asks who the user is."""
+        others = (request for request in self if request.resource != "selfsubjectreviews")
+        return [request for request in others if request.verb not in ("get", "list", "watch")]
 
     @property
     def effective_writes(self):

@@ -39,7 +39,7 @@ class Request(BaseHTTPRequestHandler):
 
     @property
     def is_write(self) -> bool:
-        return self.command != "GET"
+        return self.command != "GET" and not self.path.endswith("/selfsubjectreviews")  # which only asks who we are
 
     def forward(self) -> Answer:
         self._upstream = upstream = self._upstream or self.server.connect()

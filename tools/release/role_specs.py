@@ -65,11 +65,11 @@ def _entry_point(role: str) -> Json:
         documented = {**_from_fragments(page["extends_documentation_fragment"]), **page["options"]}
         shared, of_the_run = SHARED, (*_OF_MODULES, *(["undo_dir"] if role == "undo" else []))
     options = {f"fleetkeep_{role}_{name}": _variable(name, spec[name], documented) for name in spec}
-    for name in shared:
+    for name in (name for name in shared if name in spec):
         ranking = (
             "The lower of this and the module's own counts." if name == "max_changes" else "The module's own wins."
         )
-        description = f"As C(fleetkeep_{role}_{name}), for all modules. {ranking}"
+        description = f"As C(fleetkeep_{role}_{name}), for all modules that have it. {ranking}"
         options[f"fleetkeep_{name}"] = {"description": description, **_type(spec[name])}
     mapping = "A mapping of the same options, by their own names. A variable of one option wins over it."
     options[f"fleetkeep_{role}"] = {"description": mapping, "type": "raw"}

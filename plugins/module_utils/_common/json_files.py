@@ -19,8 +19,12 @@ _ANY_DENSITY_UP_TO, _CHARACTERS_A_VALUE = 1_000_000, 8
 
 
 def read_json(path: str, what: str) -> Any:
+    return json_of(read_text(path, what, MAX_BYTES), path, what)
+
+
+def json_of(text: str, path: str, what: str) -> Any:
     try:
-        return parse_json(read_text(path, what, MAX_BYTES))
+        return parse_json(text)
     except ValueError as error:
         raise Failure(f"Cannot read {what} {path}: {error}.") from None
 

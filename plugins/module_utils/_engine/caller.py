@@ -22,6 +22,8 @@ class Caller:
     replaced: list[Json] = field(default_factory=list)
     """Each choice of namespaces that a stronger source replaced: its `option`, `value` and `source`."""
     warnings: list[str] = field(default_factory=list)
+    actor: Json = field(default_factory=dict)
+    """Who runs the playbook: the `local_user`, and in AWX the `awx_job` and the `awx_user`."""
     inventory_server: str | None = None
     """The server that the inventory plugin made the host for."""
     server_version: str | None = None

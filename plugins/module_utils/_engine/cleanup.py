@@ -26,6 +26,8 @@ class Cleanup:
     """The restraints that are refused when they are empty in a task too. Of the others, a task only warns."""
     switched_on_by: tuple[str, ...] = ()
     """The options that say what to do, for a module that `cleanup` runs only when it is configured."""
+    switched_on_by_its_mapping: bool = False
+    """Any key in the mapping `fleetkeep_<module>` counts too."""
 
     def argument_spec(self) -> Spec:
         return {**shared_spec(), **self.options}

@@ -11,13 +11,14 @@ from concurrent.futures import wait
 from typing import Any
 
 from .._common.errors import Failure
+from .._common.fields import field
 from .._kube.client import Client
 from .._kube.endpoint import locate
 from .._kube.errors import ApiError, Call
 from .._kube.logins import Say
 from .._kube.parallel import in_background
 from .._kube.reads import get_object
-from .._model.objects import NAMESPACES
+from .._model.objects import NAMESPACES, Resource
 from .._model.view import Cluster
 from .caller import Caller
 from .options import SharedOptions
@@ -57,6 +58,20 @@ def server_version(client: Client) -> str:
     if not isinstance(version, str):
         raise Failure(f"{client.server} is not a Kubernetes API server: its /version names no version.")
     return version
+
+
+def kubernetes_user(client: Client) -> str | None:
+    """Whom the server takes us for. Every user may ask that, from Kubernetes 1.27 on."""
+    for version in ("v1", "v1beta1"):
+        reviews = Resource(f"authentication.k8s.io/{version}", "SelfSubjectReview", "selfsubjectreviews", False)
+        try:
+            answer = client.request(Call.on("create", reviews, None), {})
+        except ApiError as error:
+            if error.code != 404:
+                break
+        else:
+            return field(str, answer, "status", "userInfo", "username")
+    return None
 
 
 def identify(client: Client, start: float, caller: Caller) -> Cluster:

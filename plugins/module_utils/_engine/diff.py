@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from .._common.fields import Json
 from .._common.text import printable
-from .._model.decisions import Change, Create, Edit, Expiry, Patch, map_edits
+from .._model.decisions import Change, Create, Expiry, Notice, Patch, Restoration, Withdrawal
 
 _SIGNS = {"delete": "-", "create": "+", "patch": "~"}
 
@@ -21,8 +21,10 @@ def render(heading: str, changes: Sequence[Change], limit: int) -> str:
 
 def _lines(change: Change) -> Iterator[str]:
     yield f"{_SIGNS[change.action]} {change.action} {change.obj}  ({change.reason}: {change.detail})"
+    if isinstance(change, (Notice, Withdrawal, Restoration)):  # the line says it all, and a manifest can hold secrets
+        return
     if isinstance(change, Patch):
-        for edit in (part for whole in change.edits for part in _narrowed(whole)) if change.exact else change.edits:
+        for edit in change.visible_edits():
             for sign, value in (("-", edit.old), ("+", edit.new)):
                 if value not in (None, []):
                     yield f"{sign}     {'.'.join(edit.path)}: {_brief(value)}"
@@ -30,17 +32,6 @@ def _lines(change: Change) -> Iterator[str]:
         yield f"-     takes along {', '.join(f'{count:,} {kind}' for kind, count in change.along.counts.items())}"
     elif isinstance(change, Create):
         yield from (f"+     {path}: {_brief(value)}" for path, value in _fields(change.body))
-
-
-def _narrowed(edit: Edit) -> Iterator[Edit]:
-    """A list is written whole, but only what differs in it is worth reading."""
-    path, old, new = edit
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        old, new = ({str(index): item for index, item in enumerate(items)} for items in (old, new))
-    if isinstance(old, dict) and isinstance(new, dict):
-        yield from (part for inner in map_edits(path, old, new) for part in _narrowed(inner))
-    else:
-        yield edit
 
 
 def _fields(body: Json) -> Iterator[tuple[str, object]]:

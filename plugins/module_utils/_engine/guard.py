@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from .._common.errors import Failure
 from .._kube.endpoint import server_url
-from .._model.decisions import Change
+from .._model.decisions import Change, Notice
 from .._model.view import Cluster
 from .caller import Caller
 from .options import SharedOptions
@@ -58,8 +58,10 @@ def restrict(plan: Plan, shared: SharedOptions, approval: Approval | None) -> st
         return None
     if shared.over_limit == "abort":
         along = f" ({cost - len(capped):,} of them go along with others)" if cost > len(capped) else ""
+        announce = any(isinstance(entry.change, Notice) for entry in capped)
+        what = "deletions would be announced or made" if announce else "changes cannot be taken back"
         return (
-            f"{cost:,} changes cannot be taken back{along}, and `max_changes` is {cap:,}. Preview them with --check, "
+            f"{cost:,} {what}{along}, and `max_changes` is {cap:,}. Preview them with --check, "
             "then raise `max_changes` (-1 for no cap), or set `over_limit: defer` to do the oldest first."
         )
     over, note = _split(_oldest_first(capped), cap)[1], f"over `max_changes` ({cap:,})"
@@ -99,7 +101,8 @@ def _split(entries: list[Entry], room: int) -> tuple[list[Entry], list[Entry]]:
 
 
 def _had_no_effect(entry: Entry) -> bool:
-    return entry.outcome == DEFERRED or (entry.outcome == ERROR and entry.error not in ("dropped", "reverted"))
+    was_refused = entry.outcome == ERROR and entry.error not in ("dropped", "reverted", "owner_not_told")
+    return entry.outcome == DEFERRED or was_refused
 
 
 def first_steps(changes: Iterable[Change]) -> dict[str, int]:

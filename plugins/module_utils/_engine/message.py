@@ -5,10 +5,19 @@ from __future__ import annotations
 from collections import Counter
 
 from .._common.text import printable
+from .._model.decisions import Notice, Restoration, Withdrawal
 from .._model.objects import Resource, counted
 from .plan import DEFERRED, DONE, ERROR, SUPERSEDED, UNKNOWN, Plan
 
-_PAST = {"delete": "deleted", "patch": "patched", "create": "created"}
+_PAST = {
+    "delete": "deleted",
+    "patch": "patched",
+    "create": "created",
+    "restore": "restored",
+    "give notice for": "gave notice for",
+    "withdraw the notice for": "withdrew the notice for",
+}
+_VERBS: dict[type, str] = {Notice: "give notice for", Withdrawal: "withdraw the notice for", Restoration: "restore"}
 
 
 def message(plan: Plan, check_mode: bool, failure: str | None) -> str:
@@ -44,7 +53,7 @@ def _story(plan: Plan, check_mode: bool) -> str:
 def _work(plan: Plan, check_mode: bool) -> str:
     actions: dict[str, Counter[Resource]] = {}
     for change in (entry.change for entry in plan.entries if entry.takes_effect):
-        actions.setdefault(change.action, Counter())[change.obj.resource] += 1
+        actions.setdefault(_VERBS.get(type(change), change.action), Counter())[change.obj.resource] += 1
     if not actions:
         if plan.with_outcome(UNKNOWN):
             return f"no change is confirmed among {counted(plan.examined)}"

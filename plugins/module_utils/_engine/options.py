@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
 from .._common.errors import Failure
 from .._model.scope import Selection
+from . import webhook
 
 try:
     from ansible_collections.kubernetes.core.plugins.module_utils.args_common import AUTH_ARG_SPEC
@@ -81,6 +82,8 @@ class SharedOptions:
     approved_plan: str | None
     plan_out: str | None
     journal: str | None
+    notice_webhook_url: str | None = field(repr=False)
+    """Only the reapers have it."""
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> SharedOptions:
@@ -103,7 +106,14 @@ class SharedOptions:
             approved_plan=options["approved_plan"],
             plan_out=options["plan_out"],
             journal=options["journal"],
+            notice_webhook_url=_webhook(options.get("notice_webhook_url")),
         )
+
+
+def _webhook(url: str | None) -> str | None:
+    if url and not webhook.is_address(url.strip()):
+        raise Failure("`notice_webhook_url` must start with https:// or http://.")
+    return url and url.strip()
 
 
 def _check_ranges(options: Mapping[str, Any]) -> None:

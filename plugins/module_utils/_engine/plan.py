@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from .._common.fields import Json
-from .._model.decisions import Attention, Change, Kept, Matched, Note, Output, Verdict
+from .._model.decisions import Attention, Change, Delete, Kept, Matched, Note, Output, Patch, Verdict
 from .._model.objects import Resource
 from .._model.view import Rules, View, objection
 
@@ -24,6 +24,10 @@ class Entry:
     """Why it was superseded or deferred, or the error."""
     error: str = ""
     """The error's reason."""
+    time: str | None = None
+    """When the server answered the write."""
+    restorable: bool | None = None
+    """Of a deletion."""
 
     def settle(self, outcome: str, note: str = "", error: str = "") -> None:
         self.outcome, self.note, self.error = outcome, note, error
@@ -37,6 +41,12 @@ class Entry:
         described = {"action": change.action, **describe(change), **change.particulars(), "outcome": self.outcome}
         if self.note and not self.error:
             described["detail"] = f"{change.detail}; {self.outcome}: {self.note}"
+        if isinstance(change, Patch):
+            described["edits"] = [edit._asdict() | {"path": list(edit.path)} for edit in change.visible_edits()]
+        if self.restorable is not None:
+            described["restorable"] = self.restorable
+        if self.time:
+            described["time"] = self.time
         return described
 
 
@@ -93,6 +103,13 @@ class Plan:
             self.kept.append(verdict)
         elif isinstance(verdict, Attention):
             self.attention.append(verdict)
+
+    def say_what_is_restorable(self, view: View, *, journaled: bool) -> None:
+        for entry in self.entries:
+            if isinstance(change := entry.change, Delete):
+                namespace = view.scope.existing.get(change.obj.namespace or "")
+                has_a_home = change.obj.namespace is None or (namespace is not None and not namespace.deleted)
+                entry.restorable = journaled and has_a_home and change.leaves_whole_manifests
 
     def with_outcome(self, *outcomes: str) -> list[Entry]:
         return [entry for entry in self.entries if entry.outcome in outcomes]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from dataclasses import dataclass
 
 from .._common.errors import Failure, Malformed
 from .._common.fields import Json, field
-from .._common.json_files import check_format, read_json, timestamp, write_json
+from .._common.files import read_text
+from .._common.json_files import MAX_BYTES, check_format, json_of, timestamp, write_json
 from .._model.decisions import Change
 from .._model.view import Cluster
 from .plan import DEFERRED, PLANNED, Plan
@@ -24,12 +26,15 @@ def write_plan(path: str, module: str, cluster: Cluster, plan: Plan) -> None:
 @dataclass(frozen=True)
 class Approval:
     cluster_uid: str
+    sha256: str
+    """Of the file's text in UTF-8, which is the file as it was written."""
     _approved: frozenset[tuple[str | None, ...]]
 
     @classmethod
     def read(cls, path: str, module: str) -> Approval:
         what = f"The approved plan {path}"
-        document = read_json(path, "the approved plan")
+        text = read_text(path, "the approved plan", MAX_BYTES)
+        document, digest = json_of(text, path, "the approved plan"), hashlib.sha256(text.encode()).hexdigest()
         check_format(document, FORMAT, VERSION, what)
         if document.get("module") != module:
             raise Failure(f"{what} is for the module {document.get('module')}, not {module}.")
@@ -37,7 +42,7 @@ class Approval:
             uid, changes = field(str, document, "cluster", "uid"), field(list, document, "changes")
             if not uid or changes is None:
                 raise Malformed("it lacks `cluster.uid` or `changes`")
-            return cls(uid, frozenset(_fingerprint(entry) for entry in changes if _is_planned(entry)))
+            return cls(uid, digest, frozenset(_fingerprint(entry) for entry in changes if _is_planned(entry)))
         except Malformed as error:
             raise Failure(f"{what} is damaged: {error}.") from None
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
 from .._common.fields import Json
 from .._common.json_files import timestamp, write_json
@@ -35,6 +36,8 @@ class Result:
     failure: str | None = None
     run: str | None = None
     """The run's name in the journal."""
+    responsible: Json = field(default_factory=dict)
+    """The `actor` and the `approved_plan_sha256`, as far as they are known."""
     started: str = field(default_factory=timestamp)
     clock: float = field(default_factory=time.monotonic)
 
@@ -43,10 +46,7 @@ class Result:
         sizes = []
         for key, (size, entries) in self._lists().items():
             # Ansible escapes only some control characters when it prints a result.
-            result[key] = [
-                {**entry, "name": printable(entry["name"]), "detail": printable(entry["detail"])}
-                for entry in islice(entries, limit)
-            ]
+            result[key] = list(map(_printable, islice(entries, limit)))
             sizes.append(size)
         result["truncated"] = max(sizes) > limit
         if self._failed:
@@ -108,6 +108,7 @@ class Result:
         }
         optional = {
             "run": self.run,
+            **self.responsible,
             "approval": plan.approval,
             "plan_lifts_cap": plan.lifts_cap,
             "unmatched_namespaces": plan.unmatched_namespaces,
@@ -140,6 +141,14 @@ class Result:
         if len(attention) > _ATTENTION_WARNINGS:
             lines.append(f"{len(attention) - _ATTENTION_WARNINGS:,} more need attention: see the result's `attention`.")
         return [*self.caller.warnings, *self.plan.warnings, *lines]
+
+
+def _printable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {printable(key): _printable(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_printable, value))
+    return printable(value) if isinstance(value, str) else value
 
 
 def _place(verdict: Kept | Attention) -> tuple[str, ...]:

@@ -12,11 +12,11 @@ from .._common.fields import Json
 from .._common.json_files import check_writable
 from .._kube.client import Client
 from .._kube.logins import Say
-from .._model.view import Rules
+from .._model.view import Cluster, Rules
 from . import guard, scope_warnings
 from .caller import Caller
 from .cleanup import Cleanup
-from .connect import connect, identify, missing_libraries, require_libraries
+from .connect import connect, identify, kubernetes_user, missing_libraries, require_libraries
 from .journal.write_ahead import WriteAhead
 from .journal.writing import Journal
 from .options import SharedOptions, same_files
@@ -26,6 +26,7 @@ from .result import Result
 from .view import LiveView
 from .write import rounds
 from .write.events import Events
+from .write.messages import Messages
 from .write.read_back import read_back
 from .write.rechecks import Rechecks
 from .write.writer import Writer
@@ -89,6 +90,7 @@ class Run:
         if (only_a_preview := self._cleanup.why_only_a_preview(rules)) and not result.check_mode:
             raise Failure(f"{only_a_preview} Nothing was changed.")
         approval = Approval.read(shared.approved_plan, name) if shared.approved_plan else None
+        result.responsible["approved_plan_sha256"] = approval.sha256 if approval else None
 
         client = resources.enter_context(closing(connect(self._options, shared, self._environ, result.clock, say)))
         result.cluster = result.cluster._replace(server=client.server, context=client.context)
@@ -103,6 +105,8 @@ class Run:
         view = LiveView(client, result.cluster, shared.selection, ahead.manifests.offer if ahead else None)
         plan = result.plan = Plan.make(rules, view)
         plan.warnings += [view.clock_warning] if view.clock_warning else []
+        # A run's folder has a journal, though not in a preview.
+        plan.say_what_is_restorable(view, journaled=bool(shared.journal or self._caller.record))
         scope_warnings.add(plan, view, self._options, self._caller)
         refusal = guard.restrict(plan, shared, approval)
         if shared.plan_out:
@@ -134,18 +138,27 @@ class Run:
             return Plan.make(rules, view)
 
         result, plan = self._result, self._result.plan
-        events = Events(client, self._cleanup.name) if shared.events else None
+        if ahead and plan.with_outcome(PLANNED):
+            result.responsible["actor"] = {"kubernetes_user": kubernetes_user(client), **self._caller.actor}
+            ahead.journal.start.update(result.responsible)
+        events = Events(client, self._cleanup.name, of_every_change=shared.events)
+        url, place = shared.notice_webhook_url, _for_owners(self._caller.host, view.cluster)
         # With a view of its own, because other writes are using this one meanwhile.
         rechecks = Rechecks(lambda: Plan.make(rules, LiveView(client, view.cluster, shared.selection)))
-        writer = Writer(client, ahead, events, rechecks)
+        writer = Writer(client, ahead, events, rechecks, Messages(url, place, client.halted) if url else None)
         try:
             rounds.apply(plan, view, judge_again, writer, approval, shared.max_changes)
         finally:
             result.run = ahead.journal.run if ahead and ahead.journal.used else None
-            plan.warnings += events.warnings() if events else []
+            plan.warnings += events.warnings()
         if writer.failure:
             raise Failure(writer.failure)
         read_back(plan, view)
+
+
+def _for_owners(host: str, cluster: Cluster) -> str:
+    """A name by which they know the cluster."""
+    return host if host not in ("", "localhost") else cluster.context or str(cluster.server)
 
 
 def _clear(result_file: str) -> None:

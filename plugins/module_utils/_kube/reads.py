@@ -99,6 +99,11 @@ def get_object(
         raise
 
 
+def form_of_answers(resource: Resource) -> str:
+    """To a write. The server would send a Secret back whole."""
+    return _METADATA if resource.name == "secrets" else JSON
+
+
 def _secrets(table: Json) -> list[Json]:
     column = [definition["name"] for definition in table["columnDefinitions"]].index("Type")
     secrets = [{"metadata": row["object"]["metadata"], "type": row["cells"][column]} for row in table.pop("rows") or ()]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from .._common.errors import Malformed
 from .._common.fields import Json, holds, lookup
-from .objects import Obj
+from .objects import NOT_RESTORABLE, Obj
 
 if TYPE_CHECKING:
     from .view import View
@@ -114,6 +114,11 @@ class Delete(Change):
     irreversible: bool = True
     propagation: str = "Background"
 
+    @property
+    def leaves_whole_manifests(self) -> bool:
+        """Whether a journal would hold all that is needed to bring it back."""
+        return not any(obj.resource.name in NOT_RESTORABLE for obj in (self.obj, *self.taken_along))
+
     def intent(self) -> Json:
         return {"propagation_policy": self.propagation}
 
@@ -133,19 +138,32 @@ class Along(NamedTuple):
 class Expiry(Delete):
     """A reaper's deletion."""
 
+    due: datetime
+    """With a notice, it may still lie ahead."""
+    basis: str
+    """What gave it its TTL: a rule, an option, or annotations."""
     rule: str | None = None
+    owner: str | None = None
     along: Along | None = None
+    waits_for: Obj[Any] | None = None
+    """What goes along, and was promised to stay until `due`."""
 
     @property
     def taken_along(self) -> Sequence[Obj[Any]]:
         return self.along.made_by_people if self.along else ()
+
+    @property
+    def leaves_whole_manifests(self) -> bool:
+        kinds = self.obj.resource.name, *(self.along.counts if self.along else ())
+        return not any(kind in NOT_RESTORABLE for kind in kinds)
 
     def intent(self) -> Json:
         names = sorted("/".join(filter(None, (o.resource.name, o.namespace, o.name))) for o in self.taken_along)
         return {**Delete.intent(self), **({"takes_along": names} if names else {})}
 
     def particulars(self) -> Json:
-        return {"rule": self.rule, **({"takes_along": dict(self.along.counts)} if self.along else {})}
+        along = {"takes_along": dict(self.along.counts)} if self.along else {}
+        return {"rule": self.rule, "owner": self.owner, **along}
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -174,6 +192,17 @@ def map_edits(path: tuple[str, ...], old: Mapping[str, Any], new: Mapping[str, A
     ]
 
 
+def _narrowed(edit: Edit) -> Iterator[Edit]:
+    """A list is written whole, but only what differs in it is worth reading."""
+    path, old, new = edit
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        old, new = ({str(index): item for index, item in enumerate(items)} for items in (old, new))
+    if isinstance(old, dict) and isinstance(new, dict):
+        yield from (part for inner in map_edits(path, old, new) for part in _narrowed(inner))
+    else:
+        yield edit
+
+
 @dataclass(slots=True, eq=False, kw_only=True)
 class Patch(Change):
     action: ClassVar[str] = "patch"
@@ -192,8 +221,44 @@ class Patch(Change):
             return self.obj.deleted is not None  # it went with its last finalizer
         return all((eq if self.exact else holds)(lookup(raw, edit.path), edit.new) for edit in self.edits)
 
+    def visible_edits(self) -> Sequence[Edit]:
+        return [part for whole in self.edits for part in _narrowed(whole)] if self.exact else self.edits
+
     def reversed_on(self, obj: Obj[Any]) -> Patch:
         return replace(self, obj=obj, edits=[Edit(edit.path, edit.new, edit.old) for edit in self.edits])
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Notice(Patch):
+    """Marks an object as one that will be deleted. Its owner is told first."""
+
+    announces: Expiry
+    until: str
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return self.reason, self.obj.address
+
+    @property
+    def cost(self) -> int:
+        return self.announces.cost
+
+    def intent(self) -> Json:
+        return {"notice": self.announces.basis}
+
+    def particulars(self) -> Json:
+        return {**self.announces.particulars(), "delete_after": self.until}
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Withdrawal(Patch):
+    """Takes a notice off an object, even one that is kept: left there, it would count when the keeping ends."""
+
+    undoable: bool = False
+    despite_kept_namespace: bool = True
+
+    def intent(self) -> Json:
+        return {"withdraw": True}
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -208,6 +273,21 @@ class Create(Change):
 
     def holds_in(self, raw: Json | None) -> bool:
         return raw is not None and holds(raw, self.body)
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Restoration(Create):
+    """Makes a deleted object anew."""
+
+    undoable: bool = False
+    fingerprint: str
+    """Of the manifest. The body also holds a time, and UIDs that are not known in a preview."""
+
+    def intent(self) -> Json:
+        return {"manifest_sha256": self.fingerprint}
+
+    def holds_in(self, raw: Json | None) -> bool:
+        return raw is not None and holds(raw["metadata"].get("annotations"), self.body["metadata"]["annotations"])
 
 
 class Note(NamedTuple):

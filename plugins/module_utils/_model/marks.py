@@ -20,7 +20,10 @@ TTL_FAILED = "fleetkeep/ttl-failed"
 MAX_AGE = "fleetkeep/max-age"
 EXPIRES = "fleetkeep/expires"
 DRIVER_PDB = "fleetkeep/driver-pdb"
+OWNER = "fleetkeep/owner"
+DELETE_AFTER = "fleetkeep/delete-after"
 # These are written by fleetkeep itself.
+NOTICE = "fleetkeep/notice"
 MADE_UNDER = "fleetkeep/protect"
 PROTECT_FOR = "fleetkeep/protect-for"
 PROTECT_FROM = "fleetkeep/protect-from"
@@ -28,12 +31,14 @@ RECREATED = "fleetkeep/recreated"
 STS_METADATA = "fleetkeep/sts-metadata"
 WORKSPACE_KIND = "fleetkeep/workspace-kind"
 
-_LABELS = frozenset((KEEP, KEEP_UNTIL, DRIVER_PDB))
+_LABELS = frozenset((KEEP, KEEP_UNTIL, DRIVER_PDB, OWNER))
 _ANNOTATIONS = _LABELS | {
     TTL,
     TTL_FAILED,
     MAX_AGE,
     EXPIRES,
+    DELETE_AFTER,
+    NOTICE,
     MADE_UNDER,
     PROTECT_FOR,
     PROTECT_FROM,
@@ -62,6 +67,16 @@ def hold(labels: _Keys, annotations: _Keys, now: datetime) -> Hold | None:
         if now < until:
             return Hold(f"marked {KEEP_UNTIL} {text}", until)
     return None
+
+
+def promised_until(annotations: _Keys) -> datetime | None:
+    """The time before which the object must not go. Raises Malformed if that cannot be read."""
+    if DELETE_AFTER not in annotations:
+        return None
+    try:
+        return parse_end(annotations[DELETE_AFTER])
+    except Malformed as error:
+        raise Malformed(f"its {DELETE_AFTER} annotation cannot be read: {error}") from None
 
 
 @lru_cache(maxsize=4096)

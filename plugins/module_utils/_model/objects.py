@@ -10,11 +10,12 @@ from types import MappingProxyType
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .._common.errors import Malformed
-from .._common.fields import Json
+from .._common.fields import Json, lookup
 from . import marks
 
 Facts = TypeVar("Facts", covariant=True)
 
+FIELD_MANAGER = "fleetkeep"
 MANAGED_BY = "app.kubernetes.io/managed-by"
 # It repeats the whole object, a Secret's data included.
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -54,6 +55,15 @@ def counted(kinds: Mapping[Resource, int]) -> str:
 NAMESPACES = Resource("v1", "Namespace", "namespaces", namespaced=False)
 STATEFUL_SETS = Resource("apps/v1", "StatefulSet", "statefulsets")
 SERVICES = Resource("v1", "Service", "services")
+CLAIMS = Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
+
+DATA = (
+    CLAIMS.name,
+    "volumesnapshots.snapshot.storage.k8s.io",
+    "volumegroupsnapshots.groupsnapshot.storage.k8s.io",
+)
+NOT_RESTORABLE = ("secrets", *DATA)
+"""What matters of these is in no journal."""
 
 
 class Owner(NamedTuple):
@@ -90,6 +100,8 @@ class Obj(Generic[Facts]):
     _facts: Any = None
     managers: tuple[str, ...] = ()
     """The field managers that have written to it, other than to its status."""
+    notice_written: str | None = None
+    """When, by the server's own record, its notice annotation was written at the latest."""
 
     @classmethod
     def read(
@@ -116,6 +128,7 @@ class Obj(Generic[Facts]):
             meta.get("finalizers") or (),
             found,
             _shared(tuple(m.get("manager", "") for m in meta.get("managedFields") or () if "subresource" not in m)),
+            _written(meta, marks.NOTICE) if marks.NOTICE in (meta.get("annotations") or ()) else None,
         )
 
     @property
@@ -162,6 +175,12 @@ class Obj(Generic[Facts]):
 
     def __str__(self) -> str:
         return f"{self.resource.kind} {self.namespace + '/' if self.namespace else ''}{self.name}"
+
+
+def _written(meta: Json, annotation: str) -> str | None:
+    path = "fieldsV1", "f:metadata", "f:annotations", f"f:{annotation}"
+    entries = (entry for entry in meta.get("managedFields") or () if lookup(entry, path) is not None)
+    return min(filter(None, (entry.get("time") for entry in entries)), default=None)
 
 
 @lru_cache(maxsize=256)

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-from .._common.errors import Unreadable
+from .._common.errors import Malformed, Unreadable
 from .._common.fields import Json
+from .._common.times import format_time
 from . import marks
-from .decisions import Attention, Change, Decision, Delete, Kept, Verdict
+from .decisions import Attention, Change, Decision, Delete, Kept, Verdict, Withdrawal
 from .objects import Obj, Resource
 from .scope import Scope
 
@@ -112,11 +113,18 @@ def read(view: View, query: Query[Facts]) -> list[Obj[Facts]]:
     return read_all(view, query)[0]
 
 
-def spared(view: View, obj: Obj[Any], *, despite_kept_namespace: bool = False) -> Kept | None:
-    """Why no module may write to this object, if so."""
+def out_of_scope(view: View, obj: Obj[Any]) -> Kept | None:
     name = view.scope.namespace_of(obj)
     if name is not None and not view.scope.allows(name):
         return Kept(obj, "out_of_scope", f"namespace {name} is not among the task's namespaces")
+    return None
+
+
+def spared(view: View, obj: Obj[Any], *, despite_kept_namespace: bool = False) -> Kept | None:
+    """Why no module may write to this object, if so."""
+    name = view.scope.namespace_of(obj)
+    if kept := out_of_scope(view, obj):
+        return kept
     if hold := obj.hold(view.now):
         return Kept(obj, "marked_keep", f"it is {hold.why}", hold.until)
     if name is not None and not despite_kept_namespace and (hold := view.scope.hold(name, view.now)):
@@ -141,8 +149,26 @@ def unknown_mark(view: View, obj: Obj[Any], *, despite_kept_namespace: bool = Fa
     return None
 
 
+def postponement(obj: Obj[Any], moment: datetime) -> Verdict | None:
+    """Why the object may not go at that moment, if so."""
+    try:
+        promised = marks.promised_until(obj.annotations)
+    except Malformed as error:
+        return Attention(obj, "invalid_ttl", f"{error}. It stays until that is corrected.")
+    if promised and moment < promised:
+        return Kept(obj, "postponed", f"its {marks.DELETE_AFTER} annotation says {format_time(promised)}", promised)
+    return None
+
+
 def objection(view: View, change: Change) -> Verdict | None:
     """What takes the place of a change that may not be made. The engine applies this to every change."""
+    if isinstance(change, Withdrawal):
+        return out_of_scope(view, change.obj)
+    return lasting_objection(view, change) or (postponement(change.obj, view.now) if change.irreversible else None)
+
+
+def lasting_objection(view: View, change: Change) -> Verdict | None:
+    """An objection that the end of a notice does not lift."""
     despite = change.despite_kept_namespace
     if kept := spared(view, change.obj, despite_kept_namespace=despite):
         return kept

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import getpass
 import os
 import re
 from collections.abc import Sequence
@@ -23,10 +24,11 @@ from .ansible_internals import Task
 from .catalog import cleanup_named
 from .options import is_blank, tidy, validate
 from .sources import Called, Source
+from .variables import Variables
 
 # Every host of a playbook waits until the last one has been identified.
 _IDENTIFY_SECONDS = 14
-_CREDENTIALS = ("kubeconfig_content", "api_key", "username", "password", "proxy_headers")
+_CREDENTIALS = ("kubeconfig_content", "api_key", "username", "password", "proxy_headers", "notice_webhook_url")
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ class Resolver:
 
     def is_configured(self, cleanup: Cleanup) -> bool:
         flat, mapping = sources.of_role(self.variables, cleanup.name, cleanup.switched_on_by)
-        return bool(mapping.options) or not all(map(is_blank, flat.options.values()))
+        if cleanup.switched_on_by_its_mapping and mapping.options:
+            return True
+        return any(not is_blank(one.options.get(name)) for one in (flat, mapping) for name in cleanup.switched_on_by)
 
     def settings(self, cleanup: Cleanup, *strongest: Source) -> Settings:
         return self._resolve(
@@ -118,6 +122,7 @@ class Resolver:
             settings=shown,
             replaced=list(restraints.replaced_choices(tidied)),
             warnings=warnings,
+            actor=_actor(self.variables),
             inventory_server=self.variables.text("kubeconfig_server") if as_made else None,
         )
         return Settings(cleanup, options, self.preview, caller)
@@ -146,6 +151,16 @@ def report_options(task: Task) -> Json:
     ]
     filled = [replace(source, options={k: v for k, v in source.options.items() if v != ""}) for source in given]
     return validate(REPORT_SPEC, _merged(_tidied(REPORT_SPEC, filled, "report"))[0])
+
+
+def _actor(variables: Variables) -> Json:
+    job = variables.text("awx_job_id")
+    actor: Json = {"local_user": str(os.getuid())}
+    with suppress(KeyError, OSError):  # a container's user may have no name
+        actor["local_user"] = getpass.getuser()
+    if job.isdecimal():
+        actor.update(awx_job=int(job), awx_user=variables.text("awx_user_name") or None)
+    return actor
 
 
 def _tidied(spec: Spec, given: Sequence[Source], module: str) -> list[Source]:

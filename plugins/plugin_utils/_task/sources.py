@@ -53,11 +53,12 @@ class Source:
 
 def of_module(task: Task, variables: Variables, cleanup: Cleanup, called: Called) -> list[Source]:
     defaults = list(_module_defaults(task, cleanup.name))
-    shared = Source.of_flat_variables(variables, "fleetkeep", SHARED)
+    spec = cleanup.argument_spec()
+    shared = Source.of_flat_variables(variables, "fleetkeep", (name for name in SHARED if name in spec))
     if called is Called.AS_TASK:
         found = [_own_options(task, defaults), shared]
     else:
-        own = of_role(variables, cleanup.name, cleanup.argument_spec())
+        own = of_role(variables, cleanup.name, spec)
         found = [*own, shared, Source("fleetkeep_defaults", variables.mapping("fleetkeep_defaults"))]
     return [*found, *_protections(task, variables), *defaults]
 

@@ -25,6 +25,7 @@ SHARED = (
     *OF_THE_CLUSTER,
     *("namespaces", "exclude_namespaces", "max_changes", "over_limit"),
     *("concurrency", "max_qps", "request_timeout", "deadline", "events", "explain"),
+    *("notice", "owner_keys", "notice_webhook_url"),  # for the modules that have them
 )
 _OF_THE_RUN = (
     *("defaults", "preview", "protected_namespaces", "target", "serial", "max_fail_percentage"),

@@ -223,56 +223,58 @@ argument_specs:
           - Set it in the scheduled task, because a run without it puts the PDB of an opted-in driver back.
         type: str
       fleetkeep_kubeconfig:
-        description: As C(fleetkeep_driver_pdb_kubeconfig), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_kubeconfig), for all modules that have it. The module's own wins.
         type: raw
       fleetkeep_context:
-        description: As C(fleetkeep_driver_pdb_context), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_context), for all modules that have it. The module's own wins.
         type: str
       fleetkeep_host:
-        description: As C(fleetkeep_driver_pdb_host), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_host), for all modules that have it. The module's own wins.
         type: str
       fleetkeep_api_key:
-        description: As C(fleetkeep_driver_pdb_api_key), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_api_key), for all modules that have it. The module's own wins.
         type: str
         no_log: true
       fleetkeep_ca_cert:
-        description: As C(fleetkeep_driver_pdb_ca_cert), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_ca_cert), for all modules that have it. The module's own wins.
         type: path
       fleetkeep_cluster_uid:
-        description: As C(fleetkeep_driver_pdb_cluster_uid), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_cluster_uid), for all modules that have it. The module's own wins.
         type: str
       fleetkeep_namespaces:
-        description: As C(fleetkeep_driver_pdb_namespaces), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_namespaces), for all modules that have it. The module's own wins.
         type: list
         elements: str
       fleetkeep_exclude_namespaces:
-        description: As C(fleetkeep_driver_pdb_exclude_namespaces), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_exclude_namespaces), for all modules that have it. The module's own
+          wins.
         type: list
         elements: str
       fleetkeep_max_changes:
-        description: As C(fleetkeep_driver_pdb_max_changes), for all modules. The lower of this and the module's
-          own counts.
+        description: As C(fleetkeep_driver_pdb_max_changes), for all modules that have it. The lower of this and
+          the module's own counts.
         type: int
       fleetkeep_over_limit:
-        description: As C(fleetkeep_driver_pdb_over_limit), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_over_limit), for all modules that have it. The module's own wins.
         type: str
       fleetkeep_concurrency:
-        description: As C(fleetkeep_driver_pdb_concurrency), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_concurrency), for all modules that have it. The module's own wins.
         type: int
       fleetkeep_max_qps:
-        description: As C(fleetkeep_driver_pdb_max_qps), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_max_qps), for all modules that have it. The module's own wins.
         type: float
       fleetkeep_request_timeout:
-        description: As C(fleetkeep_driver_pdb_request_timeout), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_request_timeout), for all modules that have it. The module's own
+          wins.
         type: float
       fleetkeep_deadline:
-        description: As C(fleetkeep_driver_pdb_deadline), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_deadline), for all modules that have it. The module's own wins.
         type: float
       fleetkeep_events:
-        description: As C(fleetkeep_driver_pdb_events), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_events), for all modules that have it. The module's own wins.
         type: bool
       fleetkeep_explain:
-        description: As C(fleetkeep_driver_pdb_explain), for all modules. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_explain), for all modules that have it. The module's own wins.
         type: bool
       fleetkeep_driver_pdb:
         description: A mapping of the same options, by their own names. A variable of one option wins over it.

@@ -228,6 +228,27 @@ argument_specs:
           - The choices are V(Background), V(Foreground).
           - The default is V(Background).
         type: str
+      fleetkeep_job_reaper_notice:
+        description:
+          - Delete nothing until its owner has been warned for this long. V(0) is no notice, and an empty value
+            fails.
+          - An object that will be due within that time gets the annotation C(fleetkeep/delete-after) and a Warning
+            Event. It goes once it is due and the whole notice has passed. If it is no longer due, the mark is removed.
+          - It needs C(patch) on the objects, and C(create) on C(events).
+        type: str
+      fleetkeep_job_reaper_owner_keys:
+        description:
+          - Annotations or labels that name an object's owner. Those of the object count before its Namespace's.
+          - The default is V(fleetkeep/owner, notebooks.kubeflow.org/creator, owner).
+        type: list
+        elements: str
+      fleetkeep_job_reaper_notice_webhook_url:
+        description:
+          - A Slack-compatible incoming webhook. It gets one message for each owner, before that owner's objects
+            are marked.
+          - If the message fails, they are not marked and the task fails. The URL is in no result, message or file.
+        type: str
+        no_log: true
       fleetkeep_job_reaper_as_of:
         description:
           - In check mode only, show what would go at this time.
@@ -284,57 +305,71 @@ argument_specs:
           - The default is V(false).
         type: bool
       fleetkeep_kubeconfig:
-        description: As C(fleetkeep_job_reaper_kubeconfig), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_kubeconfig), for all modules that have it. The module's own wins.
         type: raw
       fleetkeep_context:
-        description: As C(fleetkeep_job_reaper_context), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_context), for all modules that have it. The module's own wins.
         type: str
       fleetkeep_host:
-        description: As C(fleetkeep_job_reaper_host), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_host), for all modules that have it. The module's own wins.
         type: str
       fleetkeep_api_key:
-        description: As C(fleetkeep_job_reaper_api_key), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_api_key), for all modules that have it. The module's own wins.
         type: str
         no_log: true
       fleetkeep_ca_cert:
-        description: As C(fleetkeep_job_reaper_ca_cert), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_ca_cert), for all modules that have it. The module's own wins.
         type: path
       fleetkeep_cluster_uid:
-        description: As C(fleetkeep_job_reaper_cluster_uid), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_cluster_uid), for all modules that have it. The module's own wins.
         type: str
       fleetkeep_namespaces:
-        description: As C(fleetkeep_job_reaper_namespaces), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_namespaces), for all modules that have it. The module's own wins.
         type: list
         elements: str
       fleetkeep_exclude_namespaces:
-        description: As C(fleetkeep_job_reaper_exclude_namespaces), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_exclude_namespaces), for all modules that have it. The module's own
+          wins.
         type: list
         elements: str
       fleetkeep_max_changes:
-        description: As C(fleetkeep_job_reaper_max_changes), for all modules. The lower of this and the module's
-          own counts.
+        description: As C(fleetkeep_job_reaper_max_changes), for all modules that have it. The lower of this and
+          the module's own counts.
         type: int
       fleetkeep_over_limit:
-        description: As C(fleetkeep_job_reaper_over_limit), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_over_limit), for all modules that have it. The module's own wins.
         type: str
       fleetkeep_concurrency:
-        description: As C(fleetkeep_job_reaper_concurrency), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_concurrency), for all modules that have it. The module's own wins.
         type: int
       fleetkeep_max_qps:
-        description: As C(fleetkeep_job_reaper_max_qps), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_max_qps), for all modules that have it. The module's own wins.
         type: float
       fleetkeep_request_timeout:
-        description: As C(fleetkeep_job_reaper_request_timeout), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_request_timeout), for all modules that have it. The module's own
+          wins.
         type: float
       fleetkeep_deadline:
-        description: As C(fleetkeep_job_reaper_deadline), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_deadline), for all modules that have it. The module's own wins.
         type: float
       fleetkeep_events:
-        description: As C(fleetkeep_job_reaper_events), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_events), for all modules that have it. The module's own wins.
         type: bool
       fleetkeep_explain:
-        description: As C(fleetkeep_job_reaper_explain), for all modules. The module's own wins.
+        description: As C(fleetkeep_job_reaper_explain), for all modules that have it. The module's own wins.
         type: bool
+      fleetkeep_notice:
+        description: As C(fleetkeep_job_reaper_notice), for all modules that have it. The module's own wins.
+        type: str
+      fleetkeep_owner_keys:
+        description: As C(fleetkeep_job_reaper_owner_keys), for all modules that have it. The module's own wins.
+        type: list
+        elements: str
+      fleetkeep_notice_webhook_url:
+        description: As C(fleetkeep_job_reaper_notice_webhook_url), for all modules that have it. The module's own
+          wins.
+        type: str
+        no_log: true
       fleetkeep_job_reaper:
         description: A mapping of the same options, by their own names. A variable of one option wins over it.
         type: raw

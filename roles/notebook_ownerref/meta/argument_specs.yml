@@ -204,56 +204,64 @@ argument_specs:
           - More objects that belong to a Notebook, found by name in its namespace. They will be deleted with it.
         type: raw
       fleetkeep_kubeconfig:
-        description: As C(fleetkeep_notebook_ownerref_kubeconfig), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_kubeconfig), for all modules that have it. The module's own
+          wins.
         type: raw
       fleetkeep_context:
-        description: As C(fleetkeep_notebook_ownerref_context), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_context), for all modules that have it. The module's own wins.
         type: str
       fleetkeep_host:
-        description: As C(fleetkeep_notebook_ownerref_host), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_host), for all modules that have it. The module's own wins.
         type: str
       fleetkeep_api_key:
-        description: As C(fleetkeep_notebook_ownerref_api_key), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_api_key), for all modules that have it. The module's own wins.
         type: str
         no_log: true
       fleetkeep_ca_cert:
-        description: As C(fleetkeep_notebook_ownerref_ca_cert), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_ca_cert), for all modules that have it. The module's own wins.
         type: path
       fleetkeep_cluster_uid:
-        description: As C(fleetkeep_notebook_ownerref_cluster_uid), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_cluster_uid), for all modules that have it. The module's own
+          wins.
         type: str
       fleetkeep_namespaces:
-        description: As C(fleetkeep_notebook_ownerref_namespaces), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_namespaces), for all modules that have it. The module's own
+          wins.
         type: list
         elements: str
       fleetkeep_exclude_namespaces:
-        description: As C(fleetkeep_notebook_ownerref_exclude_namespaces), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_exclude_namespaces), for all modules that have it. The module's
+          own wins.
         type: list
         elements: str
       fleetkeep_max_changes:
-        description: As C(fleetkeep_notebook_ownerref_max_changes), for all modules. The lower of this and the module's
-          own counts.
+        description: As C(fleetkeep_notebook_ownerref_max_changes), for all modules that have it. The lower of this
+          and the module's own counts.
         type: int
       fleetkeep_over_limit:
-        description: As C(fleetkeep_notebook_ownerref_over_limit), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_over_limit), for all modules that have it. The module's own
+          wins.
         type: str
       fleetkeep_concurrency:
-        description: As C(fleetkeep_notebook_ownerref_concurrency), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_concurrency), for all modules that have it. The module's own
+          wins.
         type: int
       fleetkeep_max_qps:
-        description: As C(fleetkeep_notebook_ownerref_max_qps), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_max_qps), for all modules that have it. The module's own wins.
         type: float
       fleetkeep_request_timeout:
-        description: As C(fleetkeep_notebook_ownerref_request_timeout), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_request_timeout), for all modules that have it. The module's
+          own wins.
         type: float
       fleetkeep_deadline:
-        description: As C(fleetkeep_notebook_ownerref_deadline), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_deadline), for all modules that have it. The module's own
+          wins.
         type: float
       fleetkeep_events:
-        description: As C(fleetkeep_notebook_ownerref_events), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_events), for all modules that have it. The module's own wins.
         type: bool
       fleetkeep_explain:
-        description: As C(fleetkeep_notebook_ownerref_explain), for all modules. The module's own wins.
+        description: As C(fleetkeep_notebook_ownerref_explain), for all modules that have it. The module's own wins.
         type: bool
       fleetkeep_notebook_ownerref:
         description: A mapping of the same options, by their own names. A variable of one option wins over it.

@@ -37,7 +37,8 @@ class Journal:
         self.run = run or new_run_name()
         self.used = False
         self._path = path
-        self._start = {"event": "start", "module": module, "cluster": cluster._asdict()}
+        self.start: Json = {"event": "start", "module": module, "cluster": cluster._asdict()}
+        """The run's first line, which is written with its first write."""
         self._numbers = itertools.count(1)
         self._lock = threading.Lock()
         self._waiting: deque[bytes] = deque()
@@ -119,8 +120,8 @@ class Journal:
     def _opening(self) -> bytes:
         size = os.fstat(self._file).st_size
         if size and os.pread(self._file, 1, size - 1) != b"\n":
-            return b"\n" + self._line({**self._start, "after_torn_line": True})
-        return self._line(self._start)
+            return b"\n" + self._line({**self.start, "after_torn_line": True})
+        return self._line(self.start)
 
     def _fail(self, error: OSError) -> Failure:
         self._failure = Failure(f"Cannot write `journal` {self._path}: {error.strerror}.")

@@ -1,4 +1,4 @@
-"""A Kubernetes Event for each change. One that cannot be recorded is a warning: the change itself is done."""
+"""A Kubernetes Event for each notice, or each change. One that fails is a warning: the change itself is done."""
 
 from __future__ import annotations
 
@@ -8,19 +8,23 @@ from ..._common.errors import Failure
 from ..._common.times import format_time
 from ..._kube.client import Client
 from ..._kube.errors import ApiError, Call
-from ..._model.decisions import Change
+from ..._model.decisions import Change, Notice
+from ..._model.marks import KEEP
 from ..._model.objects import NAMESPACES, Obj, Resource
 
 EVENTS = Resource("v1", "Event", "events")
 
 
 class Events:
-    def __init__(self, client: Client, module: str) -> None:
+    def __init__(self, client: Client, module: str, *, of_every_change: bool) -> None:
+        self._of_every_change = of_every_change
         self._client = client
         self._module = module
         self._failures: list[str] = []
 
     def record(self, change: Change) -> None:
+        if not (self._of_every_change or isinstance(change, Notice)):
+            return
         try:
             try:
                 self._create(change, change.obj)
@@ -39,13 +43,17 @@ class Events:
         now = format_time(self._client.server_time())
         subject = about.identity()
         subject["apiVersion"] = subject.pop("api_version")
+        text = f"{change.action} {change.obj}: {change.detail}"
+        if isinstance(change, Notice):
+            why = change.announces.detail
+            text = f"it will be deleted after {change.until}, unless you annotate it {KEEP}=true: {why}"
         event = {
             "metadata": {"name": f"fleetkeep.{os.urandom(10).hex()}"},
             "involvedObject": subject,
-            "type": "Normal",
+            "type": "Warning" if isinstance(change, Notice) else "Normal",
             "action": change.action,
             "reason": change.reason.title().replace("_", ""),
-            "message": f"{self._module}: {change.action} {change.obj}: {change.detail}"[:1000],
+            "message": f"{self._module}: {text}"[:1000],
             "source": {"component": "fleetkeep"},
             "reportingComponent": "fleetkeep",
             "firstTimestamp": now,

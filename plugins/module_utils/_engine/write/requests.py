@@ -5,8 +5,9 @@ from __future__ import annotations
 from ..._common.fields import Json
 from ..._kube.errors import Call
 from ..._model.decisions import Change, Create, Delete, Patch
+from ..._model.objects import FIELD_MANAGER
 
-_AS_FLEETKEEP = "fieldManager=fleetkeep"
+_AS_FLEETKEEP = f"fieldManager={FIELD_MANAGER}"
 
 
 def request_for(change: Change) -> tuple[Call, Json]:

@@ -9,16 +9,18 @@ from typing import NamedTuple
 
 from ..._common.errors import Failure
 from ..._common.fields import Json
+from ..._common.json_files import timestamp
 from ..._kube.client import Client
 from ..._kube.errors import ApiError
 from ..._kube.parallel import in_background, parallel
-from ..._kube.reads import get_object
-from ..._model.decisions import Change, Create, Patch
+from ..._kube.reads import form_of_answers, get_object
+from ..._model.decisions import Change, Create, Notice, Patch
 from ..._model.view import View
 from ..journal.write_ahead import WriteAhead
 from ..plan import DEFERRED, DONE, ERROR, PLANNED, SUPERSEDED, UNKNOWN, Entry
 from .dependencies import Dependencies
 from .events import Events
+from .messages import Messages, NotTold
 from .rechecks import Rechecks
 from .requests import request_for
 
@@ -51,13 +53,16 @@ class _Outcome(NamedTuple):
 class Writer:
     """An entry that is still `planned` afterwards must be judged again."""
 
-    def __init__(self, client: Client, ahead: WriteAhead | None, events: Events | None, rechecks: Rechecks) -> None:
+    def __init__(
+        self, client: Client, ahead: WriteAhead | None, events: Events, rechecks: Rechecks, messages: Messages | None
+    ) -> None:
         self.failure: str | None = None
         """Why no further write starts."""
         self._client = client
         self._ahead = ahead
         self._events = events
         self._rechecks = rechecks
+        self._messages = messages
         self._dependencies = Dependencies(client)
         self._failures_in_a_row = 0
         self._under_way: dict[Entry, _Attempts] = {}
@@ -87,6 +92,8 @@ class Writer:
     def _write_all(self, entries: Sequence[Entry], view: View) -> None:
         if self._ahead and not self.stop_reason():
             self._ahead.expect(entries, view)
+        if self._messages:
+            self._messages.expect([entry.change for entry in entries])
         parallel(lambda entry: self._write(entry, view), entries, self._client.concurrency)
         try:
             if self._ahead:
@@ -104,9 +111,10 @@ class Writer:
             if self._abandoned:  # the result has been made
                 return
             entry.settle(*outcome)
+            entry.time = timestamp() if attempts.started and entry.outcome != PLANNED else None
         if self._ahead:
             self._ahead.conclude(entry)
-        if self._events and entry.outcome == DONE:
+        if entry.outcome == DONE:
             self._events.record(entry.change)
 
     def _outcome(self, change: Change, attempts: _Attempts, before_attempt: Callable[[bool], None]) -> _Outcome:
@@ -116,6 +124,8 @@ class Writer:
             return self._accepted(change, self._send(change, attempts, before_attempt))
         except _Stale:
             return _Outcome(PLANNED)
+        except NotTold as why:
+            return _Outcome(ERROR, str(why), "owner_not_told")
         except ApiError as error:
             self._count_failure(error)
             if not attempts.may_have_acted:
@@ -135,7 +145,9 @@ class Writer:
     def _send(self, change: Change, attempts: _Attempts, before_attempt: Callable[[bool], None]) -> Json:
         call, body = request_for(change)
         try:
-            return self._client.request(call, body, before_attempt=before_attempt)
+            return self._client.request(
+                call, body, accept=form_of_answers(change.obj.resource), before_attempt=before_attempt
+            )
         except (ApiError, _Stale) as error:
             attempts.may_have_acted |= isinstance(error, ApiError) and error.call is call and error.may_have_acted
             if not attempts.may_have_acted or (isinstance(error, ApiError) and error.server_is_unusable):
@@ -152,6 +164,8 @@ class Writer:
         if not self.stop_reason():
             if self._ahead and not attempts.started and not self._ahead.record(entry):
                 raise _Stale
+            if self._messages and isinstance(change, Notice):
+                self._messages.tell(change)
             if change.recheck and not self._rechecks.still_holds(change):
                 raise _Stale
             if change.depends_on and not self._dependencies.still_holds(change.depends_on):

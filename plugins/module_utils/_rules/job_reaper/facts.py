@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..._common.errors import Malformed
 from ..._common.fields import Json, field
 from ..._common.times import parse_time
-from ..._model.objects import Resource
+from ..._model.objects import FIELD_MANAGER, Resource
 from ..shared.work import COMPLETED, FAILED
 
 JOBS = Resource("batch/v1", "Job", "jobs")
@@ -32,7 +32,7 @@ class Unfinished(NamedTuple):
         times = [
             meta["creationTimestamp"],
             status.get("startTime"),
-            *(m.get("time") for m in meta.get("managedFields") or ()),
+            *(m.get("time") for m in meta.get("managedFields") or () if m.get("manager") != FIELD_MANAGER),
         ]
         times += [condition.get("lastTransitionTime") for condition in conditions]
         return cls(

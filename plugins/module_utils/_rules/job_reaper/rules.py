@@ -22,7 +22,7 @@ _LONGEST_BACK_OFF = timedelta(minutes=15)
 class JobReaper:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._options = options
-        self._lifetimes = Lifetimes(options, metadata_key("ttl_annotation", options["ttl_annotation"]))
+        self._lifetimes = Lifetimes(options, "job_reaper", metadata_key("ttl_annotation", options["ttl_annotation"]))
         self._reaping = self._lifetimes.reaping
 
     def decide(self, view: View) -> Iterator[Decision]:
@@ -36,7 +36,8 @@ class JobReaper:
             unchanged = job.facts.unfinished.last_change if job.facts.unfinished else None
             return [ages.judge(job, unchanged_since=unchanged, unless=_may_go_on(job, view.now))]
 
-        yield from (decisions := list(each(jobs, judge)))
+        decisions = list(each(jobs, judge))
+        yield from self._reaping.notices.conclude(view, decisions)
         yield from ages.summary(decisions)
 
     def _exempt(self, job: Obj[Job], now: datetime) -> Verdict | None:

@@ -11,9 +11,9 @@ from ..._common.errors import Unreadable
 from ..._common.times import parse_time
 from ..._model.decisions import Attention, Decision, Note
 from ..._model.marks import RECREATED
-from ..._model.objects import NAMESPACES, Obj, Resource
+from ..._model.objects import DATA, NAMESPACES, Obj, Resource
 from ..._model.view import Query, View
-from ..shared.kinds import DATA, EVENTS
+from ..shared.kinds import EVENTS
 from .task import Task
 
 API_SERVICES = Resource("apiregistration.k8s.io/v1", "APIService", "apiservices", namespaced=False)

@@ -11,10 +11,10 @@ from typing import Any
 
 from ..._model.decisions import Attention, Create, Decision, Delete, Kept, Step
 from ..._model.marks import RECREATED
-from ..._model.objects import Obj
+from ..._model.objects import DATA, Obj
 from ..._model.view import Query, View, read_all
 from ..shared.built_ins import BuiltIns
-from ..shared.kinds import DATA, EVENTS
+from ..shared.kinds import EVENTS
 from ..shared.recreators import Recreators
 from .findings import Objects, condensed, held_by_finalizers, release, some
 from .must_stay import MustStay

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..._common.errors import Failure
-from ..._model.objects import Obj, Resource
+from ..._model.objects import DATA, Obj, Resource
 from ..._model.scope import is_glob, matches_any, words
 from ..shared import durations
-from ..shared.kinds import DATA, EVENTS, kind_patterns
+from ..shared.kinds import EVENTS, kind_patterns
 
 
 class Task:

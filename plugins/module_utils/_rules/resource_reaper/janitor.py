@@ -11,11 +11,11 @@ from typing import Any
 
 from ..._common.errors import Failure, Malformed
 from ..._common.fields import Json
-from ..._model.objects import NAMESPACES, Resource
+from ..._model.objects import CLAIMS, NAMESPACES, Resource
 from ..shared import durations
 from ..shared.durations import Duration, Ttl
 from ..shared.entries import Entry, read_entries
-from ..shared.kinds import CLAIMS, kind_patterns
+from ..shared.kinds import kind_patterns
 from .rule import Passed, ResourceRule, expression
 from .usage import Mounting
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from ..._model.decisions import Kept
-from ..._model.objects import NAMESPACES, Obj, Resource
+from ..._model.objects import DATA, NAMESPACES, Obj, Resource
 from ..._model.scope import Selection, matches_any
-from ..shared.kinds import DATA, EVENTS
+from ..shared.kinds import EVENTS
 
 _ONLY_BY_NAME = ("secrets", "leases.coordination.k8s.io", *EVENTS, *DATA)
 _NEVER = (

@@ -25,7 +25,7 @@ class Policy:
         self.book = Rulebook(
             [*read_entries(options["rules"] or (), "`rules`", "name", ResourceRule.read), *janitor_rules]
         )
-        self.reaping = Reaping(options)
+        self.reaping = Reaping(options, "resource_reaper", self.book.rules)
         self.own_ends = OwnEnds(
             [*(options["honor"] or ()), *(["kube-janitor"] if options["janitor_rules_file"] else [])]
         )

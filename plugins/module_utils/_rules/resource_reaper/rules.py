@@ -26,8 +26,9 @@ class ResourceReaper:
         self._policy = Policy(options, janitor_rules)
 
     def why_only_a_preview(self) -> str | None:
-        if names := [rule.name for rule in self._policy.book.rules if rule.unused and not rule.is_forever]:
-            return f"The rule {names[0]!r} has `unused`, which works only in check mode (--check)."
+        names = [rule.name for rule in self._policy.book.rules if rule.unused and not rule.is_forever]
+        if names and not self._policy.reaping.notices.are_given:
+            return f"The rule {names[0]!r} has `unused`, which needs a `notice`, such as 7 days, outside check mode."
         return None
 
     def decide(self, view: View) -> Iterator[Decision]:
@@ -35,15 +36,11 @@ class ResourceReaper:
         yield from list(policy.check_kinds([*catalog.resources, *catalog.cluster_scoped]))
         findings, built_ins = Findings(view, catalog, policy), BuiltIns(catalog.resources)
         policy.reaping.set_clock(view)
-        due = []
-        for obj, finding in findings.by_uid.values():
-            verdict = self._judge(view, obj, finding, built_ins)
-            if isinstance(verdict, Expiry):
-                due.append(verdict)
-            else:
-                yield verdict
-        if due:
-            yield from TakesAlong(view, catalog, policy, findings).settle(due)
+        verdicts = [self._judge(view, obj, finding, built_ins) for obj, finding in findings.by_uid.values()]
+        if due := [verdict for verdict in verdicts if isinstance(verdict, Expiry)]:
+            verdicts = [verdict for verdict in verdicts if not isinstance(verdict, Expiry)]
+            verdicts += TakesAlong(view, catalog, policy, findings).settle(due)
+        yield from policy.reaping.notices.conclude(view, verdicts)
         yield policy.book.matched(finding.rule for _obj, finding in findings.by_uid.values())
         yield from self._remarks(findings)
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from ..._common.fields import Json
 from ..._model.decisions import Attention, Expiry, Kept, Verdict
-from ..._model.objects import NAMESPACES, Obj
-from ..._model.view import Catalog, Query, View, objection
-from ..shared.along import Dependents, has_an_owner, summed_up, why_it_must_stay
+from ..._model.objects import DATA, NAMESPACES, Obj
+from ..._model.view import Catalog, Query, View, lasting_objection, postponement
+from ..shared.along import Dependents, has_an_owner, summed_up, wait_for, why_it_must_stay
 from ..shared.built_ins import BuiltIns
-from ..shared.kinds import DATA, EVENTS
+from ..shared.kinds import EVENTS
 from .findings import Findings
 from .gaps import Gaps
 from .limits import untouchable
@@ -37,12 +37,13 @@ class TakesAlong:
             namespaces = [obj.name for obj in (expiry.obj, *going) if obj.resource == NAMESPACES]
             gap = unseen if namespaces else unseen_and_not_ignored
             if (
-                obstacle := objection(self._view, expiry)
+                obstacle := lasting_objection(self._view, expiry)
                 or self._obstacle(expiry, going)
                 or _blind(expiry, gap, namespaces)
             ):
                 verdicts.append(obstacle)
                 continue
+            wait_for(expiry, going)
             expiry.along = summed_up(going, self._built_ins)
             expiry.recheck |= bool(going)
             expiry.last_check = partial(self._still_holds_no_more, expiry, namespaces) if namespaces else None
@@ -120,7 +121,8 @@ class TakesAlong:
             return False
         holds_data = not self._policy.delete_data and any(obj.resource.name in DATA for obj in contents)
         return not holds_data and not any(
-            why_it_must_stay(view, obj, self._findings.of(obj).rule, expiry) for obj in contents
+            why_it_must_stay(view, obj, self._findings.of(obj).rule, expiry) or postponement(obj, view.now)
+            for obj in contents
         )
 
 

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from ..._common.fields import Json, lookup
 from ..._model.marks import looks_like_ours
-from ..._model.objects import LAST_APPLIED, Obj, Resource
+from ..._model.objects import CLAIMS, LAST_APPLIED, Obj, Resource
 from ..._model.scope import matches_any
 from ..._model.view import Catalog, Query, View
-from ..shared.kinds import CLAIMS, EVENTS
+from ..shared.kinds import EVENTS
 from .gaps import Gaps
 
 USABLE = ("configmaps", "secrets", CLAIMS.name)

@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from typing import Any
 
+from ..._common.errors import Malformed
 from ..._common.fields import Json
 from ..._model.decisions import Along, Expiry
-from ..._model.marks import EXPIRES, MAX_AGE, TTL, TTL_FAILED
-from ..._model.objects import NAMESPACES, Obj
+from ..._model.marks import EXPIRES, MAX_AGE, TTL, TTL_FAILED, promised_until
+from ..._model.objects import DATA, NAMESPACES, Obj
 from ..._model.view import View, beyond_scope, spared, unknown_mark
 from . import durations
 from .durations import BadDuration
-from .kinds import DATA
 from .rulebook import Rule
 
 NOTHING = Along({}, ())
@@ -54,7 +54,18 @@ def why_it_must_stay(view: View, obj: Obj[Any], rule: Rule | None, expiry: Expir
         return verdict.detail.partition(". ")[0]
     if rule and rule.is_forever and rule.name != expiry.rule:  # or else an annotation has outranked that rule
         return f"the rule {rule.name} keeps it for ever"
+    try:
+        promised_until(obj.annotations)
+    except Malformed as error:
+        return str(error)
     return says_forever(obj)
+
+
+def wait_for(expiry: Expiry, going: Iterable[Obj[Any]]) -> None:
+    """Nothing goes before the time that it was promised, not even along with something else."""
+    for obj in going:
+        if (promised := promised_until(obj.annotations)) and promised > expiry.due:
+            expiry.due, expiry.waits_for = promised, obj
 
 
 def says_forever(obj: Obj[Any]) -> str | None:

@@ -8,12 +8,6 @@ from ..._model.objects import Resource
 from ..._model.scope import words
 
 EVENTS = ("events", "events.events.k8s.io")
-CLAIMS = Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
-DATA = (
-    CLAIMS.name,
-    "volumesnapshots.snapshot.storage.k8s.io",
-    "volumegroupsnapshots.groupsnapshot.storage.k8s.io",
-)
 
 
 def kind_patterns(values: Iterable[str]) -> tuple[str, ...]:

@@ -26,15 +26,17 @@ _GIVING_KEYS = ("ttl", "ttl_failed", "keep_last", "group_by_label")
 class Lifetimes:
     """The task's options."""
 
-    def __init__(self, options: Mapping[str, Any], annotation: str, *, rules_have_kinds: bool = False) -> None:
+    def __init__(
+        self, options: Mapping[str, Any], module: str, annotation: str, *, rules_have_kinds: bool = False
+    ) -> None:
         keys = ("name", *(["kinds"] if rules_have_kinds else []), *CHOOSING_KEYS, *_GIVING_KEYS)
 
         def read_rule(given: Mapping[Any, Any]) -> Rule:
             return Rule(**Rule.fields_of(Entry(given, keys, required=["name"])))
 
         self.ttls = Ttls(options, annotation)
-        self.reaping = Reaping(options)
         self.book = Rulebook(read_entries(options["rules"] or (), "`rules`", "name", read_rule))
+        self.reaping = Reaping(options, module, self.book.rules, self.ttls.options)
         self.failed_from_creation = options["failed_ttl_from"] == "creation"
         self._keep_last: int = options["keep_last"]
         self._label = metadata_key("group_by_label", options["group_by_label"]) if options["group_by_label"] else ""
@@ -89,7 +91,8 @@ class Ages:
         if work in (families := self._families[rule]).newest:
             return Kept(work, "keep_last", f"it is among the last {families.count} {facts.state} of its family")
         reason = "ttl_expired" if facts.state else "unfinished_expired"
-        return lifetimes.reaping.by_time(work, self._view.now, Lifetime(ended, expires, story, rule), reason)
+        life = Lifetime(ended, expires, story, rule, ttl.source if ttl.source in lifetimes.ttls.options else None)
+        return lifetimes.reaping.by_time(work, self._view.now, life, reason)
 
     def summary(self, decisions: Sequence[Decision]) -> Iterator[Decision]:
         """What is to be said once all the work has been judged."""

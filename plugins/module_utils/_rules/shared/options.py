@@ -12,6 +12,14 @@ OF_EVERY_REAPER: dict[str, dict[str, Any]] = {
     "include_gitops": {"type": "bool", "default": False},
     "gitops_markers": {"type": "list", "elements": "str"},
     "propagation_policy": {"type": "str", "choices": ["Background", "Foreground"], "default": "Background"},
+    "notice": {"type": "str"},
+    "owner_keys": {
+        "type": "list",
+        "elements": "str",
+        "default": ["fleetkeep/owner", "notebooks.kubeflow.org/creator", "owner"],
+        "no_log": False,
+    },
+    "notice_webhook_url": {"type": "str", "no_log": True},
     "as_of": {"type": "str"},
 }
 OF_FINISHED_WORK: dict[str, dict[str, Any]] = {
@@ -23,5 +31,6 @@ OF_FINISHED_WORK: dict[str, dict[str, Any]] = {
     "keep_last": {"type": "int", "default": 0},
     "group_by_label": {"type": "str"},
 }
-RESTRAINTS = ("rules", "min_age", "gitops_markers")
+NEVER_EMPTY = ("rules", "notice", "notice_webhook_url")
+RESTRAINTS = (*NEVER_EMPTY, "min_age", "gitops_markers")
 RESTRAINTS_OF_FINISHED_WORK = (*RESTRAINTS, "keep_last", "group_by_label")

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from ..._common.errors import Failure, Malformed
 from ..._common.times import format_time, parse_time
 from ..._model.decisions import Attention, Expiry, Kept, Verdict
+from ..._model.marks import promised_until
 from ..._model.objects import Obj
 from ..._model.scope import words
-from ..._model.view import View
+from ..._model.view import View, postponement
 from . import durations
 from .durations import BadDuration, Duration, option_ttl
 from .entries import metadata_key
+from .notices import Notices
 from .recreators import Recreators
 from .rulebook import Rule
 
+_ANNOTATIONS = "annotations"
 _LONGEST_DELETION = timedelta(hours=1)
 
 
@@ -27,17 +30,23 @@ class Lifetime(NamedTuple):
     expires: datetime
     story: str
     rule: Rule | None
+    option: str | None = None
+    """The one that gave the TTL, if any did."""
 
 
 class Reaping:
-    def __init__(self, options: Mapping[str, Any]) -> None:
+    def __init__(
+        self, options: Mapping[str, Any], module: str, rules: Iterable[Rule], defaults: Iterable[str] = ()
+    ) -> None:
+        """`defaults` are the options with a TTL that the task sets."""
+        self.notices = Notices(options, module, {_ANNOTATIONS, *defaults, *(f"rule {rule.name}" for rule in rules)})
         markers = [metadata_key("gitops_markers", key) for key in words(options["gitops_markers"] or ())]
         self._recreators = Recreators(markers, include_hooks=options["include_hooks"])
         self._include_gitops = options["include_gitops"]
         self._propagation = options["propagation_policy"]
         self._min_age = option_ttl(options, "min_age")
         self._as_of = _as_of(options["as_of"])
-        self.keys = self._recreators.keys
+        self.keys = self._recreators.keys | {*self.notices.owner_keys}
         """The labels and annotations that must be read."""
 
     def set_clock(self, view: View) -> None:
@@ -48,14 +57,26 @@ class Reaping:
             return Kept(obj, "gitops", f"{tool} would re-create it{consequence} (see `include_gitops`)")
         return None
 
-    def by_time(self, obj: Obj[Any], now: datetime, life: Lifetime, reason: str = "ttl_expired") -> Kept | Expiry:
+    def by_time(self, obj: Obj[Any], now: datetime, life: Lifetime, reason: str = "ttl_expired") -> Verdict:
+        """An Expiry if it is due, or will be within the notice. It must then pass `notices.conclude`."""
+        horizon = self.notices.end(now)
         old_enough = self._min_age.duration.after(life.since) if self._min_age else life.expires
-        if now < life.expires:
+        if horizon < life.expires:
             return Kept(obj, "not_expired", life.story, max(life.expires, old_enough) if old_enough else None)
-        if old_enough is None or now < old_enough:
+        if old_enough is None or horizon < old_enough:
             return Kept(obj, "too_young", f"{life.story}, but {self._min_age}", old_enough)
-        rule = life.rule.name if life.rule else None
-        return Expiry(obj, reason, life.story, propagation=self._propagation, since=format_time(life.since), rule=rule)
+        if postponed := postponement(obj, horizon):
+            return postponed
+        return Expiry(
+            obj,
+            reason,
+            life.story,
+            propagation=self._propagation,
+            since=format_time(life.since),
+            due=max(life.expires, old_enough, promised_until(obj.annotations) or old_enough),
+            basis=f"rule {life.rule.name}" if life.rule else life.option or _ANNOTATIONS,
+            rule=life.rule.name if life.rule else None,
+        )
 
 
 def being_deleted(obj: Obj[Any], now: datetime) -> Verdict | None:

@@ -28,6 +28,8 @@ class Ttls:
             FAILED: option_ttl(options, "default_ttl_failed"),
             None: option_ttl(options, "unfinished_ttl"),
         }
+        self.options = [ttl.source for ttl in self._defaults.values() if ttl]
+        """Those of the three that are set."""
 
     def of(self, work: Obj[Work], rule: Rule | None, namespace: Obj[Any], start: datetime) -> Ttl | Kept:
         state = work.facts.state

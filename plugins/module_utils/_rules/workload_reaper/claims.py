@@ -6,10 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from ..._model.decisions import Attention, Decision, Expiry
-from ..._model.objects import Obj, Owner
+from ..._model.objects import CLAIMS, Obj, Owner
 from ..._model.view import Query, View, read
-from ..shared.along import NOTHING, TTL_KEYS, Dependents, has_an_owner, summed_up, why_it_must_stay
-from ..shared.kinds import CLAIMS
+from ..shared.along import NOTHING, TTL_KEYS, Dependents, has_an_owner, summed_up, wait_for, why_it_must_stay
 from ..shared.lifetimes import Ages
 from .choice import Choice, served
 from .owners import Owners
@@ -43,6 +42,7 @@ def with_claims(
         for obj in going:
             if why := why_it_must_stay(view, obj, ages.matcher.first(obj) if obj in judged else None, expiry):
                 return Attention(expiry.obj, "owns_what_stays", f"{obj} would go with it, and must stay: {why}.")
+        wait_for(expiry, going)
         expiry.along = summed_up(obj for obj in going if obj.resource == CLAIMS) if going else NOTHING
         expiry.recheck = bool(expiry.along.counts)
         return expiry

@@ -33,7 +33,7 @@ _REPLACE_THEIR_PODS = {
 class WorkloadReaper:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._include_owned = options["include_owned"]
-        self._lifetimes = Lifetimes(options, TTL, rules_have_kinds=True)
+        self._lifetimes = Lifetimes(options, "workload_reaper", TTL, rules_have_kinds=True)
         self._choice = Choice(options, self._lifetimes.book.rules)
 
     def decide(self, view: View) -> Iterator[Decision]:
@@ -54,7 +54,8 @@ class WorkloadReaper:
             decisions = self._unless_still_needed(view, decisions, workloads)
         decisions = with_claims(view, decisions, workloads, self._choice, ages)
         # Dependents first, or the garbage collector races us for them.
-        yield from sorted(decisions, key=lambda decision: not (isinstance(decision, Expiry) and decision.obj.owners))
+        decisions.sort(key=lambda decision: not (isinstance(decision, Expiry) and decision.obj.owners))
+        yield from self._lifetimes.reaping.notices.conclude(view, decisions)
         yield from ages.summary(decisions)
 
     def _exempt(self, view: View, work: Obj[Workload]) -> Verdict | None:

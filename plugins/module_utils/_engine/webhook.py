@@ -1,0 +1,77 @@
+"""Posts to a Slack-compatible webhook. Its URL is a secret, so no error repeats any part of it."""
+
+from __future__ import annotations
+
+import http.client
+import json
+import re
+import ssl
+from urllib.error import HTTPError
+
+from .._common.errors import Failure
+
+TIMEOUT = 15
+MAX_BLOCK = 3300  # Slack splits a message at 4,000 characters, which would end the code block
+_LONGEST_WAIT = 30
+
+
+class Busy(Failure):
+    def __init__(self, retry_after: str) -> None:
+        super().__init__("it answered 429 Too Many Requests")
+        self.seconds = min(int(retry_after), _LONGEST_WAIT) if retry_after.isdecimal() else 1
+
+
+def escaped(text: str) -> str:
+    """Text that can neither end its code block nor become a link or a mention."""
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("`", "'")
+
+
+def disarmed(text: str) -> str:
+    """For text that anyone can write: also where a chat program finds addresses and names in code."""
+    return re.sub(r"(?<![\w.+-])@", "(at)", escaped(text)).replace("://", "[:]//")
+
+
+def is_address(url: str) -> bool:
+    return url.lower().startswith(("https://", "http://"))
+
+
+def post(url: str, payload: dict[str, object]) -> None:
+    from ansible.module_utils.urls import open_url  # slow to import, and seldom needed
+
+    if not is_address(url):
+        raise Failure("its URL must start with https:// or http://")
+    try:
+        open_url(
+            url,
+            data=json.dumps(payload).encode(),
+            headers={"Content-Type": "application/json"},
+            method="POST",
+            timeout=TIMEOUT,
+            follow_redirects="none",
+            use_netrc=False,
+            http_agent="fleetkeep",
+        ).close()
+    except Exception as error:  # whatever it is, its own text may hold the URL
+        failure = Failure(_cause(error))
+        if isinstance(error, HTTPError) and error.code == 429:
+            failure = Busy(error.headers.get("Retry-After", "").strip())
+    else:
+        return
+    raise failure
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, HTTPError):
+        error.close()
+        return f"it answered {error.code} {http.client.responses.get(error.code, '')}".strip()
+    reason = getattr(error, "reason", None)
+    inner = reason if isinstance(reason, Exception) else error
+    if isinstance(inner, TimeoutError):
+        return f"it did not answer within {TIMEOUT} seconds"
+    if isinstance(inner, ssl.SSLCertVerificationError):
+        return "its certificate is not trusted, or is for another name"
+    if isinstance(inner, ssl.SSLError):
+        return "the TLS handshake failed"
+    if isinstance(inner, (ValueError, http.client.InvalidURL)):
+        return "its URL is not valid"
+    return f"the request failed ({getattr(inner, 'strerror', None) or type(inner).__name__})"
