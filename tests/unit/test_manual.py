@@ -48,7 +48,7 @@ def test_the_table_of_reasons_has_exactly_those_of_the_code():
         node for path in ROOT.glob("plugins/module_utils/**/*.py") for node in ast.walk(ast.parse(path.read_text()))
     ]
     strings = {node.value for node in nodes if isinstance(node, ast.Constant)}
-    decisions = ("Kept", "Attention", "Delete", "TakenAlong", "Patch", "Create")
+    decisions = ("Kept", "Attention", "Delete", "TakenAlong", "Patch", "Create", "Notice", "Withdrawal", "Restoration")
     calls = [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", "") in decisions]
     given = {call.args[1].value for call in calls if len(call.args) > 1 and isinstance(call.args[1], ast.Constant)}
 

@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 from prometheus_client.parser import text_string_to_metric_families
 
 from plugins.module_utils._common.errors import Failure
+from plugins.module_utils._engine import webhook as sender
 from plugins.plugin_utils._report.render import markdown, metrics, table, webhook
 from tests.support.reports import MARKUP, Webhook, change, collect, entry, example_fleet, leave, result, write
 
@@ -100,7 +101,7 @@ def test_the_webhooks_message_fits_one_slack_message(tmp_path):
 
 def refusal(url):
     with pytest.raises(Failure) as raised:
-        webhook.post(url, {"text": "hello"})
+        sender.post(url, {"text": "hello"})
     assert raised.value.__context__ is None  # Ansible prints the errors behind an error
     return str(raised.value)
 
@@ -113,7 +114,7 @@ def test_a_webhook_that_refuses_is_named_by_its_status_only(status, cause):
 
 
 def test_a_webhook_that_cannot_be_reached_is_never_quoted(monkeypatch):
-    monkeypatch.setattr(webhook, "TIMEOUT", 0.2)
+    monkeypatch.setattr(sender, "TIMEOUT", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}/SECRET"
         assert refusal(url) == "it did not answer within 0.2 seconds"

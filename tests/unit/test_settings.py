@@ -21,6 +21,8 @@ NEVER_EMPTY = (
     "protected_namespaces",
     "pod_config",
     "rules",
+    "notice",
+    "notice_webhook_url",
     "honor",
     "janitor_rules_file",
 )
