@@ -3,6 +3,8 @@
 import random
 import threading
 from collections import Counter
+from datetime import timedelta
+from email.utils import format_datetime, parsedate_to_datetime
 
 from tools.lab.proxy import Drop, refusal
 
@@ -61,3 +63,16 @@ def once_after(matches, act, skipping=0):
         return answer
 
     return hook
+
+
+class Later:
+    """Adds `seconds` to the server's Date. Above five minutes the engine would not believe it."""
+
+    def __init__(self):
+        self.seconds, self.now = 0, None
+
+    def __call__(self, request):
+        status, headers, body = request.forward()
+        self.now = parsedate_to_datetime(dict(headers)["Date"]) + timedelta(seconds=self.seconds)
+        others = [header for header in headers if header[0] != "Date"]
+        return status, [*others, ("Date", format_datetime(self.now, usegmt=True))], body
