@@ -178,7 +178,7 @@ def test_when_a_message_fails_nothing_is_marked_and_the_url_is_nowhere(api, clus
 
 def test_marks_count_as_deletions_are_covered_by_an_earlier_plan_and_can_be_undone(api, keeper, after, ns, tmp_path):
     jobs, plan, journal = [expired(api, ns, name) for name in "ab"], tmp_path / "plan", tmp_path / "journal"
-    assert "max_changes" in keeper.refusal("job_reaper", notice="1h", max_changes=1)
+    assert "Nothing was changed. 2 deletions would be announced" in after(0, notice="1h", max_changes=1)["msg"]
     keeper.preview("job_reaper", notice="1h", plan_out=plan)
 
     assert outcomes(after(100, notice="1h", approved_plan=plan, journal=journal)) == {"a": "done", "b": "done"}
