@@ -10,8 +10,8 @@ short_description: Revert the patches and creations of a journaled run
 description:
   - Reverts what one run wrote, on the objects that still hold it. What someone has changed since is left alone and
     reported.
-  - Deletions and released finalizers are not undone (re-creating a Job would run it again). They are in C(attention),
-    and the journal holds each deleted manifest.
+  - Deletions and released finalizers are not undone. They are in C(attention).
+    M(fleetkeep.k8s.restore) brings back what was deleted.
   - If other runs in the journal have patches or creations that still stand, it warns and names them.
   - If the run worked in C(kube-system), give the same O(exclude_namespaces).
 version_added: 1.0.0
@@ -28,7 +28,7 @@ options:
   run:
     description:
       - The run to undo, as its result's C(run) and its lines in the journal name it. Unset means the last one that was
-        not itself an undo.
+        neither an undo nor a restore.
     type: str
   force:
     description: Go ahead although Kueue would refuse the change of C(kueue.x-k8s.io/queue-name).
@@ -51,10 +51,9 @@ RETURN = r""" # """
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils._common.errors import Failure
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._engine.journal.reading import read_runs
+from ..module_utils._engine.journal.reading import no_such_run, read_runs
 from ..module_utils._rules.undo import Undo
 from ..module_utils._rules.workspacekind_sts_metadata import kueue
 
@@ -63,8 +62,7 @@ def _rules(options: Mapping[str, Any]) -> Undo:
     path, run = options["journal"], (options["run"] or "").strip()
     history = read_runs(path, run)
     if run and not history.chosen:
-        last = ", ".join(history.names[-5:]) or "none"
-        raise Failure(f"The journal {path} has no run {run!r}. Its last runs are: {last}.")
+        raise no_such_run(path, run, history.names)
     return Undo(history, {} if options["force"] else {"workspacekind_sts_metadata": kueue.guard})
 
 

@@ -127,8 +127,9 @@ def _check_ranges(options: Mapping[str, Any]) -> None:
 def same_files(options: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Pairs of options that name one file."""
     names = [name for name in (*FILE_OPTIONS, "kubeconfig", "janitor_rules_file") if options.get(name)]
-    paths = {name: os.path.realpath(str(options[name])) for name in names}
-    return [(one, other) for one, other in combinations(names, 2) if paths[one] == paths[other]]
+    paths = [(name, os.path.realpath(str(options[name]))) for name in names]
+    paths += {("from_journals", os.path.realpath(path)) for path in options.get("from_journals") or () if path}
+    return [(one[0], other[0]) for one, other in combinations(paths, 2) if one[1] == other[1]]
 
 
 def _check_files_differ(options: Mapping[str, Any]) -> None:

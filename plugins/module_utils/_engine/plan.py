@@ -109,7 +109,7 @@ class Plan:
             if isinstance(change := entry.change, Delete):
                 namespace = view.scope.existing.get(change.obj.namespace or "")
                 has_a_home = change.obj.namespace is None or (namespace is not None and not namespace.deleted)
-                entry.restorable = journaled and has_a_home and change.leaves_whole_manifests
+                entry.restorable = journaled and has_a_home and change.irreversible and change.leaves_whole_manifests
 
     def with_outcome(self, *outcomes: str) -> list[Entry]:
         return [entry for entry in self.entries if entry.outcome in outcomes]

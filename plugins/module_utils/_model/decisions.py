@@ -271,20 +271,30 @@ class Create(Change):
     def intent(self) -> Json:
         return {"body": self.body}
 
+    def whole_body(self) -> Json:
+        return self.body
+
     def holds_in(self, raw: Json | None) -> bool:
         return raw is not None and holds(raw, self.body)
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class Restoration(Create):
-    """Makes a deleted object anew."""
+    """Makes a deleted object anew. `body` is only the metadata that is added: a time, and its owners' present UIDs."""
 
     undoable: bool = False
+    despite_kept_namespace: bool = True
+    manifest: Callable[[], Json]
     fingerprint: str
-    """Of the manifest. The body also holds a time, and UIDs that are not known in a preview."""
+    """Of the manifest. An approval is for that, because a preview cannot know what is added."""
 
     def intent(self) -> Json:
         return {"manifest_sha256": self.fingerprint}
+
+    def whole_body(self) -> Json:
+        manifest, added = self.manifest(), self.body["metadata"]
+        annotations = {**manifest["metadata"]["annotations"], **added["annotations"]}
+        return {**manifest, "metadata": {**manifest["metadata"], **added, "annotations": annotations}}
 
     def holds_in(self, raw: Json | None) -> bool:
         return raw is not None and holds(raw["metadata"].get("annotations"), self.body["metadata"]["annotations"])

@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from .._common.errors import Failure
+from .._common.fields import Json
 from .decisions import Change
 from .view import Cluster
+
+MAY_HAVE_ACTED = ("done", "unknown", "error")
+"""An error counts: the journals of 1.0.0 do not tell a refusal from a lost answer."""
 
 
 class PastWrite(NamedTuple):
@@ -20,8 +25,7 @@ class PastWrite(NamedTuple):
 
     @property
     def may_have_acted(self) -> bool:
-        """An error counts: the journals of 1.0.0 do not tell a refusal from a lost answer."""
-        return self.outcome in ("done", "unknown", "error")
+        return self.outcome in MAY_HAVE_ACTED
 
 
 class PastRun(NamedTuple):
@@ -29,6 +33,24 @@ class PastRun(NamedTuple):
     module: str
     cluster: Cluster
     writes: list[PastWrite]
+
+    def must_be_of(self, cluster: Cluster) -> None:
+        mine = self.cluster
+        if mine.uid != cluster.uid if mine.uid and cluster.uid else mine.server != cluster.server:
+            raise Failure(
+                f"Run {self.id} of the journal was on another cluster: {mine.server} (UID {mine.uid}), "
+                f"not {cluster.server} (UID {cluster.uid})."
+            )
+
+
+class PastDeletion(NamedTuple):
+    run: PastRun
+    """Without its writes."""
+    change: Change
+    time: str
+    manifest: Json
+    goes_with: str | None
+    """The UID of the object that took it along."""
 
 
 class History(NamedTuple):

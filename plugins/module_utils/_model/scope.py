@@ -133,6 +133,11 @@ def matches_any(name: str, patterns: Iterable[str]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
+def is_named(namespace: str | None, name: str, patterns: Iterable[str]) -> bool:
+    """A pattern with a slash is for `namespace/name`."""
+    return any(fnmatchcase(f"{namespace or ''}/{name}" if "/" in one else name, one) for one in patterns)
+
+
 def is_glob(pattern: str) -> bool:
     return any(character in pattern for character in "*?[")
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from .._common.errors import Failure
 from .._common.fields import Json
 from .._model.decisions import Attention, Change, Decision, Delete, Kept, Note, Patch, Step, Verdict
 from .._model.history import History, PastWrite
@@ -27,12 +26,7 @@ class Undo:
         if run is None:
             yield Note("the journal holds no run to undo")
             return
-        known = run.cluster.uid and view.cluster.uid
-        if run.cluster.uid != view.cluster.uid if known else run.cluster.server != view.cluster.server:
-            raise Failure(
-                f"Run {run.id} of the journal was on another cluster: {run.cluster.server} (UID {run.cluster.uid}), "
-                f"not {view.cluster.server} (UID {view.cluster.uid})."
-            )
+        run.must_be_of(view.cluster)
         yield Note(f"run {run.id} of {run.module}")
         if standing:
             names = ", ".join(reversed(standing[-5:])) + (f" and {len(standing) - 5:,} more" if standing[5:] else "")
@@ -63,7 +57,9 @@ def _can_undo(write: PastWrite) -> bool:
 def _final(write: PastWrite) -> Attention:
     change, was = write.change, "was" if write.certain else "may have been"
     if isinstance(change, Delete):
-        detail = f"it {was} deleted ({change.reason}), which is not undone. Its manifest is in the journal."
+        detail = (
+            f"it {was} deleted ({change.reason}), which is not undone. Its manifest is in the journal, for `restore`."
+        )
     else:
         detail = f"a {change.action} ({change.reason}) {was} done that cannot be taken back."
     return Attention(change.obj, "not_undoable", detail)

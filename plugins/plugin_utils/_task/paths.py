@@ -16,9 +16,10 @@ from .ansible_internals import Task
 
 def absolute(spec: Spec, options: Json, folder: str) -> Json:
     """The options that are paths."""
-    return {
-        name: _anchored(options[name], folder) for name in spec if spec[name].get("type") == "path" and options[name]
-    }
+    given = [name for name in spec if options[name]]
+    single = {name: _anchored(options[name], folder) for name in given if spec[name].get("type") == "path"}
+    lists = [name for name in given if spec[name].get("elements") == "path"]
+    return {**single, **{name: [path and _anchored(path, folder) for path in options[name]] for name in lists}}
 
 
 def find_kubeconfig(task: Task, given: str, folder: str, warnings: list[str]) -> Json:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from ..._common.errors import Failure
@@ -19,33 +20,53 @@ from .standing import Standing
 from .writing import FORMAT, VERSION, could_be_torn
 
 MAX_LINE_BYTES = 32 * MEBIBYTE
-_UNDO = "undo"
+_UNDO, _RESTORE = "undo", "restore"
 
 
 def read_runs(path: str, run: str | None) -> History:
-    """The chosen run is the named one, or else the last that was no undo."""
+    """The chosen run is the named one, or else the last that was no undo and no restore."""
     chosen: PastRun | None = None
     modules: dict[str, str] = {}
     writes: dict[int, PastWrite] = {}
     standing = Standing()
-    for number, record in _records(path):
-        try:
-            name = record["run"]
+    for number, record, past in records_of_runs(path):
+        with damage_at(path, number):
             if record["event"] == "start":
-                modules[_text(name)] = _text(record["module"])
-                if name == run or (not run and modules[name] != _UNDO):
-                    chosen, writes = PastRun(name, modules[name], Cluster.of(record["cluster"]), []), {}
+                modules[past.id] = past.module
+                if past.id == run or (not run and past.module not in (_UNDO, _RESTORE)):
+                    chosen, writes = past, {}
                 continue
-            if name not in modules:
-                raise Failure(f"The journal {path} is damaged: line {number} is of a run whose first line is missing.")
-            standing.follow(record, is_undo=modules[name] == _UNDO)
-            if chosen and name == chosen.id:
+            standing.follow(record, is_undo=past.module == _UNDO)
+            if chosen and past.id == chosen.id:
                 _replay(record, writes)
-        except (KeyError, TypeError, ValueError) as error:
-            raise Failure(f"The journal {path} is damaged: line {number} is incomplete ({error!r}).") from None
     others = standing.runs() - {chosen and chosen.id}
     chosen = chosen and chosen._replace(writes=list(writes.values()))
     return History(chosen, list(modules), [name for name in modules if name in others])
+
+
+def records_of_runs(path: str) -> Iterator[tuple[int, Json, PastRun]]:
+    """Each line's number and content, and its run without the writes."""
+    runs: dict[str, PastRun] = {}
+    for number, record in _records(path):
+        with damage_at(path, number):
+            name = _text(record["run"])
+            if record["event"] == "start":
+                runs[name] = PastRun(name, _text(record["module"]), Cluster.of(record["cluster"]), [])
+        if name not in runs:
+            raise Failure(f"The journal {path} is damaged: line {number} is of a run whose first line is missing.")
+        yield number, record, runs[name]
+
+
+@contextmanager
+def damage_at(path: str, line: int) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, ValueError) as error:
+        raise Failure(f"The journal {path} is damaged: line {line} is incomplete ({error!r}).") from None
+
+
+def no_such_run(path: str, run: str, names: Sequence[str]) -> Failure:
+    return Failure(f"The journal {path} has no run {run!r}. Its last runs are: {', '.join(names[-5:]) or 'none'}.")
 
 
 def _records(path: str) -> Iterator[tuple[int, Json]]:
@@ -82,7 +103,7 @@ def _lines(path: str) -> Iterator[bytes]:
 def _replay(record: Json, writes: dict[int, PastWrite]) -> None:
     number = record["write"]
     if record["event"] == "intent":
-        writes[number] = PastWrite(_change(record))
+        writes[number] = PastWrite(change_of(record))
         return
     change, outcome = writes[number].change, UNKNOWN if record.get("unknown") else _text(record["outcome"])
     if outcome == DONE:
@@ -96,7 +117,7 @@ def _text(value: object) -> str:
     return value
 
 
-def _change(record: Json) -> Change:
+def change_of(record: Json) -> Change:
     keys = ("api_version", "kind", "plural", "name", "reason", "detail")
     api_version, kind, plural, name, reason, detail = (_text(record[key]) for key in keys)
     namespace = None if record["namespace"] is None else _text(record["namespace"])

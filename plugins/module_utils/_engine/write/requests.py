@@ -25,7 +25,8 @@ def request_for(change: Change) -> tuple[Call, Json]:
             parent[edit.path[-1]] = edit.new
         return Call.on("patch", obj.resource, obj.namespace, obj.name, _AS_FLEETKEEP), body
     if isinstance(change, Create):
-        metadata = {**change.body.get("metadata", {}), "name": obj.name}
-        body = {"apiVersion": obj.resource.api_version, "kind": obj.resource.kind, **change.body, "metadata": metadata}
+        whole = change.whole_body()
+        metadata = {**whole.get("metadata", {}), "name": obj.name}
+        body = {"apiVersion": obj.resource.api_version, "kind": obj.resource.kind, **whole, "metadata": metadata}
         return Call.on("create", obj.resource, obj.namespace, query=_AS_FLEETKEEP), body
     raise TypeError(f"no request for {type(change).__name__}")

@@ -1,0 +1,108 @@
+"""Makes anew what a journaled run deleted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from typing import Any
+
+from ..._common.fields import Json, lookup
+from ..._common.times import format_time
+from ..._model.decisions import Attention, Decision, Kept, Note, Restoration, Step, Verdict
+from ..._model.history import PastDeletion
+from ..._model.marks import KEEP_UNTIL
+from ..._model.objects import CLAIMS, NAMESPACES, NOT_RESTORABLE, Obj
+from ..._model.scope import matches_any
+from ..._model.view import View, beyond_scope, out_of_scope
+from ..shared import durations
+from .choice import Choice, in_steps
+from .present import Present
+from .saved import Saved
+
+_FOREVER = "9999-12-31"
+
+
+class Restore:
+    def __init__(self, options: Mapping[str, Any], read: Callable[[], Iterable[PastDeletion]]) -> None:
+        self._choice = Choice(options)
+        self._rerun = options["rerun"]
+        self._keep_for = durations.option("keep_for", options["keep_for"])
+        self._deleted = [Saved.of(deletion, rerun=self._rerun) for deletion in read()]
+
+    def decide(self, view: View) -> Iterator[Decision]:
+        for run in {(one.run.id, one.run.module): one.run for one in self._deleted}.values():
+            run.must_be_of(view.cluster)
+            yield Note(f"run {run.id} of {run.module}")
+        chosen = self._choice.among(self._deleted, view.scope)
+        if not chosen:
+            why = (
+                f"none of the {len(self._deleted):,} deleted objects matches" if self._deleted else "no run deleted any"
+            )
+            yield Note(f"No object is restored: {why}. To look in another run, give `run`.", warning=True)
+        outside = {one: kept for one in chosen if (kept := _outside(view, one))}
+        yield from outside.values()
+        chosen = [one for one in chosen if one not in outside]
+        present = Present(view, chosen)
+        coming: set[object] = set()  # the old UIDs of what this run restores, and the names of such Namespaces
+        for saved, step in in_steps(chosen):
+            verdict = self._hindrance(view, present, saved, coming)
+            if verdict is None:
+                verdict = self._restoration(view, present, saved, coming, step)
+                coming.update((saved.obj.uid, saved.obj.name if saved.obj.resource == NAMESPACES else saved.obj.uid))
+            yield verdict
+
+    def _hindrance(self, view: View, present: Present, saved: Saved, coming: Container[object]) -> Verdict | None:
+        obj, found = saved.obj, present.named_like(saved.obj)
+        home = view.scope.existing.get(obj.namespace or "")
+        if found and found.deleted:
+            return Attention(found, "still_going", "it is still being deleted. Run again when it is gone.")
+        if found:
+            return Kept(found, "exists", "it was not deleted" if found.uid == obj.uid else "an object has its name")
+        if obj.resource.name in NOT_RESTORABLE:
+            return Attention(obj, "data_not_saved", _whereabouts(saved, present))
+        if matches_any(name := view.scope.namespace_of(obj) or "", view.scope.selection.protected) and name:
+            return Attention(obj, "protected", f"namespace {name} is among the `protected_namespaces`.")
+        if obj.namespace and obj.namespace not in coming and (home is None or home.deleted):
+            advice = "Run again when it is gone." if home else "Restore or create it first."
+            return Attention(obj, "no_namespace", f"its namespace is {'being deleted' if home else 'gone'}. {advice}")
+        if not present.serves(obj):
+            return Attention(obj, "not_served", f"the cluster no longer serves it in {obj.resource.api_version}.")
+        if saved.starts_work and not self._rerun:
+            return Attention(obj, "would_run_again", "it would start running again. To allow that, set `rerun`.")
+        return None
+
+    def _restoration(
+        self, view: View, present: Present, saved: Saved, coming: Container[object], step: Step
+    ) -> Restoration:
+        end = self._keep_for.after(view.now) if self._keep_for else view.now
+        metadata: Json = {"annotations": {KEEP_UNTIL: format_time(end) if end else _FOREVER}}
+        details = [f"deleted {saved.time} ({saved.reason})", *["it comes back suspended"] * saved.is_suspended_now]
+        for reference in saved.references:
+            if owner := present.owner(saved, reference):
+                metadata.setdefault("ownerReferences", []).append({**reference, "uid": owner.uid})
+            elif reference["uid"] not in coming:
+                details.append(f"its owner, {reference['kind']} {reference['name']}, is gone")
+        return Restoration(
+            Obj[Any](saved.obj.resource, saved.obj.namespace, saved.obj.name),
+            "restored",
+            "; ".join(details),
+            body={"metadata": metadata},
+            manifest=saved.manifest,
+            fingerprint=saved.fingerprint,
+            step=step,
+        )
+
+
+def _outside(view: View, saved: Saved) -> Kept | None:
+    return out_of_scope(view, saved.obj) or (None if saved.goes_with else beyond_scope(view, saved.obj))
+
+
+def _whereabouts(saved: Saved, present: Present) -> str:
+    lost = "its data is in no journal, and it is not made anew without it."
+    if saved.obj.resource != CLAIMS:
+        return f"{lost} Bring it back from its source, or from a backup."
+    if volume := (present.volumes or {}).get(saved.obj.uid):
+        return f"{lost} Its PersistentVolume {volume} was retained: clear its claimRef, and name it in a new claim."
+    if volume := lookup(saved.manifest(), ("spec", "volumeName")):
+        fate = "could not be looked up" if present.volumes is None else "is gone, or belongs to another claim"
+        return f"{lost} Its PersistentVolume {volume} {fate}."
+    return f"{lost} It was bound to no volume."
