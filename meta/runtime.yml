@@ -8,6 +8,7 @@ action_groups:
     - namespace_leftovers
     - notebook_ownerref
     - resource_reaper
+    - restore
     - undo
     - workload_reaper
     - workspacekind_sts_metadata

@@ -22,6 +22,15 @@ _credential_types:
     injectors:
       extra_vars:
         fleetkeep_webhook_url: !unsafe "{{ url }}"
+  - name: fleetkeep notice webhook
+    description: A Slack-compatible incoming webhook that warns owners
+    inputs:
+      fields:
+        - {id: url, label: URL, type: string, secret: true}
+      required: [url]
+    injectors:
+      extra_vars:
+        fleetkeep_notice_webhook_url: !unsafe "{{ url }}"
 
 _api: awx.awx.controller_api
 _name: "{{ fleetkeep_awx_name | trim }}"
@@ -118,6 +127,28 @@ _job_templates:
         type: text
         required: true
       - "{{ _preview_question }}"
+  - name: "{{ _name }} restore"
+    description: Bring back what an earlier job deleted
+    playbook: restore.yml
+    survey:
+      - variable: fleetkeep_restore_dir
+        question_name: The folder of the job that deleted it
+        question_description: That job's artifact fleetkeep_last_report_dir
+        type: text
+        required: true
+      - variable: fleetkeep_restore_names
+        question_name: Names
+        question_description: Globs, with commas between them, such as etl/invoice-*. For everything, *
+        type: text
+        required: true
+      - variable: fleetkeep_restore_rerun
+        question_name: Let it run again?
+        question_description: With true, Pods and workloads come back too, and Jobs are not suspended
+        type: multiplechoice
+        choices: ["false", "true"]
+        default: "false"
+        required: false
+      - "{{ _preview_question }}"
 
 # What a template has unless its own `fields` say otherwise.
 _fields:
@@ -126,7 +157,9 @@ _fields:
   forks: "{{ fleetkeep_awx_forks | int }}"
   timeout: "{{ fleetkeep_awx_timeout | int }}"
   job_slice_count: "{{ _slices }}"
-  credentials: "{{ [_cluster_credential] + ([_name ~ ' summary'] if fleetkeep_awx_webhook_url else []) }}"
+  credentials: >-
+    {{ [_cluster_credential] + ([_name ~ ' summary'] if fleetkeep_awx_webhook_url else [])
+       + ([_name ~ ' notices'] if fleetkeep_awx_notice_webhook_url else []) }}
   notification_templates_error: "{{ [fleetkeep_awx_failure_notifications] | flatten }}"
   extra_vars:
     fleetkeep_report_root: "{{ fleetkeep_awx_report_root }}"

@@ -7,5 +7,6 @@ resources:
   - namespace_leftovers.yml
   - notebook_ownerref.yml
   - resource_reaper.yml
+  - restore.yml
   - workload_reaper.yml
   - workspacekind_sts_metadata.yml

@@ -20,3 +20,12 @@ rules:
   - {apiGroups: [""], resources: [events], verbs: [create]}
   # Put the kinds of your own rules here.
   - {apiGroups: [""], resources: [namespaces, configmaps], verbs: [delete]}
+---
+# For `notice`, beside the write role. Put the same kinds here.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetkeep-resource-reaper-notice
+  labels: {app.kubernetes.io/name: fleetkeep}
+rules:
+  - {apiGroups: [""], resources: [namespaces, configmaps], verbs: [patch]}

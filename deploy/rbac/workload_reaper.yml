@@ -45,3 +45,22 @@ rules:
   - {apiGroups: [batch], resources: [jobs], verbs: [list]}
   - {apiGroups: [ray.io], resources: [rayclusters], verbs: [list]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
+---
+# For `notice`, beside the write role.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetkeep-workload-reaper-notice
+  labels: {app.kubernetes.io/name: fleetkeep}
+rules:
+  - {apiGroups: [""], resources: [pods], verbs: [patch]}
+  - {apiGroups: [sparkoperator.k8s.io, spark.apache.org], resources: [sparkapplications], verbs: [patch]}
+  - {apiGroups: [argoproj.io], resources: [workflows], verbs: [patch]}
+  - {apiGroups: [tekton.dev], resources: [pipelineruns, taskruns], verbs: [patch]}
+  - {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [patch]}
+  - apiGroups: [kubeflow.org]
+    resources: [pytorchjobs, tfjobs, xgboostjobs, paddlejobs, jaxjobs, mpijobs]
+    verbs: [patch]
+  - {apiGroups: [trainer.kubeflow.org], resources: [trainjobs], verbs: [patch]}
+  - {apiGroups: [ray.io], resources: [rayjobs], verbs: [patch]}
+  - {apiGroups: [batch.volcano.sh], resources: [jobs], verbs: [patch]}

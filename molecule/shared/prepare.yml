@@ -11,7 +11,7 @@
       changed_when: true
       run_once: true
 
-    - name: Leave runs to undo and to report
+    - name: Leave runs to undo, to restore and to report
       fleetkeep.k8s.role:
         module: "{{ item.module }}"
       vars:
@@ -19,6 +19,7 @@
         fleetkeep_report_dir: "{{ reports }}/{{ item.scenario }}"
       loop:
         - {scenario: report, module: job_reaper}
+        - {scenario: restore, module: job_reaper}
         - {scenario: undo, module: job_reaper}
         - {scenario: undo, module: notebook_ownerref}
         - {scenario: undo, module: driver_pdb}

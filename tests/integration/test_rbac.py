@@ -6,6 +6,7 @@ import yaml
 from tests.support.accounts import limited_user
 from tests.support.audit import audited
 from tests.support.engine import changed_objects, reasons, run_engine
+from tests.support.resources import cron_job
 from tools.collection import ROOT
 from tools.lab import crds, mess, objects, situations, workloads
 from tools.lab.controlplane import ControlPlane
@@ -104,7 +105,7 @@ def unused(rules, requests):
 
 
 def test_every_module_has_its_roles():
-    modules = {role.name for role in (ROOT / "roles").iterdir()} - {"report", "undo"}
+    modules = {role.name for role in (ROOT / "roles").iterdir()} - {"report", "undo", "restore"}
     assert OPTIONS.keys() == modules
     for module in modules:
         assert {verb for each in rules_of(module, "read") for verb in each["verbs"]} <= {"get", "list"}
@@ -197,3 +198,33 @@ def test_the_policies_role_is_enough_for_the_admission_policy_fallback(messy, tm
         ("patch", POLICIES[0]),
         *((verb, kind) for verb in ("create", "delete") for kind in POLICIES),
     }
+
+
+@pytest.mark.parametrize("module", ["job_reaper", "workload_reaper", "resource_reaper"])
+def test_the_notice_role_may_patch_exactly_what_the_write_role_may_delete(module):
+    def granted(access, verb):
+        rules = [rule for rule in rules_of(module, access) if verb in rule["verbs"]]
+        return [(rule["apiGroups"], rule["resources"]) for rule in rules]
+
+    assert granted("notice", "patch") == granted("write", "delete") != []
+
+
+def test_the_roles_for_notices_and_for_restoring_are_enough(messy, tmp_path):
+    api, options = messy.api, {"namespaces": ["comeback"], "journal": tmp_path / "journal", "events": True}
+    api.create(objects.namespace("comeback"))
+    nightly = objects.owned_by(api.create(cron_job("comeback", "nightly")))
+    api.create(objects.job("comeback", "old", ttl="1h", ownerReferences=nightly))
+    reaper = {**options, "include_owned": True}
+    warner = {
+        **reaper,
+        "kubeconfig": limited_user(messy, rules_of("job_reaper", "write") + rules_of("job_reaper", "notice")),
+    }
+
+    assert succeeded(run_engine("job_reaper", {**warner, "notice": "1h"}))["changed"]
+    assert succeeded(run_engine("undo", {**options, "kubeconfig": warner["kubeconfig"]}))["changed"]
+    assert succeeded(run_engine("job_reaper", warner))["changed"]
+    restorer = limited_user(messy, rules_of("restore", "write"))
+    with audited(messy) as requests:
+        assert succeeded(run_engine("restore", {**options, "kubeconfig": restorer}))["changed"]
+
+    assert (refused(requests), unused(rules_of("restore", "write"), requests)) == ([], set())

@@ -26,6 +26,7 @@ _OF_THE_RUN = {
     ),
     "approved_dir": ("path", "The folder of a preview. Only what it planned is done."),
     "undo_dir": ("path", "The folder of an earlier run. Every journal that it has of this host is undone."),
+    "restore_dir": ("path", "The folder of an earlier run. The journals that it has of this host are read together."),
     "report_dir": ("path", "The folder for results, plans, journals and the report."),
     "report_root": ("path", "Without C(fleetkeep_report_dir), where a new folder is made for this run's roles."),
     "report_url": ("str", "The address at which a web server shows C(fleetkeep_report_root), for a link to the page."),
@@ -63,7 +64,7 @@ def _entry_point(role: str) -> Json:
     else:
         spec, result = cleanup_named(role).argument_spec(), f"fleetkeep_{role}_result"
         documented = {**_from_fragments(page["extends_documentation_fragment"]), **page["options"]}
-        shared, of_the_run = SHARED, (*_OF_MODULES, *(["undo_dir"] if role == "undo" else []))
+        shared, of_the_run = SHARED, (*_OF_MODULES, *([f"{role}_dir"] if role in ("undo", "restore") else []))
     options = {f"fleetkeep_{role}_{name}": _variable(name, spec[name], documented) for name in spec}
     for name in (name for name in shared if name in spec):
         ranking = (

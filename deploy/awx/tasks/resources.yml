@@ -28,6 +28,15 @@
       url: "{{ fleetkeep_awx_webhook_url }}"
   when: fleetkeep_awx_webhook_url is truthy
 
+- name: Store the URL that warns owners
+  awx.awx.credential:
+    name: "{{ _name }} notices"
+    organization: *organization
+    credential_type: fleetkeep notice webhook
+    inputs:
+      url: "{{ fleetkeep_awx_notice_webhook_url }}"
+  when: fleetkeep_awx_notice_webhook_url is truthy
+
 - name: Register the image
   awx.awx.execution_environment:
     name: "{{ _name }}"

@@ -19,6 +19,8 @@ from .._task.variables import Variables
 from . import this_run
 from .folder import DEFAULT_ROOT, RunFolder
 
+READ_JOURNALS = ("undo", "restore")
+"""These roles take an earlier run's folder, as `fleetkeep_<role>_dir`."""
 _TASKS_OF_CLEANUP = Path(__file__).parents[3] / "playbooks/tasks/all.yml"
 
 

@@ -14,15 +14,14 @@ from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
 from ...module_utils._engine.caller import Caller
 from ...module_utils._engine.cleanup import Cleanup
-from ...module_utils._engine.journal.reading import read_runs
 from ...module_utils._engine.options import FILE_OPTIONS
 from ...module_utils._engine.result import Result
 from ...module_utils._model.view import Cluster
 from .._task.ansible_internals import Task
 from .._task.execution import execute
 from .._task.settings import Resolver, Settings
-from .._task.sources import Called, Source
-from . import choices, this_run
+from .._task.sources import Called
+from . import choices, journal_calls, this_run
 from .folder import RunFolder
 from .host_record import Assignment, Call
 
@@ -50,21 +49,24 @@ class RoleRun:
             if assignment and assignment.failure:
                 raise Failure(assignment.failure)
             approved = choices.earlier_folder(resolver.variables, "fleetkeep_approved_dir")
-            undone = choices.earlier_folder(resolver.variables, "fleetkeep_undo_dir") if name == "undo" else None
-            if (self._folder or approved or undone) and not self._task.is_local:
+            past = (
+                choices.earlier_folder(resolver.variables, f"fleetkeep_{name}_dir")
+                if name in choices.READ_JOURNALS
+                else None
+            )
+            if (self._folder or approved or past) and not self._task.is_local:
                 raise Failure("Plans and reports lie on the controller: use `connection: local`, or delegate to it.")
             calls = (
-                _undo_calls(resolver, self._cleanup, undone, host)
-                if undone
+                journal_calls.calls(resolver, self._cleanup, past, host)
+                if past
                 else {name: resolver.settings(self._cleanup)}
             )
         except (Failure, AnsibleError) as failure:  # the latter where a variable refers to something undefined
             return self._instead(name, failure=str(failure))
         results = {label: self._call(label, settings, approved) for label, settings in calls.items()}
-        if not undone:
-            return results[name]
-        nothing = f"{undone.path} has no journal of this host with a run to undo"
-        return _joined(results) if results else self._instead(name, warning=nothing)
+        if past and not results:
+            return self._instead(name, warning=f"{past.path} has no journal of this host with a run to {name}")
+        return results[name] if name in results else journal_calls.joined(results)
 
     def _call(self, label: str, settings: Settings, approved: RunFolder | None) -> Json:
         folder, host, fingerprint = self._folder, self._task.host, _fingerprint(settings)
@@ -152,23 +154,6 @@ class RoleRun:
         return result.for_ansible(0)
 
 
-def _undo_calls(resolver: Resolver, undo: Cleanup, undone: RunFolder, host: str) -> dict[str, Settings]:
-    """One for each journal. Of several calls of one module, the last is undone first."""
-
-    def place(name: str) -> tuple[str, int]:
-        module, _, number = name.partition(".")
-        return module, -int(number) if number.isdecimal() else 0
-
-    calls = {}
-    for name in sorted(undone.names("journals", host), key=place):
-        journal = undone.file("journals", host, name)
-        settings = resolver.settings(undo, Source("fleetkeep_undo_dir", {"journal": journal}))
-        run = (settings.options["run"] or "").strip()
-        if os.path.getsize(journal) and (not run or run in read_runs(journal, run).names):
-            calls[f"undo_{name}"] = settings
-    return calls
-
-
 def _fingerprint(settings: Settings) -> str:
     """Without paths, which AWX makes anew for each job."""
     chosen = {
@@ -177,14 +162,3 @@ def _fingerprint(settings: Settings) -> str:
         if name not in ("kubeconfig", "ca_cert", *FILE_OPTIONS)
     }
     return hashlib.sha256(json.dumps([settings.caller.host, chosen]).encode()).hexdigest()[:16]
-
-
-def _joined(results: dict[str, Json]) -> Json:
-    """One task's result, from the undo of each module."""
-    modules = {label.removeprefix("undo_"): result for label, result in results.items()}
-    joined: Json = {key: any(result.get(key) for result in modules.values()) for key in ("changed", "failed")}
-    joined["diff"] = [result.pop("diff") for result in modules.values() if "diff" in result]
-    if warnings := [warning for result in modules.values() for warning in result.pop("warnings", ())]:
-        joined["warnings"] = warnings
-    msg = "; ".join(f"{module}: {result['msg']}" for module, result in modules.items())
-    return {**joined, "msg": msg, "modules": modules}

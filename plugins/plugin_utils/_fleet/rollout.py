@@ -43,10 +43,10 @@ class Rollout:
         choices.batches(variables)
         choices.tolerance(variables)
         earlier = [choices.earlier_folder(variables, "fleetkeep_approved_dir")]
-        if only == "undo":
-            earlier.append(choices.earlier_folder(variables, "fleetkeep_undo_dir"))
+        if only in choices.READ_JOURNALS:
+            earlier.append(choices.earlier_folder(variables, f"fleetkeep_{only}_dir"))
             if not earlier[-1]:
-                raise Failure("Set `fleetkeep_undo_dir` to the report folder of the run to undo.")
+                raise Failure(f"Set `fleetkeep_{only}_dir` to the report folder of the run to {only}.")
         folder, hosts = choices.folder_of_playbook(variables), _hosts(variables, "ansible_play_hosts_all")
         if any(other and other.is_same_as(folder) for other in earlier):
             raise Failure(f"`fleetkeep_report_dir` must differ from the earlier run's folder, {folder.path}.")

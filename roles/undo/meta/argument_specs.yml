@@ -185,7 +185,7 @@ argument_specs:
       fleetkeep_undo_run:
         description:
           - The run to undo, as its result's C(run) and its lines in the journal name it. Unset means the last one
-            that was not itself an undo.
+            that was neither an undo nor a restore.
         type: str
       fleetkeep_undo_force:
         description:

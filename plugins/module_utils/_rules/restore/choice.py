@@ -49,7 +49,7 @@ class Choice:
 
 
 def in_steps(chosen: Sequence[Saved]) -> list[tuple[Saved, Step]]:
-    """Each after its Namespace and its owners. What exists plays no part, so an object keeps its step in every round."""
+    """Each after its Namespace and its owners. What exists plays no part, so a step is the same in every round."""
     by_uid = {one.obj.uid: one for one in chosen}
     homes = {one.obj.name: one for one in chosen if one.obj.resource == NAMESPACES}
     parents = {

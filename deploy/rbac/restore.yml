@@ -1,0 +1,12 @@
+---
+# Restores Jobs. Whoever may create a Job may run anything in its namespace, so bind this only for as long as it takes.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetkeep-restore-write
+  labels: {app.kubernetes.io/name: fleetkeep}
+rules:
+  - {apiGroups: [""], resources: [namespaces], verbs: [get, list]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [get, list, create]}
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [list]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}

@@ -1,0 +1,5 @@
+---
+- name: Bring back what a journaled run deleted
+  ansible.builtin.import_playbook: cleanup.yml
+  vars:
+    _fleetkeep_only: restore

@@ -1,0 +1,49 @@
+"""The calls with which the roles undo and restore work through an earlier run's folder."""
+
+from __future__ import annotations
+
+import os
+
+from ...module_utils._common.fields import Json
+from ...module_utils._engine.cleanup import Cleanup
+from ...module_utils._engine.journal.reading import read_runs
+from .._task.settings import Resolver, Settings
+from .._task.sources import Source
+from .folder import RunFolder
+
+
+def calls(resolver: Resolver, cleanup: Cleanup, past: RunFolder, host: str) -> dict[str, Settings]:
+    """A restore reads all journals at once, because an owner may be in another than its dependents.
+
+    An undo has a call for each. Of several calls of one module, the last is undone first.
+    """
+
+    def settings(**options: object) -> Settings:
+        return resolver.settings(cleanup, Source(f"fleetkeep_{cleanup.name}_dir", options))
+
+    run = (settings(journal=past.path).options["run"] or "").strip()
+    paths = {name: past.file("journals", host, name) for name in sorted(past.names("journals", host), key=_place)}
+    journals = {
+        name: path
+        for name, path in paths.items()
+        if os.path.getsize(path) and (not run or run in read_runs(path, run).names)
+    }
+    if cleanup.name == "undo":
+        return {f"undo_{name}": settings(journal=path) for name, path in journals.items()}
+    return {cleanup.name: settings(from_journals=list(journals.values()))} if journals else {}
+
+
+def _place(name: str) -> tuple[str, int]:
+    module, _, number = name.partition(".")
+    return module, -int(number) if number.isdecimal() else 0
+
+
+def joined(results: dict[str, Json]) -> Json:
+    """One task's result, from the undo of each module."""
+    modules = {label.removeprefix("undo_"): result for label, result in results.items()}
+    whole: Json = {key: any(result.get(key) for result in modules.values()) for key in ("changed", "failed")}
+    whole["diff"] = [result.pop("diff") for result in modules.values() if "diff" in result]
+    if warnings := [warning for result in modules.values() for warning in result.pop("warnings", ())]:
+        whole["warnings"] = warnings
+    msg = "; ".join(f"{module}: {result['msg']}" for module, result in modules.items())
+    return {**whole, "msg": msg, "modules": modules}
