@@ -27,10 +27,10 @@ def journal(tmp_path):
 def reap(api, keeper, journal):
     """Deletes these objects with resource_reaper, and waits until they are gone."""
 
-    def run(kind, *doomed, **rule):
+    def run(kind, *doomed, **options):
         names = [one["metadata"]["name"] for one in doomed]
-        rules = [{"name": "reap", "kinds": [kind], "names": names, "ttl": "0", **rule}]
-        result = keeper.run("resource_reaper", rules=rules, min_age="0", journal=journal)
+        rules = [{"name": "reap", "kinds": [kind], "names": names, "ttl": "0"}]
+        result = keeper.run("resource_reaper", rules=rules, min_age="0", journal=journal, **options)
         assert outcomes(result) == dict.fromkeys(names, "done"), result
         api.wait_gone(*doomed)
         return result
@@ -68,7 +68,7 @@ def test_a_namespace_comes_back_as_it_was_but_for_its_data(api, keeper, reap, ns
     api.create(config_map(ns, "generated", ownerReferences=owned_by(web)))
     api.create(secret(ns, "login"))
     volume = api.create(volume_of(api.create(claim(ns, "data"))))
-    assert reap("namespaces", home, with_claims=True)["changes"][0]["restorable"] is False
+    assert reap("namespaces", home, delete_data=True)["changes"][0]["restorable"] is False
 
     result = keeper.converge("restore", journal=journal, names=[ns], plan_out=tmp_path / "plan")
 
@@ -178,9 +178,10 @@ def test_an_approved_plan_holds_over_steps_and_covers_nothing_else(api, keeper, 
     api.wait_gone(part)
     keeper.preview("restore", journal=journal, names=["owner"], plan_out=tmp_path / "plan")
 
-    result = keeper.run("restore", journal=journal, approved_plan=tmp_path / "plan", **ALL)
+    approved = {"journal": journal, "approved_plan": tmp_path / "plan"}
 
-    assert outcomes(result) == {"other": "deferred", "owner": "done", "part": "done"}
+    assert outcomes(keeper.run("restore", names=["owner"], **approved)) == {"owner": "done", "part": "done"}
+    assert outcomes(keeper.run("restore", **ALL, **approved)) == {"other": "deferred"}
     assert keeper.converge("undo", journal=journal)["changes"] == []
 
 
