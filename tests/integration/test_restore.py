@@ -67,7 +67,8 @@ def test_a_namespace_comes_back_as_it_was_but_for_its_data(api, keeper, reap, ns
     headless = api.create(objects.service(ns, "peers", {"role": "main"}))
     api.create(config_map(ns, "generated", ownerReferences=owned_by(web)))
     api.create(secret(ns, "login"))
-    volume = api.create(volume_of(api.create(claim(ns, "data"))))
+    data = api.patch(api.create(claim(ns, "data")), {"metadata": {"finalizers": None}})  # no controller removes it here
+    volume = api.create(volume_of(data))
     assert reap("namespaces", home, delete_data=True)["changes"][0]["restorable"] is False
 
     result = keeper.converge("restore", journal=journal, names=[ns], plan_out=tmp_path / "plan")
@@ -89,7 +90,7 @@ def test_a_namespace_comes_back_as_it_was_but_for_its_data(api, keeper, reap, ns
     )
     api.delete(api.get(web))
     api.wait_gone(maps[1])  # so the garbage collector knows its new owner
-    api.delete(volume)
+    api.delete(api.patch(volume, {"metadata": {"finalizers": None}}))
 
 
 @pytest.mark.parametrize("rerun", [False, True])

@@ -13,7 +13,7 @@ import contextlib
 import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from urllib.parse import quote, unquote
@@ -52,6 +52,18 @@ class RunFolder:
     def of_job(cls, root: str, job: int, suffix: str) -> RunFolder:
         """The folder of an AWX job, which its slices share."""
         return cls(os.path.join(cls.at(root).path, f"job-{job}-{suffix}" if suffix else f"job-{job}"))
+
+    @classmethod
+    def all_under(cls, root: str, on_error: Callable[[str], None]) -> Iterator[RunFolder]:
+        """At any depth, and the root itself if it is one. No link is followed."""
+        for path, folders, _files in os.walk(
+            cls.at(root).path,
+            onerror=lambda error: on_error(f"Cannot read the folder {error.filename}: {error.strerror}."),
+        ):
+            folders.sort()
+            if "hosts" in folders or "results" in folders:
+                folders[:] = [name for name in folders if name not in ("hosts", *_SUFFIXES)]
+                yield cls(path)
 
     def is_of_a_run(self) -> bool:
         return any(os.path.isdir(os.path.join(self.path, part)) for part in ("hosts", *_SUFFIXES))
@@ -94,7 +106,7 @@ class RunFolder:
 
     def left_unfinished(self, hosts: Iterable[str]) -> list[str]:
         """The hosts whose last playbook died before it had finished them."""
-        records = filter(None, map(self._readable_record, hosts))
+        records = filter(None, map(self.readable_record, hosts))
         return [record.host for record in records if record.in_progress and not self.is_alive(record.owner)]
 
     def refusal(self, host: str) -> str:
@@ -114,7 +126,7 @@ class RunFolder:
         with locks.exclusive():
             locks.announce()
             for host in hosts:
-                record = self._readable_record(host) or HostRecord(host, "")
+                record = self.readable_record(host) or HostRecord(host, "")
                 if record.owner != this_run.ID and locks.is_alive(record.owner):
                     continue
                 if not held:  # a report that says nothing of what follows would no longer be true
@@ -145,7 +157,7 @@ class RunFolder:
     def hosts_of_related_runs(self, job: int | None) -> list[str]:
         """Those of the other slices of an AWX job, and of the runs that were alive at any time during this one."""
         since = Locks(self._records).announced_at()
-        records = filter(None, map(self._readable_record, self.hosts()))
+        records = filter(None, map(self.readable_record, self.hosts()))
         return [
             record.host
             for record in records
@@ -167,7 +179,7 @@ class RunFolder:
     def _record_path(self, host: str) -> str:
         return f"{self._of('hosts', host)}.json"
 
-    def _readable_record(self, host: str) -> HostRecord | None:
+    def readable_record(self, host: str) -> HostRecord | None:
         with contextlib.suppress(Failure):
             return self.record(host)
         return None

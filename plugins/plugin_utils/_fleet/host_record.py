@@ -73,6 +73,8 @@ class HostRecord:
     not_reached: bool = False
     asks_for_preview: bool = False
     is_current_context: bool = False
+    inventory: list[str] = field(default_factory=list)
+    """The run's -i, for the command that restores. Not in AWX, where it is a file of one job."""
 
     @property
     def duplicate_of(self) -> str | None:

@@ -65,6 +65,7 @@ class Rollout:
         record = self.folder.own_record(task.host)
         if record is None:
             raise Failure(self.folder.refusal(task.host))
+        record.inventory = [] if self._job else list(map(str, task.variables.raw.get("ansible_inventory_sources", ())))
         try:
             identify.identify(task, self._modules, record)
         except (Failure, AnsibleError) as failure:

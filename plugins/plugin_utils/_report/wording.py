@@ -121,3 +121,10 @@ def actions(results: Iterable[ModuleRun]) -> list[str]:
         f"{count:,} {_PAST.get(action, action) if outcome == 'done' else f'to {action}'}"
         for (action, outcome), count in tally.most_common()
     ]
+
+
+def actor_of(actor: object) -> str:
+    """Who ran it, as far as that is known."""
+    known = actor if isinstance(actor, dict) else {}
+    forms = {"kubernetes_user": "{}", "awx_user": "AWX user {}", "awx_job": "AWX job {}", "local_user": "local user {}"}
+    return ", ".join(form.format(known[key]) for key, form in forms.items() if known.get(key))

@@ -1,0 +1,54 @@
+# Copyright: The fleetkeep maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Searches journals on the controller. plugins/modules/history.py holds the documentation."""
+
+from __future__ import annotations
+
+import os
+
+from ansible.utils.display import Display
+
+from ..module_utils._common.errors import Failure
+from ..module_utils._common.fields import Json
+from ..module_utils._common.text import printable
+from ..module_utils._engine.options import Spec
+from ..module_utils._model.scope import words
+from ..plugin_utils._fleet.folder import DEFAULT_ROOT, RunFolder
+from ..plugin_utils._history import telling
+from ..plugin_utils._history.search import search
+from ..plugin_utils._task.ansible_internals import ControllerAction, Task
+from ..plugin_utils._task.options import tidy, validate
+
+SPEC: Spec = {
+    "name": {"type": "list", "elements": "str"},
+    "report_root": {"type": "path"},
+    "limit": {"type": "int", "default": 50},
+}
+
+
+class ActionModule(ControllerAction):
+    def perform(self, task: Task) -> Json:
+        variables = task.variables
+        fallbacks = {
+            "name": variables.get("fleetkeep_history_name"),
+            "limit": variables.get("fleetkeep_history_limit"),
+            "report_root": variables.text("fleetkeep_report_root") or variables.text("fleetkeep_report_dir"),
+        }
+        options = validate(SPEC, {**tidy(SPEC, fallbacks, "history"), **tidy(SPEC, task.arguments, "history")})
+        names, root = words(options["name"] or ()), RunFolder.at(options["report_root"] or DEFAULT_ROOT).path
+        if not names:
+            raise Failure("Say which objects to look up, such as -e 'fleetkeep_history_name=etl/invoice-*'.")
+        if not os.path.isdir(root):
+            raise Failure(f"There is no folder {root}. Set `fleetkeep_report_root` to where the runs' folders are.")
+
+        found = search(root, names)
+        for damage in found.damaged:
+            Display().warning(printable(damage))
+        entries = list(map(telling.described, found.writes[-options["limit"] if options["limit"] > 0 else 0 :]))
+        msg = f"Writes to {', '.join(names)}: {len(found.writes):,}. Journals under {root}: {found.journals:,}."
+        if len(entries) < len(found.writes):
+            msg += f" These are the latest {len(entries):,}. For all, set `fleetkeep_history_limit` to 0."
+        task.say(
+            "\n".join(["", *(line for entry in entries for line in (*telling.lines(entry), "")), printable(msg), ""])
+        )
+        return {"msg": msg, "writes": entries, "found": len(found.writes), "damaged": found.damaged}

@@ -1,0 +1,1 @@
+"""Looks up what runs did to an object."""

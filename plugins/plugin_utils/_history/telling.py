@@ -1,0 +1,69 @@
+"""A past write as data, and as lines to read."""
+
+from __future__ import annotations
+
+import json
+import re
+import shlex
+
+from ...module_utils._common.fields import Json
+from ...module_utils._common.text import printable
+from ...module_utils._model.decisions import Delete
+from ...module_utils._model.objects import NOT_RESTORABLE
+from .._report.wording import actor_of
+from .search import Write
+
+_DONE = {"delete": "deleted", "patch": "patched", "create": "created"}
+
+
+def described(write: Write) -> Json:
+    change = write.change
+    return {
+        "time": write.time,
+        "host": write.host,
+        "server": write.run.cluster.server,
+        "action": change.action,
+        **change.obj.identity(),
+        "outcome": "done" if write.certain else "unknown",
+        "module": write.run.module,
+        "reason": change.reason,
+        "detail": change.detail,
+        "actor": write.start.get("actor"),
+        "approved_plan_sha256": write.start.get("approved_plan_sha256"),
+        "run": write.run.id,
+        "report_dir": write.folder.path,
+        "restore": _restore_command(write),
+    }
+
+
+def lines(entry: Json) -> list[str]:
+    name = "/".join(filter(None, (entry["namespace"], entry["name"])))
+    was = "was" if entry["outcome"] == "done" else "may have been"
+    approval = (
+        f", with the approved plan {str(entry['approved_plan_sha256'])[:12]}" if entry["approved_plan_sha256"] else ""
+    )
+    told = [
+        f"{entry['time']}  {entry['kind']} {name} {was} {_DONE[entry['action']]} on {entry['host']} ({entry['server']})",
+        f"  why:     {entry['module']}, {entry['reason']}: {entry['detail']}",
+        f"  by:      {actor_of(entry['actor']) or 'not recorded'}{approval}",
+        f"  restore: {entry['restore']}" if entry["restore"] else f"  folder:  {entry['report_dir']}",
+    ]
+    return list(map(printable, told))
+
+
+def _restore_command(write: Write) -> str | None:
+    change = write.change
+    if not isinstance(change, Delete) or change.undoable or change.obj.resource.name in NOT_RESTORABLE:
+        return None
+    kind, namespace, name = write.restored_by_name
+    # Ansible would run a template in -e, and a name can hold the characters of a glob.
+    pattern = re.sub(r"[^\w./:@-]", "?", f"{namespace or ''}/{name}")
+    variables = {"dir": write.folder.path, "run": write.run.id, "kinds": [kind], "names": [pattern]}
+    extra: Json = {f"fleetkeep_restore_{key}": value for key, value in variables.items()}
+    record = write.folder.readable_record(write.host)
+    place = [word for source in (record.inventory if record else ()) for word in ("-i", source)]
+    if write.host != "localhost":
+        place += ["--limit", write.host]
+    elif write.run.cluster.context:
+        extra["fleetkeep_context"] = write.run.cluster.context
+    return shlex.join(["ansible-playbook", "fleetkeep.k8s.restore", *place, "-e", json.dumps(extra)])
