@@ -11,8 +11,9 @@ from tools import collection
 from tools.lab.controlplane import ControlPlane, exit_on_sigterm
 
 from .bench import Bench, Row
-from .cases import delete, drivers, idle, large, latency, notebooks, others, preview, scale, undo
+from .cases import delete, drivers, idle, large, latency, notebooks, others, preview, scale
 from .fleets import five_hundred, fleet
+from .journals import history, restore, undo
 from .reapers import config_maps, pods, unused
 
 CASES = {
@@ -29,6 +30,8 @@ CASES = {
         notebooks,
         drivers,
         undo,
+        restore,
+        history,
         latency,
         fleet,
         five_hundred,

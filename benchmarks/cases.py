@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import random
 import time
 from collections.abc import Callable, Iterator
@@ -148,19 +147,3 @@ def large(bench: Bench) -> Iterator[Row]:
         {"floor": lambda: bench.floor("preview", 1100), "ours": lambda: bench.module("job_reaper", 1100, "--check")}
     )
     yield Row("Preview of 1,100 Jobs of 200 KB", best["ours"], "floor", best["floor"].seconds, most_megabytes=200)
-
-
-def undo(bench: Bench) -> Iterator[Row]:
-    """A minutely job appends to one journal for ever."""
-    crds.install(bench.cluster.api)
-    stamped(bench, lambda: [bench.cluster.api.create(objects.spark_application(NAMESPACE, NAME))]).fill(1, 1)
-    bench.module("driver_pdb", 1, journal=str(first := bench.home / "one-run.jsonl"))
-    lines, contenders = first.read_text(), {}
-    run = json.loads(lines.splitlines()[0])["run"]
-    for runs in (4000, 40_000):
-        (journal := bench.home / f"{runs}.jsonl").write_text(
-            "".join(lines.replace(run, f"{run}{n}") for n in range(runs))
-        )
-        contenders[f"{runs} runs"] = partial(bench.module, "undo", 1, "--check", journal=str(journal))
-    short, long = bench.best(contenders).values()
-    yield Row("Undo from a journal of 40,000 runs", long, "4,000 runs", short.seconds, 10, 120)

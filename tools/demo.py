@@ -1,4 +1,4 @@
-"""`make demo`: two throw-away clusters, a preview, the clean-up that it approved, and a second run."""
+"""`make demo`: two throw-away clusters, a preview, the clean-up that it approved, a warning and a restore."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
@@ -19,7 +20,8 @@ from .lab.controlplane import ControlPlane, exit_on_sigterm
 Cluster = ControlPlane | kind.KindCluster
 
 CLUSTERS = ("prod-eu", "prod-us")
-PLAYBOOK = "ansible-playbook -i fleet.kubeconfig.yml fleetkeep.k8s.cleanup -e @cleanup.yml"
+CLEANUP = "cleanup -e @cleanup.yml"
+NOTICE_SECONDS = 2
 
 
 def say(title: str, text: str = "") -> None:
@@ -59,18 +61,27 @@ def demo(reports: Path, stack: ExitStack) -> None:
     (home / "cleanup.yml").write_text(variables)
     say("The settings, in cleanup.yml", variables)
 
-    def run(title: str, flags: str, folder: str) -> None:
-        say(title, f"$ {PLAYBOOK} {flags}")
-        destination = json.dumps({"fleetkeep_report_dir": str(reports / folder)})
-        command = [*shlex.split(f"{PLAYBOOK} {flags}"), "-e", destination]
+    def run(title: str, arguments: str, folder: str) -> None:
+        line = f"ansible-playbook -i fleet.kubeconfig.yml fleetkeep.k8s.{arguments}"
+        say(title, f"$ {line}")
+        (home / folder).symlink_to(reports / folder)
+        command = [*shlex.split(line), "-e", json.dumps({"fleetkeep_report_dir": str(reports / folder)})]
         subprocess.run(command, cwd=home, env=env, stdin=subprocess.DEVNULL, check=True)
 
-    (home / "preview").symlink_to(reports / "preview")
-    run("1. Preview. Nothing is written", "--check --diff", "preview")
-    run("2. Apply what the preview showed, and nothing else", "-e fleetkeep_approved_dir=preview", "applied")
+    run("1. Preview. Nothing is written", f"{CLEANUP} --check --diff", "preview")
+    run("2. Apply what the preview showed, and nothing else", f"{CLEANUP} -e fleetkeep_approved_dir=preview", "applied")
     for cluster in clusters:
         cluster.api.wait_gone(objects.namespace(mess.STUCK))
-    run("3. Run again. There is nothing left to do", "", "again")
+    run("3. Run again. There is nothing left to do", CLEANUP, "again")
+
+    clusters[0].api.create(objects.job("billing", "invoice-backfill", ttl="1 day"))
+    on_one = f"--limit {CLUSTERS[0]} --diff"
+    with_notice = f"job_reaper {on_one} -e fleetkeep_notice={NOTICE_SECONDS}s"
+    run("4. Another Job expires. With a notice, it is only marked", with_notice, "warned")
+    time.sleep(NOTICE_SECONDS + 2)  # the server's times are in whole seconds
+    run("5. The notice has passed, so it is deleted", with_notice, "deleted")
+    restore = f"restore {on_one} -e fleetkeep_restore_dir=deleted -e fleetkeep_restore_names=billing/invoice-backfill"
+    run("6. Its owner wants it after all", restore, "restored")
     say("Done. The clusters are being removed", f"Open {reports / 'preview' / 'report.html'}")
 
 

@@ -225,3 +225,17 @@ def test_the_undo_job_reverts_the_job_whose_artifact_it_is_given(fleet, api, ns)
     answers = {"fleetkeep_undo_dir": protected.artifacts["fleetkeep_last_report_dir"], "launch_preview": "false"}
     undone = fleet.launch("fleetkeep undo", answers, limit="local")
     assert (undone.status, budgets(api, ns)) == ("successful", []), undone.output
+
+
+def test_the_restore_job_previews_and_then_brings_back_what_a_job_deleted(fleet, api, ns):
+    job = api.create(objects.job(ns, "old", ttl="1h"))
+    cleaned = fleet.launch("fleetkeep hourly", limit="local")
+    answers = {
+        "fleetkeep_restore_dir": cleaned.artifacts["fleetkeep_last_report_dir"],
+        "fleetkeep_restore_names": "x, o*",
+    }
+
+    previewed = fleet.launch("fleetkeep restore", answers, limit="local")
+    assert (previewed.status, api.get(job)) == ("successful", None), previewed.output
+    fleet.launch("fleetkeep restore", {**answers, "launch_preview": "false"}, limit="local")
+    assert api.get(job)["spec"]["suspend"] is True

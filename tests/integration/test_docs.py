@@ -4,7 +4,6 @@ import ast
 import json
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 import yaml
@@ -13,7 +12,7 @@ from tests.support.ansible import Ansible, one_line
 from tests.support.engine import run_engine
 from tools import collection
 from tools.collection import ROOT
-from tools.lab import binaries, mess, objects
+from tools.lab import mess, objects
 from tools.lab.api import path_of
 from tools.lab.controlplane import ControlPlane
 
@@ -93,7 +92,7 @@ def earlier_runs(ansible, cluster):
     shutil.copy(ROOT / "tests/fixtures/report-v1.json", ansible.folder / "srv/nightly/region-1/report.json")
 
 
-def test_getting_started_from_preview_to_undo(ansible, messy):
+def test_getting_started_from_preview_to_restore(ansible, messy):
     api, page = messy.api, ROOT / "docs/getting-started.md"
     old = api.create(objects.job("etl", "for-getting-started", finished=objects.ago(days=5)))
     api.create(objects.spark_application("etl", "for-getting-started"))
@@ -106,23 +105,7 @@ def test_getting_started_from_preview_to_undo(ansible, messy):
         assert done.returncode == 0, done.stdout
         states.append((bool(api.get(old)), bool(api.get(pdb))))
 
-    assert states == [(True, False), (True, False), (False, True), (False, False)]
-
-
-def test_a_deleted_job_can_be_brought_back_from_the_journal(ansible, messy):
-    programs = binaries.from_conda_forge("jq", "jq"), Path(binaries.find("kubectl")["kubectl"]).parent
-    messy.api.create(objects.namespace("restored"))
-    deleted = messy.api.create(objects.job("restored", "invoice-run", ttl="1h"))
-    run_engine(
-        "job_reaper",
-        {"kubeconfig": messy.kubeconfig, "namespaces": ["restored"], "journal": ansible.folder / "jobs.jsonl"},
-    )
-
-    env = {"KUBECONFIG": messy.kubeconfig, "HOME": ansible.folder, "PATH": f"{programs[0]}:{programs[1]}:/usr/bin:/bin"}
-    done = ansible.run("sh", "-ec", blocks(ROOT / "docs/review.md", "sh")[0], env=env)
-
-    assert done.returncode == 0, done.stdout
-    assert messy.api.get(deleted)["metadata"]["uid"] != deleted["metadata"]["uid"]
+    assert states == [(True, False), (True, False), (False, True), (False, False), (True, False)]
 
 
 def test_a_sixth_cleanup_needs_only_its_own_files(installed, messy, tmp_path):

@@ -1,6 +1,7 @@
 """The local control plane and the demo."""
 
 import json
+import re
 import signal
 import sys
 from pathlib import Path
@@ -63,3 +64,5 @@ def test_the_demo_tells_its_story_and_never_touches_the_users_cluster(ansible, c
     assert changes("preview") == changes("applied")
     assert [found[-1] > 0 for found in changes("applied").values()] == [True] * 14
     assert list(changes("again").values()) == [[0]] * 14
+    story = re.findall(r"^. (\w+) Job billing/invoice-backfill +\((\w+)", done.stdout, re.MULTILINE)
+    assert story == [("patch", "notice_given"), ("delete", "ttl_expired"), ("create", "restored")]

@@ -236,3 +236,19 @@ def test_peoples_own_variables_keep_working(variables, warned):
 
 def test_the_roles_argument_specs_are_current():
     assert [path for path, text in role_specs.specs().items() if path.read_text() != text] == [], "Run: make specs"
+
+
+@pytest.mark.parametrize(
+    ("module", "variables", "runs"),
+    [
+        ("workload_reaper", {"workload_reaper": {"min_age": "1h"}}, False),
+        ("workload_reaper", {"workload_reaper": {"default_ttl": "1h"}}, True),
+        ("resource_reaper", {"resource_reaper": {"max_changes": 5}, "notice": "1d"}, False),
+        ("resource_reaper", {"resource_reaper_kinds": ["configmaps"]}, True),
+        ("workspacekind_sts_metadata", {"workspacekind_sts_metadata": {"sync": False}}, True),
+    ],
+)
+def test_a_restraint_alone_does_not_switch_a_reaper_on(module, variables, runs):
+    resolver = Resolver(plain_task({}, prefixed(variables)), Called.BY_PLAYBOOK)
+
+    assert resolver.is_configured(cleanup_named(module)) is runs

@@ -38,12 +38,13 @@ def described(write: Write) -> Json:
 
 def lines(entry: Json) -> list[str]:
     name = "/".join(filter(None, (entry["namespace"], entry["name"])))
+    done = _DONE[entry["action"]]
     was = "was" if entry["outcome"] == "done" else "may have been"
     approval = (
         f", with the approved plan {str(entry['approved_plan_sha256'])[:12]}" if entry["approved_plan_sha256"] else ""
     )
     told = [
-        f"{entry['time']}  {entry['kind']} {name} {was} {_DONE[entry['action']]} on {entry['host']} ({entry['server']})",
+        f"{entry['time']}  {entry['kind']} {name} {was} {done} on {entry['host']} ({entry['server']})",
         f"  why:     {entry['module']}, {entry['reason']}: {entry['detail']}",
         f"  by:      {actor_of(entry['actor']) or 'not recorded'}{approval}",
         f"  restore: {entry['restore']}" if entry["restore"] else f"  folder:  {entry['report_dir']}",
