@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
-from ...module_utils._engine.journal.reading import change_of, damage_at, records_of_runs
+from ...module_utils._engine.journal.reading import INCOMPLETE, change_of, damage, records_of_runs
 from ...module_utils._model.decisions import Change
 from ...module_utils._model.history import MAY_HAVE_ACTED, PastRun
 from ...module_utils._model.scope import is_named
@@ -67,7 +67,7 @@ def _follow(
     starts: dict[str, Json] = {}
     named: dict[str, tuple[str, str | None, str]] = {}
     for number, record, run in records_of_runs(path):
-        with damage_at(path, number):
+        try:
             if record["event"] == "start":
                 starts[run.id] = record
             elif record["event"] == "intent":
@@ -82,3 +82,5 @@ def _follow(
                 writes[key].certain = record["outcome"] == "done"
                 if refused or record["outcome"] not in MAY_HAVE_ACTED:
                     del writes[key]
+        except INCOMPLETE as error:
+            raise damage(path, number, error) from None

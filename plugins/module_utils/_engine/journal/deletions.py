@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from ..._common.errors import Failure
 from ..._model.decisions import Delete
 from ..._model.history import MAY_HAVE_ACTED, PastDeletion
-from .reading import change_of, damage_at, no_such_run, records_of_runs
+from .reading import INCOMPLETE, change_of, damage, no_such_run, records_of_runs
 
 
 def read_deletions(paths: Sequence[str], run: str) -> Iterator[PastDeletion]:
@@ -28,18 +28,22 @@ def _deletions_by_run(path: str) -> dict[str, dict[int, int]]:
     runs: dict[str, dict[int, int]] = {}
     for number, record, run in records_of_runs(path):
         lines = runs.setdefault(run.id, {})
-        with damage_at(path, number):
+        try:
             if record["event"] == "intent" and record["action"] == Delete.action and not record["undoable"]:
                 lines[record["write"]] = number
             elif record["event"] == "outcome" and record["outcome"] not in MAY_HAVE_ACTED:
                 lines.pop(record["write"], None)
+        except INCOMPLETE as error:
+            raise damage(path, number, error) from None
     return runs
 
 
 def _read(path: str, lines: set[int]) -> Iterator[PastDeletion]:
     for number, record, run in records_of_runs(path):
         if number in lines:
-            with damage_at(path, number):
+            try:
                 time, manifest = str(record["time"]), dict(record["manifest"])
                 deletion = PastDeletion(run, change_of(record), time, manifest, record.get("goes_with"))
+            except INCOMPLETE as error:
+                raise damage(path, number, error) from None
             yield deletion

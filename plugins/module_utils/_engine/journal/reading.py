@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 from ..._common.errors import Failure
@@ -20,6 +19,8 @@ from .standing import Standing
 from .writing import FORMAT, VERSION, could_be_torn
 
 MAX_LINE_BYTES = 32 * MEBIBYTE
+INCOMPLETE = (KeyError, TypeError, ValueError)
+"""What using a damaged line raises."""
 _UNDO, _RESTORE = "undo", "restore"
 
 
@@ -30,7 +31,7 @@ def read_runs(path: str, run: str | None) -> History:
     writes: dict[int, PastWrite] = {}
     standing = Standing()
     for number, record, past in records_of_runs(path):
-        with damage_at(path, number):
+        try:
             if record["event"] == "start":
                 modules[past.id] = past.module
                 if past.id == run or (not run and past.module not in (_UNDO, _RESTORE)):
@@ -39,6 +40,8 @@ def read_runs(path: str, run: str | None) -> History:
             standing.follow(record, is_undo=past.module == _UNDO)
             if chosen and past.id == chosen.id:
                 _replay(record, writes)
+        except INCOMPLETE as error:
+            raise damage(path, number, error) from None
     others = standing.runs() - {chosen and chosen.id}
     chosen = chosen and chosen._replace(writes=list(writes.values()))
     return History(chosen, list(modules), [name for name in modules if name in others])
@@ -48,21 +51,19 @@ def records_of_runs(path: str) -> Iterator[tuple[int, Json, PastRun]]:
     """Each line's number and content, and its run without the writes."""
     runs: dict[str, PastRun] = {}
     for number, record in _records(path):
-        with damage_at(path, number):
+        try:
             name = _text(record["run"])
             if record["event"] == "start":
                 runs[name] = PastRun(name, _text(record["module"]), Cluster.of(record["cluster"]), [])
+        except INCOMPLETE as error:
+            raise damage(path, number, error) from None
         if name not in runs:
             raise Failure(f"The journal {path} is damaged: line {number} is of a run whose first line is missing.")
         yield number, record, runs[name]
 
 
-@contextmanager
-def damage_at(path: str, line: int) -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, TypeError, ValueError) as error:
-        raise Failure(f"The journal {path} is damaged: line {line} is incomplete ({error!r}).") from None
+def damage(path: str, line: int, error: Exception) -> Failure:
+    return Failure(f"The journal {path} is damaged: line {line} is incomplete ({error!r}).")
 
 
 def no_such_run(path: str, run: str, names: Sequence[str]) -> Failure:
