@@ -27,12 +27,19 @@ _RESULT: _Fields = {
     "started": (str,),
     "seconds": (int, float),
     **dict.fromkeys(("msg", "failure"), (str, _NULL)),
-    **dict.fromkeys(("cluster", "summary", "reasons", "settings", "unmatched_namespaces"), (dict, _NULL)),
+    **dict.fromkeys(("cluster", "summary", "reasons", "settings", "unmatched_namespaces", "rules"), (dict, _NULL)),
     "call": (int, _NULL),
     **dict.fromkeys(("warnings", *LISTS), (list, _NULL)),
 }
 _IDENTITY: _Fields = dict.fromkeys(("server", "uid", "version", "context"), (str, _NULL))
-_ENTRY: _Fields = {"reason": (str,), **dict.fromkeys(("kind", "namespace", "name", "detail"), (str, _NULL))}
+_ENTRY: _Fields = {
+    "reason": (str,),
+    **dict.fromkeys(("api_version", "kind", "namespace", "name", "uid", "detail"), (str, _NULL)),
+    **dict.fromkeys(("action", "outcome", "rule", "owner", "time"), (str, _NULL)),
+    "restorable": (bool, _NULL),
+    "takes_along": (dict, _NULL),
+    "edits": (list, _NULL),
+}
 _CHANGE: _Fields = {**_ENTRY, "action": (str,), "outcome": (str,)}
 _FINDING: _Fields = {**_ENTRY, "count": (int, _NULL), "examples": (list, _NULL)}
 _CLUSTER: _Fields = {
@@ -125,6 +132,10 @@ def _result(document: Json, where: str) -> ModuleRun:
     for key in LISTS:
         for index, entry in enumerate(document.get(key) or []):
             _check(entry, _CHANGE if key == "changes" else _FINDING, f"{where}.{key}[{index}]")
+            for edit in entry.get("edits") or ():
+                _check(edit, {"path": (list,)}, f"{where}.{key}[{index}].edits[]")
+    for name, rule in (document.get("rules") or {}).items():
+        _check(rule, {"matched": (int,), "changes": (int,)}, f"{where}.rules.{name}")
     try:
         parse_time(document["started"])
     except Malformed:

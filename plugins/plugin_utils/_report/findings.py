@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
 from ...module_utils._model.scope import words
 from . import wording
+from .advice import next_step
 from .model import Host, Report
 
 _LEVELS = ("failure", "warning", "note")
@@ -26,14 +28,22 @@ class Finding:
     list_name: str = ""
     reason: str = ""
     count: int = 0
+    wordings: dict[str, list[str]] = field(default_factory=dict)
+    """The whole cause as each cluster has it, with the names of those that do."""
+
+    @property
+    def advice(self) -> str:
+        return next_step(self.text) if self.level == "failure" and self.label != "Interrupted" else ""
 
 
 def findings(report: Report) -> list[Finding]:
     grouped: dict[tuple[str, ...], Finding] = {}
     for cluster in report.clusters:
         for finding in (*_of_host(cluster), *_of_results(cluster)):
-            cause = (*finding.modules, finding.reason) if finding.list_name else (finding.text,)
+            cause = (*finding.modules, finding.reason) if finding.list_name else (_anywhere(finding.text, cluster),)
             group = grouped.setdefault((finding.label, *cause), finding)
+            if not finding.list_name and cluster.name not in (names := group.wordings.setdefault(finding.text, [])):
+                names.append(cluster.name)
             if group is not finding:
                 group.count += finding.count
                 group.modules += [module for module in finding.modules if module not in group.modules]
@@ -69,6 +79,14 @@ def unmatched_namespaces(report: Report) -> list[Finding]:
         for (option, pattern), hosts in unmatched.items()
         if (option, pattern) not in matched
     ]
+
+
+def _anywhere(text: str, host: Host) -> str:
+    """A cause without what is particular to one cluster: its addresses and names."""
+    own = (name for one in host.clusters for name in (one.server, one.context, one.uid) if name)
+    for name in sorted({host.name, *own}, key=len, reverse=True):
+        text = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])", "", text)
+    return re.sub(r"https?://\S+", "", text)
 
 
 def _urgency(finding: Finding) -> tuple[int, bool, int]:
@@ -128,3 +146,13 @@ def kept_reasons(report: Report) -> list[tuple[tuple[str, str], int]]:
     for result in report.results:
         tally.update({(result.module, reason): count for reason, count in result.kept_reasons.items()})
     return tally.most_common()
+
+
+def rules(report: Report) -> dict[tuple[str, str], tuple[int, int]]:
+    """For each module and rule, the objects that it decided about, and its changes."""
+    matched: Counter[tuple[str, str]] = Counter()
+    changes: Counter[tuple[str, str | None]] = Counter()
+    for result in (result for result in report.results if result.document.get("rules")):
+        matched.update({(result.module, name): rule["matched"] for name, rule in result.document["rules"].items()})
+        changes.update((result.module, change.get("rule")) for change in result.effective)
+    return {rule: (count, changes[rule]) for rule, count in matched.items()}

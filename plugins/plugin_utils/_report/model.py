@@ -90,8 +90,16 @@ class ModuleRun:
     @cached_property
     def effective(self) -> list[Json]:
         """The changes that were made or, in a preview, would be. A run that aborted has plans but no effect."""
-        outcomes = ("planned", "done") if self.preview else ("done",)
-        return [change for change in self.entries("changes") if change["outcome"] in outcomes]
+        return [change for change in self.entries("changes") if change["outcome"] in self._outcomes_with_effect]
+
+    @cached_property
+    def not_done(self) -> list[Json]:
+        """The other changes, with those whose outcome is unknown."""
+        return [change for change in self.entries("changes") if change["outcome"] not in self._outcomes_with_effect]
+
+    @cached_property
+    def _outcomes_with_effect(self) -> tuple[str, ...]:
+        return ("planned", "done") if self.preview else ("done",)
 
     @cached_property
     def counts(self) -> dict[str, int]:

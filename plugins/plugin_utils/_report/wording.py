@@ -8,9 +8,10 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ...module_utils._common.fields import Json
+from ...module_utils._model.marks import NOTICE
 from .model import ModuleRun, Report
 
-MODES = {
+_MODES = {
     "preview": "Preview: nothing was changed",
     "applied": "Applied",
     "mixed": "Partly applied, partly a preview",
@@ -58,6 +59,30 @@ def detail(entry: Json) -> str:
     return " ".join(parts).strip()
 
 
+def edits(entry: Json) -> list[tuple[str, str | None, str | None]]:
+    """Each field that a patch writes, with its old and new value. A notice's binding is not for people."""
+
+    def shown(value: object) -> str | None:
+        return None if value is None else json.dumps(value, ensure_ascii=False)
+
+    written = (edit for edit in entry.get("edits") or () if edit["path"][-1:] != [NOTICE])
+    return [(".".join(map(str, edit["path"])), shown(edit.get("old")), shown(edit.get("new"))) for edit in written]
+
+
+def takes_along(entry: Json) -> str:
+    return ", ".join(f"{count} {kind}" for kind, count in (entry.get("takes_along") or {}).items())
+
+
+def mode_label(report: Report) -> str:
+    """A real run is called applied only as far as it was."""
+    counts, went_wrong = report.counts, report.named("failed", "interrupted", "not_reached")
+    if report.mode != "applied" or not (went_wrong or any(result.not_done for result in report.results)):
+        return _MODES[report.mode]
+    if counts["done"]:
+        return "Partly applied"
+    return "Not known to be applied" if counts["unknown"] else "Not applied"
+
+
 def setting(value: object) -> str:
     return "the default" if value is None else json.dumps(value, ensure_ascii=False)
 
@@ -96,6 +121,7 @@ def caveats(report: Report) -> list[str]:
         (interrupted, f"{counted(interrupted, 'cluster')} interrupted"),
         (running, f"{counted(running, 'cluster')} still running"),
         (failed, f"{counted(failed, 'cluster')} failed"),
+        (counts["errors"], f"{counted(counts['errors'], 'object')} had an error"),
         (not_reached, f"{counted(not_reached, 'cluster')} not reached"),
         (
             nothing := approvals["covers_nothing"],

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from ....module_utils._common.fields import Json
 from .. import wording
 from ..differences import differences
 from ..findings import change_reasons, findings
@@ -17,7 +18,7 @@ _SECTIONS = {"errors": "Every error", "attention": "Everything that needs attent
 def render(report: Report) -> str:
     blocks = [
         f"# fleetkeep: {wording.headline(report)}",
-        f"**{wording.MODES[report.mode]}.** "
+        f"**{wording.mode_label(report)}.** "
         + "".join(f"{caveat}. " for caveat in wording.caveats(report))
         + f"Written {report.generated:%Y-%m-%d %H:%M} UTC.",
         *_findings(report),
@@ -34,6 +35,8 @@ def render(report: Report) -> str:
     ]
     if addresses:
         blocks.append(_table(["Cluster", "Server", "Context", "UID"], (map(_code, row) for row in addresses)))
+    if actors := {wording.actor_of(result.document.get("actor")) for result in report.results} - {""}:
+        blocks.append(f"Run by {'; '.join(map(_code, sorted(actors)))}.")
     if differing := differences(report):
         settings = (
             map(
@@ -66,7 +69,8 @@ def _findings(report: Report) -> list[str]:
         modules = f" ({_code(wording.some(finding.modules))})" if finding.modules else ""
         group = f"{finding.count:,} with {_code(finding.reason)}, such as " if finding.list_name else ""
         text = _code(wording.one_line(finding.text, 500))
-        lines.append(f"- **{finding.label}** on {_code(wording.some(finding.clusters))}{modules}: {group}{text}")
+        where = _code(wording.some(finding.clusters))
+        lines.append(f"- **{finding.label}** on {where}{modules}: {group}{text} {finding.advice}".rstrip())
     if len(found) > MAX_FINDINGS:
         lines.append(f"- and {len(found) - MAX_FINDINGS:,} more, in report.html")
     return ["## Needs attention", "\n".join(lines)] if lines else []
@@ -93,12 +97,25 @@ def _entries(report: Report, name: str) -> list[str]:
         for result in cluster.results:
             if entries := result.entries(name):
                 rows = (
-                    map(_code, (wording.object_name(entry), *(entry[key] for key in keys), wording.detail(entry)))
+                    map(_code, (wording.object_name(entry), *(entry[key] for key in keys), _said(entry)))
                     for entry in entries
                 )
                 blocks.append(f"### {_code(cluster.name)}: {_code(result.module)}")
                 blocks.append(_table(["Object", *(key.title() for key in keys), "Detail"], rows))
     return blocks
+
+
+def _said(entry: Json) -> str:
+    labelled = {
+        "rule": entry.get("rule"),
+        "owner": entry.get("owner"),
+        "takes along": wording.takes_along(entry),
+        "written": entry.get("time"),
+    }
+    notes = [f"{path}: {old or 'not set'} -> {new or 'not set'}" for path, old, new in wording.edits(entry)]
+    notes += [f"{label} {text}" for label, text in labelled.items() if text]
+    notes += ["not restorable"] * (entry.get("restorable") is False)
+    return " ".join([wording.detail(entry), *(f"[{note}]" for note in notes)])
 
 
 def _table(headings: list[str], rows: Iterable[Iterable[str]]) -> str:

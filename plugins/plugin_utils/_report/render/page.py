@@ -5,36 +5,43 @@ from __future__ import annotations
 import base64
 import hashlib
 import json
+import re
 from pathlib import Path
 from urllib.parse import urlencode
 
 import jinja2
+from markupsafe import Markup
 
 from .. import findings, wording
 from ..differences import differences
-from ..model import LISTS, Report
+from ..model import Report
+from . import page_data
 
 _ASSETS = Path(__file__).parent / "assets"
+_SCRIPTS = ("table", "view", "query", "rows", "csv", "controls", "main")
 
 
 def render(report: Report) -> str:
-    template, style, script = ((_ASSETS / f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
+    parts = ((_ASSETS / f"script/{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    script = "\n".join(['"use strict";', *parts])
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FileSystemLoader(_ASSETS), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters.update(
         number="{:,}".format,
         counted=wording.counted,
         words=wording.words,
         some=wording.some,
+        actor=wording.actor_of,
+        prose=_prose,
         setting=wording.setting,
         pretty=lambda value: json.dumps(value, indent=2, ensure_ascii=False),
     )
-    return environment.from_string(template).render(
+    return environment.get_template("page.html").render(
         report=report,
         mode=report.mode,
         counts=report.counts,
-        mode_label=wording.MODES[report.mode],
+        mode_label=wording.mode_label(report),
         headline=wording.headline(report),
         caveats=wording.caveats(report),
         actions=wording.actions(report.results),
@@ -42,30 +49,24 @@ def render(report: Report) -> str:
         differences=differences(report),
         change_reasons=findings.change_reasons(report),
         kept_reasons=findings.kept_reasons(report),
+        kept_is_listed=all(len(one.entries("kept")) == one.counts["kept"] for one in report.results),
+        not_done=sum(len(result.not_done) for result in report.results),
+        rules=findings.rules(report),
         most_changes=max((result.counts["changes"] for result in report.results), default=0),
         link=_link,
-        style=style,
+        style=(_ASSETS / "page.css").read_text("utf-8"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        data=_data(report),
+        data=page_data.render(report),
     )
 
 
 def _link(name: str, **filters: str) -> str:
-    """The address of a filtered list of entries, as page.js reads it."""
+    """The address of a filtered list of entries, as view.js reads it."""
     return "#" + urlencode({"list": name, **filters}, errors="replace")
 
 
-def _data(report: Report) -> str:
-    """Each list as a flat run of indexes into one table of strings, in the order of COLUMNS in page.js."""
-    strings: dict[str, int] = {}
-    lists: dict[str, list[int]] = {name: [] for name in LISTS}
-    for cluster in report.clusters:
-        for result in cluster.results:
-            for name, cells in lists.items():
-                for entry in result.entries(name):
-                    own = (entry.get(key) for key in ("kind", "namespace", "name", "action", "outcome", "reason"))
-                    row = (cluster.name, result.module, *own, wording.detail(entry))
-                    cells.extend(strings.setdefault(str(text or ""), len(strings)) for text in row)
-    # With no "<" left, nothing in the data can end its script element.
-    return json.dumps({"strings": list(strings), "lists": lists}, separators=(",", ":")).replace("<", "\\u003c")
+def _prose(text: str) -> Markup:
+    """An option's name, between backticks, is shown as code."""
+    parts = enumerate(re.split(r"`([\w./:= -]+)`", text))
+    return Markup("").join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in parts)

@@ -15,7 +15,7 @@ _COLUMNS = ("examined", "changes", "attention", "errors")
 
 
 def title(report: Report) -> str:
-    return f"{wording.MODES[report.mode]}. {wording.verdict(report)}"
+    return f"{wording.mode_label(report)}. {wording.verdict(report)}"
 
 
 def render(report: Report) -> str:

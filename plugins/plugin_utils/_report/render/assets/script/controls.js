@@ -1,0 +1,51 @@
+// Makes the controls agree with a view. None is replaced or disabled, so that none loses the focus.
+
+const byId = (id) => document.getElementById(id);
+const offered = {};
+
+function drawFilters(view) {
+  offered[view.list] ??= Object.fromEntries(["namespace", ...CHOICES].map((name) => [name, valuesIn(view.list, name)]));
+  for (const name of CHOICES) {
+    const select = byId(name);
+    const values = [...new Set(["", ...offered[view.list][name], view[name]])];
+    if (String(values) !== String([...select.options].map((option) => option.value)) || !select.length) {
+      const label = (value) => (value ? (name === "reason" ? words(value) : value) : `All ${name}s`);
+      select.replaceChildren(...values.map((value) => new Option(label(value), value)));
+    }
+    select.hidden = values.length === 1 && select !== document.activeElement;
+  }
+  for (const name of FILTERS) {
+    if (byId(name).value !== view[name]) byId(name).value = view[name];
+    byId(name).classList.toggle("set", Boolean(view[name]));
+  }
+  const typed = view.namespace.replace(/[^\s,]*$/, ""); // the names before the one that is being typed
+  const start = view.namespace.slice(typed.length).toLowerCase();
+  const next = offered[view.list].namespace.filter((name) => name.includes(start)).slice(0, 200);
+  byId("namespaces").replaceChildren(...next.map((name) => new Option("", typed + name)));
+  byId("clear").ariaDisabled = !FILTERS.some((name) => view[name]);
+}
+
+function drawLists(view, found) {
+  for (const button of byId("lists").children) {
+    button.ariaPressed = button.value === view.list;
+    button.lastChild.textContent = number(found[button.value].length);
+  }
+  const total = LISTS.reduce((sum, name) => sum + found[name].length, 0);
+  byId("found").textContent = view.search.trim() ? `${number(total)} found` : "";
+}
+
+function drawHeadings(view) {
+  for (const button of document.querySelectorAll("[data-sort]")) {
+    const direction = { [button.dataset.sort]: "ascending", [`-${button.dataset.sort}`]: "descending" }[view.sort];
+    button.parentElement.ariaSort = direction ?? null;
+  }
+  byId("what").textContent = ["changes", "not_done"].includes(view.list) ? "Change" : "Kind";
+  byId("entries").classList.toggle("timed", COLUMNS.time.values.some(Boolean));
+}
+
+function drawPager(first, shown, total) {
+  byId("shown").textContent = shown ? `${number(first + 1)}–${number(first + shown)} of ${number(total)}` : "Nothing matches";
+  byId("previous").ariaDisabled = first === 0;
+  byId("next").ariaDisabled = first + shown >= total;
+  byId("export").ariaDisabled = total === 0;
+}

@@ -1,0 +1,14 @@
+// Saves rows as CSV.
+
+const EXPORTED = Object.keys(COLUMNS).filter((name) => name !== "resource");
+
+// A spreadsheet runs a cell that starts like a formula. Set up for semicolons or tabs, it starts a cell after those too.
+const asText = (text) => text.replace(/(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'");
+const csvLine = (cells) => `${cells.map((text) => `"${asText(text).replaceAll('"', '""')}"`).join(",")}\r\n`;
+
+function saveCsv(rows, list) {
+  const lines = [EXPORTED, ...rows.map((row) => EXPORTED.map((name) => cell(row, name)))].map(csvLine);
+  const address = URL.createObjectURL(new Blob(["\ufeff", lines.join("")], { type: "text/csv;charset=utf-8" }));
+  Object.assign(document.createElement("a"), { href: address, download: `fleetkeep-${list}.csv` }).click();
+  setTimeout(() => URL.revokeObjectURL(address), 60_000);
+}

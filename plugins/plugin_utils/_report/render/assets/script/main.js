@@ -1,0 +1,80 @@
+// Joins the parts: an event changes the view, and the view is drawn.
+
+const PAGE_SIZE = 25;
+let view;
+let rows; // of the view's list, in its order
+
+function draw({ followTheSearch = false, keepRows = false } = {}) {
+  if (!keepRows) {
+    const found = matching(view);
+    if (followTheSearch && !found[view.list].length) view.list = LISTS.find((name) => found[name].length) ?? view.list;
+    rows = sorted(found[view.list], view.sort);
+    drawLists(view, found);
+    drawFilters(view);
+    drawHeadings(view);
+  }
+  view.page = Math.min(view.page, Math.ceil(rows.length / PAGE_SIZE) || 1);
+  const first = (view.page - 1) * PAGE_SIZE;
+  const shown = rows.slice(first, first + PAGE_SIZE);
+  byId("rows").replaceChildren(...shown.map(drawRow));
+  drawPager(first, shown.length, rows.length);
+}
+
+function change(part, how) {
+  view = { ...view, page: 1, ...part };
+  draw(how);
+  remember(view);
+}
+
+function follow(fragment) {
+  const isOurs = new URLSearchParams(fragment.slice(1)).has("list");
+  if (view && fragment && !isOurs) return;
+  view = viewOf(fragment);
+  draw();
+  if (isOurs) goToEntries();
+}
+
+function goToEntries() {
+  byId("entries").focus({ preventScroll: true });
+  byId("entries").scrollIntoView();
+}
+
+function turn(step) {
+  change({ page: view.page + step }, { keepRows: true });
+  if (byId("entries").getBoundingClientRect().top < 0) byId("entries").scrollIntoView();
+}
+
+function onPress(button, act) {
+  button.addEventListener("click", (event) => {
+    event.preventDefault();
+    if (button.ariaDisabled !== "true") act();
+  });
+}
+
+if (LISTS.length) {
+  for (const list of LISTS) {
+    const button = element("button", "", `${ALL_LISTS[list]} `, element("span", "quiet"));
+    button.value = list;
+    onPress(button, () => change({ list }));
+    byId("lists").append(button);
+  }
+  for (const name of FILTERS) {
+    byId(name).addEventListener("input", () => change({ [name]: byId(name).value }, { followTheSearch: name === "search" }));
+  }
+  for (const button of document.querySelectorAll("[data-sort]")) {
+    const { sort } = button.dataset;
+    onPress(button, () => change({ sort: view.sort === sort ? `-${sort}` : sort }));
+  }
+  onPress(byId("clear"), () => change(Object.fromEntries(FILTERS.map((name) => [name, ""]))));
+  onPress(byId("export"), () => saveCsv(rows, view.list));
+  onPress(byId("previous"), () => turn(-1));
+  onPress(byId("next"), () => turn(1));
+  onPress(byId("skip"), goToEntries);
+  addEventListener("hashchange", () => follow(location.hash));
+  // A link to the view that is already shown changes no address, and so raises no hashchange.
+  addEventListener("click", ({ target }) => {
+    if (target.closest("a")?.hash === location.hash) follow(location.hash);
+  });
+  byId("entries").hidden = byId("skip").hidden = false;
+  follow(location.hash);
+}
