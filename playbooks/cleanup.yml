@@ -70,9 +70,11 @@
 
     - name: End here if no host failed # which saves a task for each
       ansible.builtin.meta: end_play
-      when: not _fleetkeep_report.failed_clusters
+      when: not (_fleetkeep_report.failed_clusters or _fleetkeep_report.drifted)
 
-    - name: Fail the hosts that failed
+    - name: Fail the hosts that failed or drifted
       ansible.builtin.fail:
-        msg: "See {{ _fleetkeep_report.report_dir }}/report.html"
-      when: inventory_hostname in _fleetkeep_report.failed_clusters
+        msg: "{{ _why ~ '. ' if _why else '' }}See {{ _fleetkeep_report.report_dir }}/report.html"
+      vars:
+        _why: "{{ _fleetkeep_report.drifted.get(inventory_hostname, '') }}"
+      when: inventory_hostname in _fleetkeep_report.failed_clusters or inventory_hostname in _fleetkeep_report.drifted

@@ -85,6 +85,7 @@ RETURN = r""" # """
 
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
+from ..module_utils._rules.assessment import Assessed
 from ..module_utils._rules.driver_pdb.rules import DriverPdb
 
 CLEANUP = Cleanup(
@@ -99,6 +100,8 @@ CLEANUP = Cleanup(
         "max_protection": {"type": "str"},
     },
     restraints=("enabled",),
+    assessed=Assessed,
+    starter_policy={"protect": "all"},
 )
 
 

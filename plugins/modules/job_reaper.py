@@ -79,8 +79,14 @@ RETURN = r""" # """
 
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
+from ..module_utils._rules.assessment import Assessed
 from ..module_utils._rules.job_reaper.rules import JobReaper
-from ..module_utils._rules.shared.options import NEVER_EMPTY, OF_FINISHED_WORK, RESTRAINTS_OF_FINISHED_WORK
+from ..module_utils._rules.shared.options import (
+    NEVER_EMPTY,
+    OF_FINISHED_WORK,
+    RESTRAINTS_OF_FINISHED_WORK,
+    STARTER_POLICY,
+)
 
 CLEANUP = Cleanup(
     "job_reaper",
@@ -94,6 +100,8 @@ CLEANUP = Cleanup(
     preview_only=("as_of",),
     restraints=(*RESTRAINTS_OF_FINISHED_WORK, "ttl_annotation"),
     never_empty=NEVER_EMPTY,
+    assessed=Assessed,
+    starter_policy=STARTER_POLICY,
 )
 
 

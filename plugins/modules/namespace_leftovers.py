@@ -86,6 +86,7 @@ scan_complete:
 
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
+from ..module_utils._rules.assessment import Assessed
 from ..module_utils._rules.namespace_leftovers.rules import NamespaceLeftovers
 
 CLEANUP = Cleanup(
@@ -99,6 +100,7 @@ CLEANUP = Cleanup(
         "recreate_namespace": {"type": "bool", "default": False},
     },
     restraints=("kinds", "min_age"),
+    assessed=Assessed,
 )
 
 

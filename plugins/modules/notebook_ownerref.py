@@ -78,6 +78,7 @@ RETURN = r""" # """
 
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
+from ..module_utils._rules.assessment import Assessed
 from ..module_utils._rules.notebook_ownerref import CHILDREN, NotebookOwnerref
 
 CLEANUP = Cleanup(
@@ -93,6 +94,7 @@ CLEANUP = Cleanup(
         },
     },
     restraints=("children",),
+    assessed=Assessed,
 )
 
 

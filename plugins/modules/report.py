@@ -59,6 +59,27 @@ options:
       - A Slack-compatible incoming webhook for the summary. By default the variable C(fleetkeep_webhook_url).
       - The URL is a secret, and is in no result, message or file. A webhook that fails gives a warning.
     type: str
+  webhook_on:
+    description:
+      - When to post. V(failure) is when a cluster failed or was not reached, or O(fail_on) is met. V(changes) is then
+        too, and when there are changes. By default the variable C(fleetkeep_webhook_on).
+    type: str
+    choices: [always, changes, failure]
+    default: always
+    version_added: 1.1.0
+  fail_on:
+    description:
+      - Fail, once the report is written, if any cluster has one of these. By default the variable C(fleetkeep_fail_on).
+    type: list
+    elements: str
+    choices: [changes, attention, deferred]
+    version_added: 1.1.0
+  retention:
+    description:
+      - Remove the runs' folders under C(fleetkeep_report_root) in which nothing has changed for this long, at least a day.
+      - Only folders that fleetkeep named and filled, that no run is using, and never after a preview. Unset keeps all.
+    type: str
+    version_added: 1.1.0
 attributes:
   action:
     description: Runs on the controller, as an action plugin.
@@ -98,7 +119,8 @@ report_url:
   type: str
   version_added: 1.1.0
 files:
-  description: The paths of C(report.html), C(report.json), C(report.md) and C(metrics.prom), in this order.
+  description: The paths of C(report.html), C(report.json), C(report.md) and C(metrics.prom), in this order, and after an
+    assessment that of C(suggested.yml).
   returned: success
   type: list
   elements: str
@@ -135,8 +157,19 @@ clusters:
       errors: 0
       unknown: 0
       modules: {job_reaper: 412}
+drifted:
+  description: For each host that has what O(fail_on) names, a message.
+  returned: always
+  type: dict
+  version_added: 1.1.0
+removed:
+  description: The folders that were removed for O(retention).
+  returned: success
+  type: list
+  elements: str
+  version_added: 1.1.0
 webhook:
-  description: V(sent), V(failed), V(none) if there is no webhook, or V(postponed) if another slice of the AWX job
+  description: V(sent), V(failed), V(none) if there is no webhook, V(skipped) for O(webhook_on), or V(postponed) if another slice of the AWX job
     is still running, and will post.
   returned: success
   type: str

@@ -101,6 +101,7 @@ from ..module_utils._common.files import MEBIBYTE, read_text
 from ..module_utils._common.yaml_limits import load_yaml
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
+from ..module_utils._rules.assessment import Assessed
 from ..module_utils._rules.resource_reaper import janitor
 from ..module_utils._rules.resource_reaper.rules import ResourceReaper
 from ..module_utils._rules.shared.options import NEVER_EMPTY, OF_EVERY_REAPER, RESTRAINTS
@@ -129,6 +130,20 @@ CLEANUP = Cleanup(
     restraints=(*RESTRAINTS, "kinds", "honor", "janitor_rules_file"),
     never_empty=(*NEVER_EMPTY, "kinds", "honor", "janitor_rules_file"),
     switched_on_by=("kinds", "rules", "janitor_rules_file"),
+    assessed=Assessed,
+    starter_policy={
+        "rules": [
+            {"name": "unused-claims", "kinds": ["persistentvolumeclaims"], "unused": True, "ttl": "0"},
+            {"name": "unused-configmaps", "kinds": ["configmaps"], "unused": True, "ttl": "0"},
+            {
+                "name": "stopped-notebooks",
+                "kinds": ["notebooks.kubeflow.org"],
+                "since": 'metadata.annotations."kubeflow-resource-stopped"',
+                "ttl": "30 days",
+            },
+        ],
+        "min_age": "0",
+    },
 )
 
 

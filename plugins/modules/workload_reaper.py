@@ -68,7 +68,13 @@ RETURN = r""" # """
 
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._rules.shared.options import NEVER_EMPTY, OF_FINISHED_WORK, RESTRAINTS_OF_FINISHED_WORK
+from ..module_utils._rules.assessment import Assessed
+from ..module_utils._rules.shared.options import (
+    NEVER_EMPTY,
+    OF_FINISHED_WORK,
+    RESTRAINTS_OF_FINISHED_WORK,
+    STARTER_POLICY,
+)
 from ..module_utils._rules.workload_reaper.rules import WorkloadReaper
 
 CLEANUP = Cleanup(
@@ -83,6 +89,8 @@ CLEANUP = Cleanup(
     restraints=(*RESTRAINTS_OF_FINISHED_WORK, "kinds"),
     never_empty=(*NEVER_EMPTY, "kinds"),
     switched_on_by=("default_ttl", "default_ttl_failed", "rules", "kinds", "extra_kinds"),
+    assessed=Assessed,
+    starter_policy=STARTER_POLICY,
 )
 
 

@@ -31,6 +31,8 @@ _OF_THE_RUN = {
     "report_root": ("path", "Without C(fleetkeep_report_dir), where a new folder is made for this run's roles."),
     "report_url": ("str", "The address at which a web server shows C(fleetkeep_report_root), for a link to the page."),
     "webhook_url": ("str", "A Slack-compatible incoming webhook for the summary. It is never shown."),
+    "webhook_on": ("str", "As C(fleetkeep_report_webhook_on), which wins."),
+    "fail_on": ("raw", "As C(fleetkeep_report_fail_on), which wins."),
 }
 _OF_MODULES = ("defaults", "preview", "protected_namespaces", "approved_dir", "report_dir", "report_root")
 
@@ -60,7 +62,7 @@ def _entry_point(role: str) -> Json:
     of_the_run: tuple[str, ...]
     if role == "report":
         spec, documented, result = REPORT_SPEC, page["options"], "_fleetkeep_report"
-        shared, of_the_run = (), ("report_dir", "report_root", "report_url", "webhook_url")
+        shared, of_the_run = (), ("report_dir", "report_root", "report_url", "webhook_url", "webhook_on", "fail_on")
     else:
         spec, result = cleanup_named(role).argument_spec(), f"fleetkeep_{role}_result"
         documented = {**_from_fragments(page["extends_documentation_fragment"]), **page["options"]}

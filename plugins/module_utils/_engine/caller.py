@@ -24,6 +24,8 @@ class Caller:
     warnings: list[str] = field(default_factory=list)
     actor: Json = field(default_factory=dict)
     """Who runs the playbook: the `local_user`, and in AWX the `awx_job` and the `awx_user`."""
+    assessing: bool = False
+    """It is a preview with the starter policy."""
     inventory_server: str | None = None
     """The server that the inventory plugin made the host for."""
     server_version: str | None = None

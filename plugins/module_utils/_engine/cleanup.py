@@ -29,5 +29,10 @@ class Cleanup:
     switched_on_by_its_mapping: bool = False
     """Any key in the mapping `fleetkeep_<module>` counts too."""
 
+    assessed: Callable[[str, Rules], Rules] | None = None
+    """Wraps its rules for `assess`, which leaves out a module without this."""
+    starter_policy: Mapping[str, Any] = field(default_factory=dict)
+    """The options with which `assess` runs it."""
+
     def argument_spec(self) -> Spec:
         return {**shared_spec(), **self.options}

@@ -41,6 +41,8 @@ def _story(plan: Plan, check_mode: bool) -> str:
     if count := len(plan.attention):
         parts.append(f"{count:,} {'needs' if count == 1 else 'need'} attention")
     parts += [f"{outcomes[outcome]:,} {outcome}" for outcome in (SUPERSEDED, DEFERRED) if outcomes[outcome]]
+    if young := sum(kept.reason == "too_young" for kept in plan.kept):
+        parts.append(f"{young:,} held back only by `min_age`")
     if plan.standby and check_mode:
         parts.append(
             f"for each change that the server refuses, the next of {len(plan.standby):,} deferred ones would be done"

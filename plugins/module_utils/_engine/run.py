@@ -87,7 +87,10 @@ class Run:
         shared = SharedOptions.of(self._options)
         self._refuse_preview_options()
         rules = self._cleanup.rules(self._options)
-        if (only_a_preview := self._cleanup.why_only_a_preview(rules)) and not result.check_mode:
+        only_a_preview = self._cleanup.why_only_a_preview(rules)
+        if self._caller.assessing and self._cleanup.assessed:
+            rules, only_a_preview = self._cleanup.assessed(name, rules), "An assessment is only ever a preview."
+        if only_a_preview and not result.check_mode:
             raise Failure(f"{only_a_preview} Nothing was changed.")
         approval = Approval.read(shared.approved_plan, name) if shared.approved_plan else None
         result.responsible["approved_plan_sha256"] = approval.sha256 if approval else None
@@ -113,7 +116,8 @@ class Run:
             write_plan(shared.plan_out, name, result.cluster, plan)
         if result.check_mode:
             _warn_of_real_run(plan, shared, refusal)
-            plan.warnings += [f"As things are, a real run would fail: {only_a_preview}"] if only_a_preview else []
+            if only_a_preview and not self._caller.assessing:
+                plan.warnings.append(f"As things are, a real run would fail: {only_a_preview}")
         elif refusal:
             raise Failure(f"Nothing was changed. {refusal}")
         else:

@@ -85,7 +85,9 @@ class LiveView:
                 if error.code != 403:
                     raise
                 if names is None:
-                    raise Unreadable(f"{error} Or give `namespaces` as plain names.") from None
+                    raise Unreadable(
+                        f"{error} If the account may work in some namespaces only, give `namespaces` as plain names."
+                    ) from None
         found: list[Obj[None] | None] = self.get([Obj(NAMESPACES, None, name) for name in names])
         return [namespace for namespace in found if namespace]
 

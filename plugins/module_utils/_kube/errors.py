@@ -92,5 +92,7 @@ class ApiError(Unreadable):
         if self.code == 401:
             return " The server does not accept the credentials: log in again, or renew the token."
         if self.code == 403 and call.resource and f"cannot {call.verb} resource" in self.message:
-            return f" Grant `{call.verb}` on `{call.resource.name}` {call.place}."
+            could_be_narrower = call.verb == "list" and call.resource.namespaced and not call.namespace
+            narrower = " If the account may work in some namespaces only, give `namespaces` as plain names."
+            return f" Grant `{call.verb}` on `{call.resource.name}` {call.place}.{narrower * could_be_narrower}"
         return ""

@@ -119,7 +119,10 @@ class Scope:
             if not is_glob(name) and selection.excludes(name)
         ]
         if selection.namespace_selector and not self.selected:
-            found.append(f"No namespace matches `namespace_selector` {str(selection.namespace_selector)!r}.")
+            found.append(
+                f"No namespace matches `namespace_selector` {str(selection.namespace_selector)!r}. Label the "
+                "namespaces so, or change `namespace_selector`: an empty one chooses every namespace."
+            )
         elif not self.selected and not seen:
             found.append("No namespace that exists is selected by `namespaces` and `exclude_namespaces`.")
         elif missing := [

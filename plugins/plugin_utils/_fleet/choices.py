@@ -48,19 +48,27 @@ def folder_of_roles(variables: Variables) -> RunFolder | None:
     return RunFolder(str(this_run.recall("folder", root)))
 
 
+def root_folder(variables: Variables) -> RunFolder:
+    return RunFolder.at(variables.text("fleetkeep_report_root") or DEFAULT_ROOT)
+
+
 def served_folder(variables: Variables, folder: RunFolder) -> RunFolder:
     """The one that `fleetkeep_report_url` is the address of: the root, or without one the run's own folder."""
-    default = RunFolder.at(DEFAULT_ROOT)
-    if root := variables.text("fleetkeep_report_root"):
-        return RunFolder.at(root)
-    return default if os.path.dirname(folder.path) == default.path else folder
+    top = root_folder(variables)
+    return top if variables.text("fleetkeep_report_root") or os.path.dirname(folder.path) == top.path else folder
 
 
 def earlier_folder(variables: Variables, name: str) -> RunFolder | None:
     given = variables.unless_empty(name, "Give the folder of an earlier run")
-    folder = None if given is None else RunFolder.at(given)
-    if folder and not folder.is_of_a_run():
+    if given is None:
+        return None
+    folder = RunFolder.at(given)
+    if not folder.is_of_a_run():
         raise Failure(f"`{name}` is {folder.path}, which is not the folder of an earlier run: it has no results/.")
+    if os.path.islink(folder.path):  # another run may move `latest` meanwhile
+        this_run.remember(os.path.realpath(folder.path), "link", folder.path)
+        folder = RunFolder(str(this_run.recall("link", folder.path)))
+    folder.keep_while_running()
     return folder
 
 

@@ -5,6 +5,7 @@ results/<host>/<call>.json
 plans/<host>/<call>.json
 journals/<host>/<call>.jsonl      only ever appended to
 report.html, report.json, report.md, metrics.prom
+suggested.yml                     of an assessment
 """
 
 from __future__ import annotations
@@ -26,6 +27,7 @@ from .locks import Locks
 
 DEFAULT_ROOT = "fleetkeep-reports"
 REPORT_FILES = ("report.html", "report.json", "report.md", "metrics.prom")
+SUGGESTED = "suggested.yml"
 _CALL_NUMBER = re.compile(r"\.[0-9]+$")
 _SUFFIXES = {"results": ".json", "plans": ".json", "journals": ".jsonl"}
 
@@ -67,6 +69,18 @@ class RunFolder:
 
     def is_of_a_run(self) -> bool:
         return any(os.path.isdir(os.path.join(self.path, part)) for part in ("hosts", *_SUFFIXES))
+
+    def holds_only_ours(self) -> bool:
+        return set(os.listdir(self.path)) <= {"hosts", *_SUFFIXES, *REPORT_FILES, SUGGESTED}
+
+    def is_in_use(self) -> bool:
+        return this_run.recall("reading", os.path.realpath(self.path)) is not None or Locks(self._records).any_alive()
+
+    def keep_while_running(self) -> None:
+        """No run removes it while this one lives. Others cannot be told so in a folder of 1.0.0, or a read-only one."""
+        if this_run.remember("yes", "reading", os.path.realpath(self.path)):
+            with contextlib.suppress(Failure, OSError), (locks := Locks(self._records)).exclusive():
+                locks.announce()
 
     def is_same_as(self, other: RunFolder) -> bool:
         return os.path.realpath(self.path) == os.path.realpath(other.path)
@@ -167,8 +181,8 @@ class RunFolder:
         ]
 
     @contextlib.contextmanager
-    def writing_report(self) -> Iterator[None]:
-        """So that of several runs that share the folder, the last to look at it is the last to write."""
+    def exclusive(self) -> Iterator[None]:
+        """Against other runs. So of several that share the folder, the last to look at it is the last to report."""
         with Locks(self._records).exclusive() if os.path.isdir(self._records) else contextlib.nullcontext():
             yield
 

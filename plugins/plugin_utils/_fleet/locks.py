@@ -48,6 +48,10 @@ class Locks:
             return isinstance(error, BlockingIOError)
         return False
 
+    def any_alive(self) -> bool:
+        names = os.listdir(self._folder) if os.path.isdir(self._folder) else ()
+        return any(self.is_alive(name.removeprefix(_PREFIX)) for name in names if name.startswith(_PREFIX))
+
     def _lock(self, name: str) -> int:
         try:
             descriptor = os.open(os.path.join(self._folder, name), os.O_RDWR | os.O_CREAT, 0o666)

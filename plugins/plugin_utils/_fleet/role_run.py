@@ -5,6 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import textwrap
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 
@@ -48,7 +50,9 @@ class RoleRun:
                 return self._instead(name, warning=f"{assignment.duplicate_of} stands for this cluster")
             if assignment and assignment.failure:
                 raise Failure(assignment.failure)
-            approved = choices.earlier_folder(resolver.variables, "fleetkeep_approved_dir")
+            approved = (
+                None if resolver.assessing else choices.earlier_folder(resolver.variables, "fleetkeep_approved_dir")
+            )
             past = (
                 choices.earlier_folder(resolver.variables, f"fleetkeep_{name}_dir")
                 if name in choices.READ_JOURNALS
@@ -62,11 +66,13 @@ class RoleRun:
                 else {name: resolver.settings(self._cleanup)}
             )
         except (Failure, AnsibleError) as failure:  # the latter where a variable refers to something undefined
-            return self._instead(name, failure=str(failure))
+            result = self._instead(name, failure=str(failure))
+            return _brief(result) if assignment else result
         results = {label: self._call(label, settings, approved) for label, settings in calls.items()}
         if past and not results:
             return self._instead(name, warning=f"{past.path} has no journal of this host with a run to {name}")
-        return results[name] if name in results else journal_calls.joined(results)
+        result = results[name] if name in results else journal_calls.joined(results)
+        return _brief(result) if assignment and result.get("failed") else result
 
     def _call(self, label: str, settings: Settings, approved: RunFolder | None) -> Json:
         folder, host, fingerprint = self._folder, self._task.host, _fingerprint(settings)
@@ -109,7 +115,8 @@ class RoleRun:
     def _with_files(self, settings: Settings, folder: RunFolder, call: Call) -> Settings:
         """The folder's files, wherever the user chose no other."""
         host, parts = self._task.host, {} if settings.preview else {"journal": "journals"}
-        if not self._assignment or self._assignment.cluster.get("uid"):  # a plan needs it
+        # A plan needs the cluster's UID. The starter policy's is not one to approve.
+        if (not self._assignment or self._assignment.cluster.get("uid")) and not settings.caller.assessing:
             parts["plan_out"] = "plans"
         files = {
             option: settings.options[option] or folder.new_file(part, host, call.name) for option, part in parts.items()
@@ -162,3 +169,13 @@ def _fingerprint(settings: Settings) -> str:
         if name not in ("kubeconfig", "ca_cert", *FILE_OPTIONS)
     }
     return hashlib.sha256(json.dumps([settings.caller.host, chosen]).encode()).hexdigest()[:16]
+
+
+def _brief(result: Json) -> Json:
+    """Ansible prints all of a failed result, on one line. A playbook registers none, and its report has the rest."""
+    kept = {key: result[key] for key in ("failed", "changed", "warnings", "diff", "exception") if key in result}
+    errors = Counter(one["reason"] for one in result.get("errors", ()))
+    more = result.get("summary", {}).get("errors", 0) - sum(errors.values())
+    counts = ", ".join([*(f"{count:,} {reason}" for reason, count in errors.items()), *[f"{more:,} more"] * bool(more)])
+    message = textwrap.shorten(str(result.get("msg")), 600, placeholder=" ...")
+    return {**kept, "msg": message, **({"errors": counts} if counts else {})}

@@ -11,6 +11,7 @@ from ...module_utils._common.fields import Json
 from ...module_utils._common.json_files import read_json
 from ...module_utils._common.times import format_time, parse_time
 from ...module_utils._engine.result import FORMAT as RESULT_FORMAT
+from ...module_utils._model.assessment import DAYS
 from .differences import differences
 from .model import LISTS, STATUSES, Host, ModuleRun, Report, mode
 
@@ -27,7 +28,9 @@ _RESULT: _Fields = {
     "started": (str,),
     "seconds": (int, float),
     **dict.fromkeys(("msg", "failure"), (str, _NULL)),
-    **dict.fromkeys(("cluster", "summary", "reasons", "settings", "unmatched_namespaces", "rules"), (dict, _NULL)),
+    **dict.fromkeys(
+        ("cluster", "summary", "reasons", "settings", "unmatched_namespaces", "rules", "assessment"), (dict, _NULL)
+    ),
     "call": (int, _NULL),
     **dict.fromkeys(("warnings", *LISTS), (list, _NULL)),
 }
@@ -136,11 +139,23 @@ def _result(document: Json, where: str) -> ModuleRun:
                 _check(edit, {"path": (list,)}, f"{where}.{key}[{index}].edits[]")
     for name, rule in (document.get("rules") or {}).items():
         _check(rule, {"matched": (int,), "changes": (int,)}, f"{where}.rules.{name}")
+    if assessment := document.get("assessment"):
+        _check_assessment(assessment, f"{where}.assessment")
     try:
         parse_time(document["started"])
     except Malformed:
         raise _Refused(f"{where}.started must be a time such as 2026-01-31T04:00:00Z") from None
     return ModuleRun(document)
+
+
+def _check_assessment(assessment: Json, where: str) -> None:
+    _check(assessment, {"finished": (list,), "claim_bytes": (dict,), "whole": (bool,)}, where)
+    _check(assessment["claim_bytes"], dict.fromkeys(assessment["claim_bytes"], (int,)), f"{where}.claim_bytes")
+    for row in assessment["finished"]:
+        names = dict.fromkeys(("kind", "resource", "namespace"), (str,))
+        _check(row, {**names, "ages": (list,), "takes": (list,)}, f"{where}.finished[]")
+        if [list(map(type, row[key])) for key in ("ages", "takes")] != [[int] * (len(DAYS) + 1), [int] * len(DAYS)]:
+            raise _Refused(f"{where}.finished[] must have {len(DAYS) + 1} `ages` and {len(DAYS)} `takes`")
 
 
 def _clusters(document: Json) -> list[Host]:

@@ -20,7 +20,7 @@ _COMMON_KEYS = {
     *("format", "version", "module", "check_mode", "failure", "warnings", "started", "seconds", "diff"),
     *("changed", "msg", "cluster", "summary", "reasons", "truncated", "would_abort"),
     *("call", "settings", "approval", "plan_lifts_cap", "unmatched_namespaces"),
-    *("run", "rules", "notices", "actor", "approved_plan_sha256"),
+    *("run", "rules", "notices", "actor", "approved_plan_sha256", "assessment"),
 }
 
 
@@ -226,6 +226,12 @@ class Report:
             for uid in dict.fromkeys(filter(None, uids)):
                 by_uid.setdefault(uid, []).append(cluster.name)
         return [names for names in by_uid.values() if len(names) > 1]
+
+    @property
+    def is_assessment(self) -> bool:
+        """Every module that got to its end ran with the starter policy."""
+        ended = [result for result in self.results if not result.failure]
+        return bool(ended) and all(result.document.get("assessment") for result in ended)
 
     @property
     def is_still_running(self) -> bool:

@@ -6,10 +6,10 @@ import os
 
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.files import replace_files
-from .._fleet.folder import REPORT_FILES
+from .._fleet.folder import REPORT_FILES, SUGGESTED
 from . import documents
 from .model import Report
-from .render import markdown, metrics, page
+from .render import markdown, metrics, page, suggested
 
 _FORMATS = dict(zip(REPORT_FILES, (page.render, documents.render, markdown.render, metrics.render), strict=True))
 
@@ -18,6 +18,8 @@ def write(report: Report, folder: str) -> list[str]:
     """Returns the files' paths."""
     # `map` renders each only when its turn comes.
     contents = {os.path.join(folder, name): map(render, [report]) for name, render in _FORMATS.items()}
+    if report.is_assessment:
+        contents[os.path.join(folder, SUGGESTED)] = map(suggested.render, [report])
     try:
         os.makedirs(folder, exist_ok=True)
         replace_files(contents, 0o666)

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from ...module_utils._common.fields import Json
 from ...module_utils._model.marks import NOTICE
+from .holdings import Holdings
 from .model import ModuleRun, Report
 
 _MODES = {
@@ -17,6 +18,10 @@ _MODES = {
     "mixed": "Partly applied, partly a preview",
     "none": "No results",
 }
+STARTER_POLICY = (
+    "The changes below are what the starter policy finds: a TTL of one day, all that is unused, and every driver. "
+    "They are not a plan, and `suggested.yml` asks for less."
+)
 _PAST = {"delete": "deleted", "patch": "patched", "create": "created"}
 
 
@@ -75,6 +80,8 @@ def takes_along(entry: Json) -> str:
 
 def mode_label(report: Report) -> str:
     """A real run is called applied only as far as it was."""
+    if report.is_assessment:
+        return "Assessment: nothing was changed"
     counts, went_wrong = report.counts, report.named("failed", "interrupted", "not_reached")
     if report.mode != "applied" or not (went_wrong or any(result.not_done for result in report.results)):
         return _MODES[report.mode]
@@ -92,6 +99,10 @@ def headline(report: Report) -> str:
     changed = sum(1 for cluster in report.clusters if cluster.counts["changes"])
     fleet = counted(size, "cluster")
     where = f"on {fleet}" if changed == size else f"on {changed:,} of {fleet}"
+    if report.is_assessment:
+        found = Holdings(report).total
+        others = f" and {counted(found.topics.total(), 'other thing')} to look at" if found.topics else ""
+        return f"Found {counted(found.finished, 'finished object')}{others} on {fleet}"
     if counts["unknown"]:
         made = f"made {counted(counts['done'], 'change')} for certain"
         return f"The outcome of {counted(counts['unknown'], 'write')} is unknown; {made} on {fleet}"
@@ -117,6 +128,9 @@ def caveats(report: Report) -> list[str]:
     approvals = Counter(result.document.get("approval") for result in report.results)
     lifted = sum(result.plan_lifts_cap for result in report.results)
     aborts = sum(result.would_abort for result in report.results) - lifted
+    gaps = sum(
+        not result.document["assessment"]["whole"] for result in report.results if result.document.get("assessment")
+    )
     sentences = [
         (interrupted, f"{counted(interrupted, 'cluster')} interrupted"),
         (running, f"{counted(running, 'cluster')} still running"),
@@ -127,6 +141,7 @@ def caveats(report: Report) -> list[str]:
             nothing := approvals["covers_nothing"],
             f"the approved plan covers nothing that is due in {counted(nothing, 'task')}",
         ),
+        (gaps, f"{counted(gaps, 'task')} could not read everything"),
         (approvals["missing"], f"{counted(approvals['missing'], 'task')} had no approved plan"),
         (aborts, f"{counted(aborts, 'task')} would abort"),
         (lifted, f"{counted(lifted, 'task')} over the default cap, which approving this preview lifts"),

@@ -28,6 +28,13 @@ from .variables import Variables
 
 # Every host of a playbook waits until the last one has been identified.
 _IDENTIFY_SECONDS = 14
+ASSESSING = "_fleetkeep_assess"
+_TO_IDENTIFY = (*target.CONNECTION_OPTIONS, *target.ALIASES, "request_timeout", "protected_namespaces")
+_KEPT_BY_ASSESS = (
+    *_TO_IDENTIFY,
+    *("namespaces", "exclude_namespaces", "namespace_selector", "label_selectors", "cluster_uid"),
+    *("ignore_referrers", "owner_keys", "concurrency", "max_qps", "deadline", "explain"),
+)
 _CREDENTIALS = ("kubeconfig_content", "api_key", "username", "password", "proxy_headers", "notice_webhook_url")
 
 
@@ -49,7 +56,8 @@ class Settings:
 class Resolver:
     def __init__(self, task: Task, called: Called) -> None:
         self.variables = hosts.cluster_variables(task)
-        self.preview = self.variables.flag("fleetkeep_preview") or task.check_mode
+        self.assessing = called is Called.BY_PLAYBOOK and ASSESSING in self.variables
+        self.preview = self.variables.flag("fleetkeep_preview") or task.check_mode or self.assessing
         self._task = task
         self._called = called
         self._identifications: dict[str, Settings] = {}
@@ -62,27 +70,34 @@ class Resolver:
             Display().warning(warning)  # it names no host, so Ansible shows it once a run
 
     def is_configured(self, cleanup: Cleanup) -> bool:
+        if self.assessing:
+            return cleanup.assessed is not None
         flat, mapping = sources.of_role(self.variables, cleanup.name, cleanup.switched_on_by)
         if cleanup.switched_on_by_its_mapping and mapping.options:
             return True
         return any(not is_blank(one.options.get(name)) for one in (flat, mapping) for name in cleanup.switched_on_by)
 
     def settings(self, cleanup: Cleanup, *strongest: Source) -> Settings:
+        if self.assessing:
+            policy = Source("the starter policy", {**cleanup.starter_policy, "max_changes": -1})
+            return self._resolve(cleanup, [policy, *self._only(cleanup, _KEPT_BY_ASSESS)]).with_caller(assessing=True)
         return self._resolve(
             cleanup, [*strongest, *sources.of_module(self._task, self.variables, cleanup, self._called)]
         )
 
     def identification(self, cleanup: Cleanup) -> Settings:
         """The settings that only find out which cluster a module would get. A slip in its other options is no bar."""
-        wanted = (*target.CONNECTION_OPTIONS, *target.ALIASES, "request_timeout", "protected_namespaces")
-        given = [
-            replace(source, options={name: source.options[name] for name in wanted if name in source.options})
-            for source in sources.of_module(self._task, self.variables, cleanup, self._called)
-        ]
+        given = self._only(cleanup, _TO_IDENTIFY)
         key = repr([source for source in given if source.options])  # mostly the same for all of a host's modules
         if key not in self._identifications:
             self._identifications[key] = self._probe(given)
         return self._identifications[key]
+
+    def _only(self, cleanup: Cleanup, wanted: Sequence[str]) -> list[Source]:
+        return [
+            replace(source, options={name: source.options[name] for name in wanted if name in source.options})
+            for source in sources.of_module(self._task, self.variables, cleanup, self._called)
+        ]
 
     def _probe(self, given: list[Source]) -> Settings:
         # A preview of no namespace reads only the cluster's identity, and does so in the Python that modules will use.
@@ -94,7 +109,7 @@ class Resolver:
     def _resolve(self, cleanup: Cleanup, given: list[Source], *, identifying: bool = False) -> Settings:
         task, spec = self._task, cleanup.argument_spec()
         tidied = _tidied(spec, given, cleanup.name)
-        if self._called is Called.BY_PLAYBOOK and not identifying:
+        if self._called is Called.BY_PLAYBOOK and not (identifying or self.assessing):
             tidied = self._with_replaced_tools(cleanup.name, tidied)
         combined = filter(None, (restraints.lowest_cap(tidied), restraints.all_protections(tidied)))
         chosen, origins = _merged([*combined, *tidied])
@@ -147,7 +162,9 @@ def report_options(task: Task) -> Json:
     given = [
         Source("the task", task.arguments),
         *sources.of_role(task.variables, "report", REPORT_SPEC),
-        Source.of_flat_variables(task.variables, "fleetkeep", ("report_dir", "report_url", "webhook_url")),
+        Source.of_flat_variables(
+            task.variables, "fleetkeep", ("report_dir", "report_url", "webhook_url", "webhook_on", "fail_on")
+        ),
     ]
     filled = [replace(source, options={k: v for k, v in source.options.items() if v != ""}) for source in given]
     return validate(REPORT_SPEC, _merged(_tidied(REPORT_SPEC, filled, "report"))[0])

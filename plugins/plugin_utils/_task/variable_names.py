@@ -39,6 +39,8 @@ _OF_THE_RUN = (
         "history_name",
         "history_limit",
         "webhook_url",
+        "webhook_on",
+        "fail_on",
         "last_report_dir",
         "last_report_url",
     ),

@@ -51,6 +51,26 @@ argument_specs:
           - The URL is a secret, and is in no result, message or file. A webhook that fails gives a warning.
         type: str
         no_log: true
+      fleetkeep_report_webhook_on:
+        description:
+          - When to post. V(failure) is when a cluster failed or was not reached, or C(fail_on) is met. V(changes)
+            is then too, and when there are changes. By default the variable C(fleetkeep_webhook_on).
+          - The choices are V(always), V(changes), V(failure).
+          - The default is V(always).
+        type: str
+      fleetkeep_report_fail_on:
+        description:
+          - Fail, once the report is written, if any cluster has one of these. By default the variable C(fleetkeep_fail_on).
+          - The choices are V(changes), V(attention), V(deferred).
+        type: list
+        elements: str
+      fleetkeep_report_retention:
+        description:
+          - Remove the runs' folders under C(fleetkeep_report_root) in which nothing has changed for this long,
+            at least a day.
+          - Only folders that fleetkeep named and filled, that no run is using, and never after a preview. Unset
+            keeps all.
+        type: str
       fleetkeep_report:
         description: A mapping of the same options, by their own names. A variable of one option wins over it.
         type: raw
@@ -66,3 +86,9 @@ argument_specs:
       fleetkeep_webhook_url:
         description: A Slack-compatible incoming webhook for the summary. It is never shown.
         type: str
+      fleetkeep_webhook_on:
+        description: As C(fleetkeep_report_webhook_on), which wins.
+        type: str
+      fleetkeep_fail_on:
+        description: As C(fleetkeep_report_fail_on), which wins.
+        type: raw

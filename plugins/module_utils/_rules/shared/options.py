@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..._model.assessment import DAYS
+
 OF_EVERY_REAPER: dict[str, dict[str, Any]] = {
     "rules": {"type": "list", "elements": "dict"},
     "min_age": {"type": "str", "default": "5 minutes"},
@@ -34,3 +36,4 @@ OF_FINISHED_WORK: dict[str, dict[str, Any]] = {
 NEVER_EMPTY = ("rules", "notice", "notice_webhook_url")
 RESTRAINTS = (*NEVER_EMPTY, "min_age", "gitops_markers")
 RESTRAINTS_OF_FINISHED_WORK = (*RESTRAINTS, "keep_last", "group_by_label")
+STARTER_POLICY = {"default_ttl": f"{DAYS[0]} day", "default_ttl_failed": f"{DAYS[0]} day"}

@@ -64,7 +64,8 @@ class Reaping:
         if horizon < life.expires:
             return Kept(obj, "not_expired", life.story, max(life.expires, old_enough) if old_enough else None)
         if old_enough is None or horizon < old_enough:
-            return Kept(obj, "too_young", f"{life.story}, but {self._min_age}", old_enough)
+            assert self._min_age
+            return Kept(obj, "too_young", f"{life.story}, but `min_age` is {self._min_age.duration.text!r}", old_enough)
         if postponed := postponement(obj, horizon):
             return postponed
         return Expiry(

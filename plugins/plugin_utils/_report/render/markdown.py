@@ -9,9 +9,12 @@ from ....module_utils._common.fields import Json
 from .. import wording
 from ..differences import differences
 from ..findings import change_reasons, findings
+from ..holdings import Holdings
 from ..model import Host, Report
+from . import assessment
 
 MAX_FINDINGS = 30
+MAX_NAMESPACES = 200
 _SECTIONS = {"errors": "Every error", "attention": "Everything that needs attention", "changes": "Every change"}
 
 
@@ -22,6 +25,7 @@ def render(report: Report) -> str:
         + "".join(f"{caveat}. " for caveat in wording.caveats(report))
         + f"Written {report.generated:%Y-%m-%d %H:%M} UTC.",
         *_findings(report),
+        *_assessment(report),
         "## Clusters",
         _table(
             ["Cluster", "Status", *(_code(module) + ":" for module in report.modules), "Attention:"],
@@ -74,6 +78,14 @@ def _findings(report: Report) -> list[str]:
     if len(found) > MAX_FINDINGS:
         lines.append(f"- and {len(found) - MAX_FINDINGS:,} more, in report.html")
     return ["## Needs attention", "\n".join(lines)] if lines else []
+
+
+def _assessment(report: Report) -> list[str]:
+    if not report.is_assessment:
+        return []
+    tables = assessment.tables(Holdings(report), MAX_NAMESPACES).items()
+    blocks = [f"## {title}\n\n{_table(table[0], (map(_code, row) for row in table[1:]))}" for title, table in tables]
+    return [*blocks, wording.STARTER_POLICY]
 
 
 def _cluster_row(cluster: Host, report: Report) -> list[str]:

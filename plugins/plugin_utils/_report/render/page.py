@@ -14,8 +14,9 @@ from markupsafe import Markup
 
 from .. import findings, wording
 from ..differences import differences
+from ..holdings import Holdings
 from ..model import Report
-from . import page_data
+from . import assessment, page_data
 
 _ASSETS = Path(__file__).parent / "assets"
 _SCRIPTS = ("table", "view", "query", "rows", "csv", "controls", "main")
@@ -25,7 +26,11 @@ def render(report: Report) -> str:
     parts = ((_ASSETS / f"script/{name}.js").read_text("utf-8") for name in _SCRIPTS)
     script = "\n".join(['"use strict";', *parts])
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_ASSETS), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FileSystemLoader(_ASSETS),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters.update(
         number="{:,}".format,
@@ -52,6 +57,10 @@ def render(report: Report) -> str:
         kept_is_listed=all(len(one.entries("kept")) == one.counts["kept"] for one in report.results),
         not_done=sum(len(result.not_done) for result in report.results),
         rules=findings.rules(report),
+        holdings=Holdings(report) if report.is_assessment else None,
+        ages=assessment.AGES,
+        ttls=assessment.TTLS,
+        starter_policy=wording.STARTER_POLICY,
         most_changes=max((result.counts["changes"] for result in report.results), default=0),
         link=_link,
         style=(_ASSETS / "page.css").read_text("utf-8"),

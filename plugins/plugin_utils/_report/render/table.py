@@ -6,10 +6,13 @@ from itertools import zip_longest
 
 from .. import wording
 from ..findings import findings
+from ..holdings import Holdings
 from ..model import Report
 from ..wording import one_line
+from . import assessment
 
 MAX_CLUSTERS = 25
+MAX_NAMESPACES = 10
 MAX_PROBLEMS = 8
 _COLUMNS = ("examined", "changes", "attention", "errors")
 
@@ -23,25 +26,56 @@ def render(report: Report) -> str:
 
 
 def body(report: Report) -> str:
-    rows = [["CLUSTER", "STATUS", *(name.upper() for name in _COLUMNS), "SERVER", "CONTEXT"]]
+    blocks = [_aligned(_clusters(report))]
+    if report.is_assessment:
+        tables = assessment.tables(Holdings(report), MAX_NAMESPACES)
+        blocks += [f"{title}\n{_aligned(table)}" for title, table in tables.items()]
+    elif (modules := _modules(report))[1:]:
+        blocks.append(_aligned(modules))
+    return "\n\n".join(filter(None, (*blocks, _problems(report))))
+
+
+def _clusters(report: Report) -> assessment.Table:
+    columns = [name for name in _COLUMNS if name != "changes" or not report.is_assessment]
+    rows = [["Cluster", "Status", *(f"{name}:" for name in columns), "Server", "Context"]]
     for host in report.worst_first[:MAX_CLUSTERS]:
-        numbers = [f"{host.counts[name]:,}" if host.results else "-" for name in _COLUMNS]
+        numbers = [f"{host.counts[name]:,}" if host.results else "-" for name in columns]
         status = host.status.upper() if host.status in ("failed", "interrupted") else wording.words(host.status)
-        start = [one_line(host.name, 110), status, *numbers]
+        start = [host.name, status, *numbers]
         for cluster in host.clusters or [host.identity]:  # a host's modules can name several
-            rows.append([*start, *(one_line(text or "-", 110) for text in (cluster.server, cluster.context))])
+            rows.append([*start, cluster.server or "-", cluster.context or "-"])
             start = [""] * len(start)
     if (hidden := len(report.clusters) - MAX_CLUSTERS) > 0:
         rows.append([f"and {hidden:,} more"])
     if len(report.clusters) > 1:
-        rows.append(["total", "", *(f"{report.counts[name]:,}" for name in _COLUMNS)])
+        rows.append(["total", "", *(f"{report.counts[name]:,}" for name in columns)])
+    return rows
+
+
+def _modules(report: Report) -> assessment.Table:
+    rows = [["Module", *(f"{name}:" for name in _COLUMNS), "What"]]
+    for module, counts in report.modules.items():
+        what = wording.actions(result for result in report.results if result.module == module)
+        what += [
+            f"{counts[outcome]:,} {outcome}" for outcome in ("deferred", "superseded", "unknown") if counts[outcome]
+        ]
+        rows.append([module, *(f"{counts[name]:,}" for name in _COLUMNS), ", ".join(what)])
+    return rows
+
+
+def _aligned(table: assessment.Table) -> str:
+    sides = [">" if heading.endswith(":") else "<" for heading in table[0]]
+    rows = [
+        [one.removesuffix(":").upper() for one in table[0]],
+        *([one_line(c, 110) for c in row] for row in table[1:]),
+    ]
     widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
-    sides = "<<" + ">" * len(_COLUMNS) + "<<"
-    lines = ["  ".join(f"{cell:{sides[at]}{widths[at]}}" for at, cell in enumerate(row)).rstrip() for row in rows]
-    return "\n".join(lines + _problems(report))
+    return "\n".join(
+        "  ".join(f"{cell:{sides[at]}{widths[at]}}" for at, cell in enumerate(row)).rstrip() for row in rows
+    )
 
 
-def _problems(report: Report) -> list[str]:
+def _problems(report: Report) -> str:
     problems = [
         each for each in findings(report) if not each.list_name and (each.level != "note" or each.label == "Duplicate")
     ]
@@ -49,6 +83,7 @@ def _problems(report: Report) -> list[str]:
     for problem in problems[:MAX_PROBLEMS]:
         modules = f" ({wording.some(problem.modules)})" if problem.modules else ""
         lines.append(one_line(f"{problem.label}: {wording.some(problem.clusters)}{modules}: {problem.text}", 300))
+        lines += [f"  {problem.advice}"] if problem.advice else []
     if len(problems) > MAX_PROBLEMS:
         lines.append(f"and {len(problems) - MAX_PROBLEMS:,} more in the report")
-    return ["", *lines] if lines else []
+    return "\n".join(lines)

@@ -1,0 +1,122 @@
+"""Runs a module's rules for an assessment: what may not be read is only noted, and what was judged is summed up."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any, cast
+
+from .._common.errors import Malformed, Unreadable
+from .._common.fields import Json, lookup
+from .._common.times import parse_time
+from .._model.assessment import DAYS, FINISHED_WORK
+from .._model.decisions import Attention, Decision, Expiry, Kept, Note, Output, Verdict
+from .._model.objects import CLAIMS, Obj
+from .._model.view import Query, Rules, View, objection, read
+
+_BYTES = {"": 1, "m": 1e-3, "k": 1000} | {
+    unit + suffix: base**power for power, unit in enumerate("KMGTPE", 1) for suffix, base in (("", 1000), ("i", 1024))
+}
+
+
+class Assessed:
+    def __init__(self, module: str, rules: Rules) -> None:
+        self._module, self._rules = module, rules
+
+    def decide(self, view: View) -> Iterator[Decision]:
+        lenient = _Lenient(view)
+        try:
+            decisions = list(filter(_is_of_interest, map(_quieted, self._rules.decide(cast(View, lenient)))))
+            sizes = _sizes_of_claims(view, decisions)
+        except Unreadable as error:
+            decisions, sizes = lenient.passed_over(error), {}
+        yield from decisions
+        unread = [*lenient.unread, *(one.text for one in decisions if isinstance(one, Note) and _is_a_gap(one))]
+        yield from (Note(f"Not assessed: {cause}", warning=True) for cause in dict.fromkeys(unread))
+        finished = _finished(view, decisions) if self._module in FINISHED_WORK else []
+        yield Output("assessment", lambda _effect: {"finished": finished, "claim_bytes": sizes, "whole": not unread})
+
+
+class _Lenient:
+    """A kind to delete from that may not be listed is taken as empty. One that others are judged by is not."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self.unread: list[str] = []
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._view, name)
+
+    def survey(self, queries: Sequence[Query[Any]]) -> list[list[Obj[Any]] | Unreadable]:
+        return [
+            self.passed_over(answer) if query.deletable and isinstance(answer, Unreadable) else answer
+            for query, answer in zip(queries, self._view.survey(queries), strict=True)
+        ]
+
+    def passed_over(self, error: Unreadable) -> list[Any]:
+        if error.code != 403:
+            raise error
+        self.unread.append(str(error))
+        return []
+
+
+def _quieted(decision: Decision) -> Decision:
+    """One note says that, in place of an entry for each object."""
+    is_unknown = isinstance(decision, Attention) and decision.reason == "use_unknown"
+    return (
+        Kept(decision.obj, decision.reason, decision.detail)
+        if isinstance(decision, Attention) and is_unknown
+        else decision
+    )
+
+
+def _is_of_interest(decision: Decision) -> bool:
+    """The starter policy is for any cluster, so a kind of it that is absent is no slip."""
+    return not (isinstance(decision, Note) and decision.text.endswith("matches no kind of this cluster."))
+
+
+def _is_a_gap(note: Note) -> bool:
+    return note.text.startswith("nothing counts as unused")
+
+
+def _finished(view: View, decisions: Sequence[Decision]) -> list[Json]:
+    """What the shortest TTL takes, a longer one takes too if it finished long enough ago, or has a TTL of its own."""
+    limits = [timedelta(days=days) for days in DAYS]
+    rows: dict[tuple[Any, ...], tuple[list[int], list[int]]] = defaultdict(
+        lambda: ([0] * (len(DAYS) + 1), [0] * len(DAYS))
+    )
+    for verdict in decisions:
+        if isinstance(verdict, Verdict) and (ended := _end_of(verdict.obj)):
+            ages, takes = rows[verdict.obj.resource, verdict.obj.namespace]
+            ages[passed := bisect_right(limits, view.now - ended)] += 1
+            if isinstance(verdict, Expiry) and not objection(view, verdict):
+                for column in range(passed if verdict.basis.startswith("default_ttl") else len(DAYS)):
+                    takes[column] += 1
+    return [
+        {"kind": resource.kind, "resource": resource.name, "namespace": namespace, "ages": ages, "takes": takes}
+        for (resource, namespace), (ages, takes) in sorted(rows.items())
+    ]
+
+
+def _end_of(work: Obj[Any]) -> datetime | None:
+    with suppress(Malformed):
+        if getattr(work.facts, "state", None):
+            return cast(datetime, work.facts.finished or parse_time(work.created))
+    return None
+
+
+def _sizes_of_claims(view: View, decisions: Sequence[Decision]) -> dict[str | None, int]:
+    """The bytes that the due claims ask for, by namespace. Each one's size is added to its detail."""
+    due = {one.obj.uid: one for one in decisions if isinstance(one, Expiry) and one.obj.resource == CLAIMS}
+    path = "spec", "resources", "requests", "storage"
+    sizes: Counter[str | None] = Counter()
+    for claim in read(view, Query(CLAIMS, lambda raw: str(lookup(raw, path)), keys=frozenset())) if due else ():
+        if (expiry := due.get(claim.uid)) and not objection(view, expiry):
+            expiry.detail += f", size {claim.facts}"
+            if quantity := re.fullmatch(r"([0-9.]+(?:[eE][0-9]+)?)([a-zA-Z]*)", claim.facts):
+                sizes[claim.namespace] += int(float(quantity[1]) * _BYTES.get(quantity[2], 0))
+    return dict(sizes)

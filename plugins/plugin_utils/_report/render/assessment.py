@@ -1,0 +1,44 @@
+"""An assessment's tables, for the terminal and for Markdown."""
+
+from __future__ import annotations
+
+from ....module_utils._model.assessment import DAYS
+from ..holdings import Holding, Holdings
+from ..wording import counted
+
+AGES = [f"under {counted(DAYS[0], 'day')}", *(f"{one} to {other}" for one, other in zip(DAYS, DAYS[1:])), "older"]
+TTLS = [counted(days, "day") for days in DAYS]
+Table = list[list[str]]
+"""Its first row has the headings. One that ends in a colon is that of a column of numbers."""
+
+
+def tables(holdings: Holdings, most_rows: int) -> dict[str, Table]:
+    """By title, without the empty ones."""
+    ttls = [f"{ttl}:" for ttl in TTLS]
+    kinds = holdings.by_kind.items()
+    found = {
+        "Finished work, by days since it finished": [
+            ["Kind", "All:", *(f"{age}:" for age in AGES)],
+            *([kind, *_numbers([one.finished, *one.ages])] for kind, one in kinds),
+        ],
+        "What a TTL would take": [["Kind", *ttls], *([kind, *_numbers(one.takes)] for kind, one in kinds)],
+        "Also found": [["What", "Count:"], *([topic.title, holdings.total.said(topic)] for topic in holdings.topics)],
+    }
+    for headings, places in ((["Cluster"], holdings.by_cluster), (["Cluster", "Namespace"], holdings.by_namespace)):
+        rows = [[*place, *_row(one, holdings)] for place, one in list(places.items())[:most_rows]]
+        part = f": the largest {most_rows:,} of {len(places):,}" if len(places) > most_rows else ""
+        if len(headings) > 1 or len(rows) > 1:
+            found[f"By {headings[-1].lower()}, with what a TTL would take{part}"] = [
+                [*headings, "Finished:", *ttls, "Also"],
+                *rows,
+            ]
+    return {title: table for title, table in found.items() if table[1:]}
+
+
+def _row(holding: Holding, holdings: Holdings) -> list[str]:
+    also = (f"{topic.title}: {holding.said(topic)}" for topic in holdings.topics if holding.topics[topic])
+    return [*_numbers([holding.finished, *holding.takes]), "; ".join(also)]
+
+
+def _numbers(numbers: list[int]) -> list[str]:
+    return [f"{number:,}" for number in numbers]

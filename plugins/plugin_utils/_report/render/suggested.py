@@ -1,0 +1,73 @@
+"""suggested.yml, the policy that an assessment offers. Nothing in it is text from a cluster."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from ....module_utils._model.assessment import DAYS
+from ....module_utils._model.scope import namespace_patterns
+from ....module_utils._rules.job_reaper.facts import JOBS
+from ....module_utils._rules.workload_reaper.table import KINDS
+from ..holdings import TOPICS, Holding, Holdings
+from ..model import Report
+
+_SUGGESTED_DAYS = 7
+_HEAD = """\
+---
+# A policy to start from. It deletes only finished work. Preview it with the same inventory and variables:
+#   ansible-playbook fleetkeep.k8s.cleanup -e @suggested.yml --check --diff
+# As always, cleanup also repairs Notebooks' owner references, and protects the Spark drivers that ask for it.
+
+# Work a backlog off over several runs: the oldest first, at most 1,000 for each cluster and module.
+fleetkeep_over_limit: defer
+"""
+_REST = """\
+# Warn owners before each deletion. The rules below need it.
+# fleetkeep_notice: 7 days
+
+# Found: {0} unused claims, {1} unused ConfigMaps and {2} stopped Notebooks. Read their names in report.html first.
+# A claim's data cannot be restored.
+# fleetkeep_resource_reaper_rules:
+#   - {{name: unused-configmaps, kinds: [configmaps], unused: true, ttl: 30 days}}
+#   - {{name: unused-claims, kinds: [persistentvolumeclaims], unused: true, ttl: 90 days}}
+#   - name: stopped-notebooks
+#     kinds: [notebooks.kubeflow.org]
+#     since: metadata.annotations."kubeflow-resource-stopped"
+#     ttl: 90 days
+
+# Found: {4} Spark drivers without protection. This makes a node's drain wait for every running one.
+# fleetkeep_driver_pdb_protect: all
+"""
+
+
+def render(report: Report) -> str:
+    holdings = Holdings(report)
+    workloads = [kind.name for kind in KINDS if kind.name in holdings.by_kind]
+    blocks = [_HEAD, "".join(_limits(report)), _ttls("job_reaper", "Jobs", [JOBS.name], holdings)]
+    if workloads:
+        kinds = f"fleetkeep_workload_reaper_kinds: {json.dumps(workloads)}\n"
+        blocks.append(_ttls("workload_reaper", "Pods and workloads", workloads, holdings) + kinds)
+    blocks.append(_REST.format(*map(holdings.total.said, TOPICS)))
+    return "\n".join(filter(None, blocks))
+
+
+def _ttls(module: str, what: str, kinds: list[str], holdings: Holdings) -> str:
+    found = Holding()
+    for kind in kinds:
+        found.add(holdings.by_kind.get(kind, Holding()))
+    takes = ", ".join(f"{count:,} at {days}" for days, count in zip(DAYS, found.takes, strict=True))
+    settings = (
+        f"fleetkeep_{module}_{option}: {_SUGGESTED_DAYS} days\n" for option in ("default_ttl", "default_ttl_failed")
+    )
+    return f"# Finished {what}: {found.finished:,}. A TTL takes {takes} days.\n{''.join(settings)}"
+
+
+def _limits(report: Report) -> Iterator[str]:
+    """The choices of namespaces that the whole assessment had, so that the policy reaches no further than it looked."""
+    names = {"protected_namespaces": "protected_namespaces_assessed"}  # such a variable adds to the others
+    for option in ("namespaces", "exclude_namespaces", "protected_namespaces"):
+        first, *rest = (one.settings.get(option, {}).get("value") for one in report.results if not one.failure)
+        if isinstance(first, list) and all(other == first for other in rest):
+            patterns = namespace_patterns(map(str, first), option)
+            yield f"fleetkeep_{names.get(option, option)}: {json.dumps(patterns)} # as in the assessment\n"
