@@ -45,7 +45,8 @@ class ActionModule(ControllerAction):
         where = f"Report: {url or one_line(files[0])}"
         if report.is_assessment:
             policy = shlex.quote(f"@{one_line(files[-1])}")
-            where += f"\nNext, read and preview the suggested policy: ansible-playbook fleetkeep.k8s.cleanup --check -e {policy}"
+            where += "\nNext, read the suggested policy, and preview it with the same inventory:"
+            where += f"\n  ansible-playbook fleetkeep.k8s.cleanup --check --diff -e {policy}"
         if job:
             for piece in breakdown.in_pieces(
                 "\n\n".join(filter(None, (summary, "" if report.is_assessment else breakdown.render(report), where)))

@@ -76,7 +76,8 @@ options:
     version_added: 1.1.0
   retention:
     description:
-      - Remove the runs' folders under C(fleetkeep_report_root) in which nothing has changed for this long, at least a day.
+      - Remove the runs' folders under C(fleetkeep_report_root) in which nothing has changed for this long. It must be
+        at least a day.
       - Only folders that fleetkeep named and filled, that no run is using, and never after a preview. Unset keeps all.
     type: str
     version_added: 1.1.0
@@ -119,8 +120,8 @@ report_url:
   type: str
   version_added: 1.1.0
 files:
-  description: The paths of C(report.html), C(report.json), C(report.md) and C(metrics.prom), in this order, and after an
-    assessment that of C(suggested.yml).
+  description: The paths of C(report.html), C(report.json), C(report.md) and C(metrics.prom), in this order, and
+    after an assessment that of C(suggested.yml).
   returned: success
   type: list
   elements: str
@@ -169,8 +170,8 @@ removed:
   elements: str
   version_added: 1.1.0
 webhook:
-  description: V(sent), V(failed), V(none) if there is no webhook, V(skipped) for O(webhook_on), or V(postponed) if another slice of the AWX job
-    is still running, and will post.
+  description: V(sent), V(failed), V(none) if there is no webhook, V(skipped) for O(webhook_on), or
+    V(postponed) if another slice of the AWX job is still running, and will post.
   returned: success
   type: str
 """

@@ -173,7 +173,7 @@ def _fingerprint(settings: Settings) -> str:
 
 def _brief(result: Json) -> Json:
     """Ansible prints all of a failed result, on one line. A playbook registers none, and its report has the rest."""
-    kept = {key: result[key] for key in ("failed", "changed", "warnings", "diff", "exception") if key in result}
+    kept: Json = {key: result[key] for key in ("failed", "changed", "warnings", "diff", "exception") if key in result}
     errors = Counter(one["reason"] for one in result.get("errors", ()))
     more = result.get("summary", {}).get("errors", 0) - sum(errors.values())
     counts = ", ".join([*(f"{count:,} {reason}" for reason, count in errors.items()), *[f"{more:,} more"] * bool(more)])

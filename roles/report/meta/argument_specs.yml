@@ -66,8 +66,8 @@ argument_specs:
         elements: str
       fleetkeep_report_retention:
         description:
-          - Remove the runs' folders under C(fleetkeep_report_root) in which nothing has changed for this long,
-            at least a day.
+          - Remove the runs' folders under C(fleetkeep_report_root) in which nothing has changed for this long.
+            It must be at least a day.
           - Only folders that fleetkeep named and filled, that no run is using, and never after a preview. Unset
             keeps all.
         type: str

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from ....module_utils._model.assessment import DAYS
 from ..holdings import Holding, Holdings
 from ..wording import counted
 
-AGES = [f"under {counted(DAYS[0], 'day')}", *(f"{one} to {other}" for one, other in zip(DAYS, DAYS[1:])), "older"]
+AGES = [f"under {counted(DAYS[0], 'day')}", *(f"{one} to {other}" for one, other in pairwise(DAYS)), "older"]
 TTLS = [counted(days, "day") for days in DAYS]
 Table = list[list[str]]
 """Its first row has the headings. One that ends in a colon is that of a column of numbers."""
