@@ -29,7 +29,7 @@ from ..plugin_utils._task.settings import report_options
 
 class ActionModule(ControllerAction):
     def perform(self, task: Task) -> Json:
-        given = report_options(task)
+        given = report_options(task, task.arguments)
         if rollout := Rollout.current(task.variables):
             given.update(rollout.report_options())
         options = Options.of(given)

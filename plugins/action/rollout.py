@@ -17,7 +17,7 @@ class ActionModule(Action):
     def perform(self, task: Task) -> Json:
         step = task.arguments.get("step")
         if step == "begin":
-            Options.of(report_options(task))  # a slip in those must show before anything is written
+            Options.of(report_options(task, {}))  # a slip in those must show before anything is written
             return {"handle": Rollout.begin(task, task.arguments.get("module"))}
         match step, Rollout.current(task.variables):
             case "identify", Rollout() as rollout:

@@ -90,7 +90,7 @@ def leave(folder, host, *results):
 
 
 def collect(folder, **arguments):
-    return gather(RunFolder(str(folder)), Options.of(report_options(plain_task(arguments))), NOW)
+    return gather(RunFolder(str(folder)), Options.of(report_options(plain_task({}), arguments)), NOW)
 
 
 def write(folder, **arguments):

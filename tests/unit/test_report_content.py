@@ -230,7 +230,7 @@ def test_arguments_win_over_the_roles_variables_and_those_over_shorthands():
         "fleetkeep_report": {"report_dir": "/dictionary", "clusters": ["x"], "merge": ["x"], "webhook_url": ""},
         "fleetkeep_report_merge": "flat",
     }
-    resolved = report_options(plain_task({"clusters": "a, b"}, variables))
+    resolved = report_options(plain_task({}, variables), {"clusters": "a, b"})
     assert resolved["report_dir"] == "/dictionary"
     assert Options.of(resolved) == Options(["a", "b"], [], {}, {}, ["flat"], "", "https://example.com/hook")
 

@@ -307,6 +307,14 @@ class Note(NamedTuple):
     warning: bool = False
 
 
+class Doubt(Note):
+    """A warning that the task's rules may hold a slip."""
+
+
+class Gap(Note):
+    """Says that something could not be read, and what follows from that."""
+
+
 class Output(NamedTuple):
     """A result key of the module's own. `value` is given a test of whether a change took (or would take) effect."""
 

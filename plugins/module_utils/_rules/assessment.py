@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, cast
@@ -14,7 +14,7 @@ from .._common.errors import Malformed, Unreadable
 from .._common.fields import Json, lookup
 from .._common.times import parse_time
 from .._model.assessment import DAYS, FINISHED_WORK
-from .._model.decisions import Attention, Decision, Expiry, Kept, Note, Output, Verdict
+from .._model.decisions import Attention, Decision, Doubt, Expiry, Gap, Kept, Note, Output, Verdict
 from .._model.objects import CLAIMS, Obj
 from .._model.view import Query, Rules, View, objection, read
 
@@ -30,15 +30,17 @@ class Assessed:
     def decide(self, view: View) -> Iterator[Decision]:
         lenient = _Lenient(view)
         try:
-            decisions = list(filter(_is_of_interest, map(_quieted, self._rules.decide(cast(View, lenient)))))
+            decisions = list(_quieted(self._rules.decide(cast(View, lenient)), lenient.gaps))
             sizes = _sizes_of_claims(view, decisions)
         except Unreadable as error:
-            decisions, sizes = lenient.passed_over(error), {}
+            decisions, sizes = [], {}
+            lenient.gaps.append(f"all that {self._module} looks at. {_refusal(error)}")
         yield from decisions
-        unread = [*lenient.unread, *(one.text for one in decisions if isinstance(one, Note) and _is_a_gap(one))]
-        yield from (Note(f"Not assessed: {cause}", warning=True) for cause in dict.fromkeys(unread))
+        yield from (Note(f"Not assessed: {gap}", warning=True) for gap in dict.fromkeys(lenient.gaps))
         finished = _finished(view, decisions) if self._module in FINISHED_WORK else []
-        yield Output("assessment", lambda _effect: {"finished": finished, "claim_bytes": sizes, "whole": not unread})
+        yield Output(
+            "assessment", lambda _effect: {"finished": finished, "claim_bytes": sizes, "whole": not lenient.gaps}
+        )
 
 
 class _Lenient:
@@ -46,41 +48,37 @@ class _Lenient:
 
     def __init__(self, view: View) -> None:
         self._view = view
-        self.unread: list[str] = []
+        self.gaps: list[str] = []
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._view, name)
 
     def survey(self, queries: Sequence[Query[Any]]) -> list[list[Obj[Any]] | Unreadable]:
-        return [
-            self.passed_over(answer) if query.deletable and isinstance(answer, Unreadable) else answer
-            for query, answer in zip(queries, self._view.survey(queries), strict=True)
-        ]
-
-    def passed_over(self, error: Unreadable) -> list[Any]:
-        if error.code != 403:
-            raise error
-        self.unread.append(str(error))
-        return []
+        answers = self._view.survey(queries)
+        for number, (query, answer) in enumerate(zip(queries, answers, strict=True)):
+            if query.deletable and isinstance(answer, Unreadable):
+                self.gaps.append(f"{query.resource.name}. {_refusal(answer)}")
+                answers[number] = []
+        return answers
 
 
-def _quieted(decision: Decision) -> Decision:
-    """One note says that, in place of an entry for each object."""
-    is_unknown = isinstance(decision, Attention) and decision.reason == "use_unknown"
-    return (
-        Kept(decision.obj, decision.reason, decision.detail)
-        if isinstance(decision, Attention) and is_unknown
-        else decision
-    )
+def _refusal(error: Unreadable) -> str:
+    """Any other trouble fails the task, as in any run."""
+    if error.code != 403:
+        raise error
+    return f"{str(error).partition(': 403')[0]}: the account may not."
 
 
-def _is_of_interest(decision: Decision) -> bool:
-    """The starter policy is for any cluster, so a kind of it that is absent is no slip."""
-    return not (isinstance(decision, Note) and decision.text.endswith("matches no kind of this cluster."))
-
-
-def _is_a_gap(note: Note) -> bool:
-    return note.text.startswith("nothing counts as unused")
+def _quieted(decisions: Iterable[Decision], gaps: list[str]) -> Iterator[Decision]:
+    """The starter policy holds no slip, and one note takes the place of an entry for each object that is in doubt."""
+    for decision in decisions:
+        if isinstance(decision, Gap):
+            gaps.append(decision.text)
+        elif isinstance(decision, Attention) and decision.reason in ("use_unknown", "scan_incomplete"):
+            gaps += [] if gaps or decision.reason == "use_unknown" else [decision.detail]
+            yield Kept(decision.obj, decision.reason, decision.detail)
+        elif not isinstance(decision, Doubt):
+            yield decision
 
 
 def _finished(view: View, decisions: Sequence[Decision]) -> list[Json]:

@@ -72,6 +72,9 @@ class RoleRun:
         if past and not results:
             return self._instead(name, warning=f"{past.path} has no journal of this host with a run to {name}")
         result = results[name] if name in results else journal_calls.joined(results)
+        if resolver.assessing:  # the starter policy's changes are not ones that anyone has asked for
+            result.pop("diff", None)
+            result["changed"] = False
         return _brief(result) if assignment and result.get("failed") else result
 
     def _call(self, label: str, settings: Settings, approved: RunFolder | None) -> Json:

@@ -157,10 +157,10 @@ class Resolver:
         return given
 
 
-def report_options(task: Task) -> Json:
+def report_options(task: Task, arguments: Json) -> Json:
     """The report's options. It has no cluster, and does the same in a preview."""
     given = [
-        Source("the task", task.arguments),
+        Source("the task", arguments),
         *sources.of_role(task.variables, "report", REPORT_SPEC),
         Source.of_flat_variables(
             task.variables, "fleetkeep", ("report_dir", "report_url", "webhook_url", "webhook_on", "fail_on")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..._common.errors import Failure
-from ..._model.decisions import Note
+from ..._model.decisions import Doubt, Note
 from ..._model.objects import Resource
 from ..._model.scope import is_glob, matches_any
 from ..shared.along import TTL_KEYS
@@ -62,7 +62,7 @@ class Policy:
                         f"{place} holds {pattern!r}. Kinds are written as plural.group: {' or '.join(meant)}."
                     )
                 if not matching:
-                    yield Note(f"{place} holds {pattern[:80]!r}, which matches no kind of this cluster.", warning=True)
+                    yield Doubt(f"{place} holds {pattern[:80]!r}, which matches no kind of this cluster.", warning=True)
                 elif is_glob(pattern) and not any(map(self.covers, matching)):
                     only = f"{place} holds {pattern!r}, which matches only kinds that must be named exactly"
-                    yield Note(f"{only}, such as {matching[0].name}.", warning=True)
+                    yield Doubt(f"{only}, such as {matching[0].name}.", warning=True)

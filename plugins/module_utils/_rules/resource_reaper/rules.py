@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..._common.times import format_time, parse_time
-from ..._model.decisions import Attention, Decision, Expiry, Kept, Note, Verdict
+from ..._model.decisions import Attention, Decision, Doubt, Expiry, Gap, Kept, Note, Verdict
 from ..._model.objects import Obj
 from ..._model.view import View, spared
 from ..shared.along import says_forever
@@ -80,11 +80,11 @@ class ResourceReaper:
             yield Note("none of the task's kinds is served and in scope")
         if findings.usage and findings.usage.gap:
             advice = "If those kinds refer to nothing that matters, name them in `ignore_referrers`"
-            yield Note(f"nothing counts as unused, because {findings.usage.gap} {advice}")
+            yield Gap(f"nothing counts as unused, because {findings.usage.gap} {advice}")
         for rule in self._policy.book.rules:
             for expression in rule.expressions:
                 if missing := expression.fields_never_found():
-                    yield Note(
+                    yield Doubt(
                         f"In the rule {rule.name!r}, `{expression.key}` reads the field {', '.join(missing)}, which no "
                         "examined object has. Check its spelling: after `!` or in `!=`, a missing field matches all.",
                         warning=True,

@@ -26,8 +26,8 @@ _REST = """\
 # Warn owners before each deletion. The rules below need it.
 # fleetkeep_notice: 7 days
 
-# Found: {0} unused claims, {1} unused ConfigMaps and {2} stopped Notebooks. Read their names in report.html first.
-# A claim's data cannot be restored.
+# Unused claims: {0}. Unused ConfigMaps: {1}. Stopped Notebooks: {2}.
+# Read their names in report.html first. A claim's data cannot be restored.
 # fleetkeep_resource_reaper_rules:
 #   - {{name: unused-configmaps, kinds: [configmaps], unused: true, ttl: 30 days}}
 #   - {{name: unused-claims, kinds: [persistentvolumeclaims], unused: true, ttl: 90 days}}
@@ -36,7 +36,7 @@ _REST = """\
 #     since: metadata.annotations."kubeflow-resource-stopped"
 #     ttl: 90 days
 
-# Found: {4} Spark drivers without protection. This makes a node's drain wait for every running one.
+# Spark drivers without protection: {4}. This makes a node's drain wait for every running one.
 # fleetkeep_driver_pdb_protect: all
 """
 

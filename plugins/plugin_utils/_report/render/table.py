@@ -41,9 +41,9 @@ def _clusters(report: Report) -> assessment.Table:
     for host in report.worst_first[:MAX_CLUSTERS]:
         numbers = [f"{host.counts[name]:,}" if host.results else "-" for name in columns]
         status = host.status.upper() if host.status in ("failed", "interrupted") else wording.words(host.status)
-        start = [host.name, status, *numbers]
+        start = [one_line(host.name, 110), status, *numbers]
         for cluster in host.clusters or [host.identity]:  # a host's modules can name several
-            rows.append([*start, cluster.server or "-", cluster.context or "-"])
+            rows.append([*start, *(one_line(text or "-", 110) for text in (cluster.server, cluster.context))])
             start = [""] * len(start)
     if (hidden := len(report.clusters) - MAX_CLUSTERS) > 0:
         rows.append([f"and {hidden:,} more"])
@@ -67,7 +67,7 @@ def _aligned(table: assessment.Table) -> str:
     sides = [">" if heading.endswith(":") else "<" for heading in table[0]]
     rows = [
         [one.removesuffix(":").upper() for one in table[0]],
-        *([one_line(c, 110) for c in row] for row in table[1:]),
+        *([one_line(c, 250) for c in row] for row in table[1:]),
     ]
     widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
     return "\n".join(
