@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.fleet import Fleet
 from tests.support.keeper import Keeper
+from tests.support.pages import browser, visit  # noqa: F401
 from tools.lab import crds, objects
 from tools.lab.controlplane import ControlPlane
 from tools.lab.proxy import Proxy

@@ -18,6 +18,7 @@ FLEET = {
     "fleetkeep_awx_volume_claim": "reports",
     "fleetkeep_awx_namespace": "default",
     "fleetkeep_awx_webhook_url": "https://chat.invalid/hook",
+    "fleetkeep_awx_notice_webhook_url": "https://chat.invalid/owners",
     "fleetkeep_awx_scm_credential": "git",
     "fleetkeep_awx_registry_credential": "registry",
     "fleetkeep_awx_variables": {"fleetkeep_max_changes": 50, "fleetkeep_protected_namespaces": ["billing"]},
@@ -192,6 +193,14 @@ def test_a_second_fleet_shares_only_the_credential_types_and_lacks_the_excluded_
         ({**FLEET, "fleetkeep_awx_exclude_context": ["prod"]}, "There is no setting fleetkeep_awx_exclude_context."),
         ({**FLEET, "fleetkeep_awx_exclude_contexts": ["prdo"]}, "prdo matches no context"),
         ({**FLEET, "fleetkeep_awx_hourly_enabled": "flase"}, "fleetkeep_awx_hourly_enabled"),
+        (
+            {
+                **FLEET,
+                "fleetkeep_awx_variables": {"fleetkeep_report_retention": "2 days"},
+                "fleetkeep_awx_approval_timeout": 0,
+            },
+            "could be removed while it waits",
+        ),
     ],
 )
 def test_nothing_is_defined_after_a_slip(ansible, settings, message):

@@ -1,17 +1,12 @@
-"""report.html in headless Chromium."""
+"""report.html of made-up fleets, in headless Chromium."""
+
+import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.support.pages import exported
 from tests.support.reports import MARKUP, change, entry, example_fleet, large_fleet, leave, result, write
-from tools.lab.browser import FLAGS, find
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = find()
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
 @pytest.fixture(scope="module")
@@ -20,27 +15,6 @@ def fleet(tmp_path_factory):
     example_fleet(folder)
     write(folder)
     return folder
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a folder's report. The test fails if the page asks for anything, or logs an error."""
-    pages, trouble = [], []
-
-    def open_report(folder, **settings):
-        address = (folder / "report.html").as_uri()
-        page = browser.new_page(**settings)
-        pages.append(page)
-        page.on("request", lambda request: request.url == address or trouble.append(request.url))
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.goto(address)
-        return page
-
-    yield open_report
-    for page in pages:
-        page.close()
-    assert trouble == []
 
 
 def test_the_overview_needs_no_script(visit, fleet):
@@ -103,7 +77,7 @@ def test_an_applied_run_shows_its_errors_and_what_was_kept(visit, tmp_path):
     leave(tmp_path, "a", result(changes=changes, errors=[entry("stuck", "forbidden")], kept=kept, check_mode=False))
     write(tmp_path)
     page = visit(tmp_path)
-    assert (page.inner_text("#mode"), page.inner_text("h1")) == ("Applied", "Made 1 change on 1 cluster")
+    assert (page.inner_text("#mode"), page.inner_text("h1")) == ("Partly applied", "Made 1 change on 1 cluster")
     page.get_by_role("button", name="Errors").click()
     expect(page.locator("#rows")).to_contain_text("forbidden")
     page.get_by_role("button", name="Kept").click()
@@ -131,3 +105,16 @@ def test_any_of_100_000_changes_can_be_found(visit, tmp_path):
     expect(page.locator(".matrix tbody tr")).to_have_count(50)
     page.fill("#search", last["name"])
     expect(page.locator("#rows .name")).to_have_text([last["name"]])
+
+
+def test_a_spreadsheet_runs_no_cell_of_the_export(visit, tmp_path):
+    formulas = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", 'a;"=1', "a\n=1", "\uff1d1"]
+    leave(
+        tmp_path, "a", result(changes=[change(f"job-{n}", detail="x", owner=text) for n, text in enumerate(formulas)])
+    )
+    write(tmp_path)
+
+    owners = [row["owner"] for row in exported(visit(tmp_path))]
+
+    assert [owner.replace("'", "") for owner in owners] == formulas
+    assert [owner for owner in owners if re.search(r'(^|[;\t\n])[\s"]*[-=+@\uff1d]', owner)] == []

@@ -4,6 +4,7 @@
 """
 
 import json
+import os
 import random
 import statistics
 import sys
@@ -87,6 +88,19 @@ def leave(folder, host, *results):
     for each in results:
         (place / f"{each['module']}.json").write_text(json.dumps(each))
     return place
+
+
+def run_folder(path):
+    """As a real run leaves it."""
+    for name in ("hosts/eu.json", "results/eu/job_reaper.json", "journals/eu/job_reaper.jsonl", "report.html"):
+        (path / name).parent.mkdir(parents=True, exist_ok=True)
+        (path / name).touch()
+    return path
+
+
+def age(top, days):
+    for path in (top, *top.rglob("*")):
+        os.utime(path, (time.time() - days * 86_400,) * 2, follow_symlinks=False)
 
 
 def collect(folder, **arguments):

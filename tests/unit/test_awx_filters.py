@@ -4,6 +4,7 @@ import pytest
 import yaml
 from ansible.errors import AnsibleFilterError
 
+from deploy.awx.filter_plugins.retention import outlasts
 from deploy.awx.filter_plugins.set_by_hand import keep_what_was_set_by_hand
 from deploy.awx.filter_plugins.without_contexts import without_contexts
 
@@ -73,3 +74,17 @@ def test_an_excluded_context_takes_along_what_only_it_needs(patterns, contexts, 
 def test_exclusions_that_cannot_work_are_refused(text, patterns, message):
     with pytest.raises(AnsibleFilterError, match=message):
         without_contexts(text, patterns)
+
+
+@pytest.mark.parametrize(
+    ("retention", "timeout", "enough"),
+    [
+        ("1 day", 86_400, True),
+        ("1d", 86_401, False),
+        ("1 month", 29 * 86_400, False),
+        ("", 0, True),
+        ("forever", 0, True),
+    ],
+)
+def test_a_retention_must_outlast_the_approval(retention, timeout, enough):
+    assert outlasts(retention, timeout) is enough

@@ -32,6 +32,17 @@
       fleetkeep_awx_driver_pdb_timeout: {type: int}
       fleetkeep_awx_approval_timeout: {type: int}
 
+- name: Check that a preview is kept for as long as it can be approved
+  ansible.builtin.assert:
+    that: _retention | outlasts(fleetkeep_awx_approval_timeout | int)
+    fail_msg: >-
+      fleetkeep_report_retention is shorter than fleetkeep_awx_approval_timeout, so a preview could be removed while it
+      waits for its approval. Lengthen the first, or shorten the second.
+    quiet: true
+  vars:
+    _retention: >-
+      {{ fleetkeep_awx_variables.fleetkeep_report_retention | default(fleetkeep_awx_variables.fleetkeep_report.retention | default('')) }}
+
 - name: Check the name and the kubeconfig
   ansible.builtin.assert:
     that:

@@ -56,6 +56,7 @@ def restrict(plan: Plan, shared: SharedOptions, approval: Approval | None) -> st
     cap, cost = shared.max_changes, sum(entry.change.cost for entry in capped)
     if cap is None or cost <= cap:
         return None
+    plan.at_cap = True
     if shared.over_limit == "abort":
         along = f" ({cost - len(capped):,} of them go along with others)" if cost > len(capped) else ""
         announce = any(isinstance(entry.change, Notice) for entry in capped)

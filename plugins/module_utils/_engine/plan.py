@@ -65,6 +65,8 @@ class Plan:
     matched: Mapping[str, int] | None = None
     examined: Counter[Resource] = field(default_factory=Counter)
     would_abort: bool = False
+    at_cap: bool = False
+    """More was due than `max_changes` allows."""
     lifts_cap: bool = False
     """Only the default cap is in the way, and a run that is given this plan has none."""
     approval: str | None = None

@@ -110,6 +110,7 @@ class Result:
             "run": self.run,
             **self.responsible,
             "approval": plan.approval,
+            "at_cap": plan.at_cap,
             "plan_lifts_cap": plan.lifts_cap,
             "unmatched_namespaces": plan.unmatched_namespaces,
         }

@@ -83,6 +83,8 @@ def unmatched_namespaces(report: Report) -> list[Finding]:
 
 def _anywhere(text: str, host: Host) -> str:
     """A cause without what is particular to one cluster: its addresses and names."""
+    if " failed, starting with " in text:  # each object's error is listed anyway
+        return next_step(text)
     own = (name for one in host.clusters for name in (one.server, one.context, one.uid) if name)
     for name in sorted({host.name, *own}, key=len, reverse=True):
         text = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])", "", text)

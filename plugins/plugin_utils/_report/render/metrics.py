@@ -12,6 +12,7 @@ _HELP = {
     "cluster_status": "1 for the status that the cluster has, 0 for the others.",
     "module_success": "1 if the module's task succeeded.",
     "module_would_abort": "1 if a real run would stop at max_changes.",
+    "module_at_cap": "1 if more was due than max_changes allows, whether the run stopped or deferred.",
     "module_start_timestamp_seconds": "When the module started.",
     "module_duration_seconds": "How long the module ran.",
     "objects": "The counts of the module's summary.",
@@ -48,6 +49,7 @@ def _samples(report: Report) -> Iterator[_Sample]:
 def _of_result(result: ModuleRun) -> Iterator[_Sample]:
     yield "module_success", {}, int(result.failure is None)
     yield "module_would_abort", {}, int(result.would_abort)
+    yield "module_at_cap", {}, int(result.would_abort or bool(result.document.get("at_cap")))
     yield "module_start_timestamp_seconds", {}, int(result.started.timestamp())
     yield "module_duration_seconds", {}, result.seconds
     for state in _STATES:

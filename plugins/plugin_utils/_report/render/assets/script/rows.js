@@ -40,6 +40,6 @@ function drawRow(row) {
       line("quiet", entry.takes_along, "Takes along: "),
       drawEdits(entry.edits),
     ),
-    td(line("quiet", entry.time.replace("T", " ").replace("Z", ""))),
+    td(line("quiet", entry.time.replace("T", " ").replace("Z", " UTC"))),
   );
 }
