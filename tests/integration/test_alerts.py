@@ -7,12 +7,12 @@ import pytest
 
 from tests.support.reports import write
 from tools.collection import ROOT
-from tools.lab import binaries, objects
+from tools.lab import objects
+from tools.lab.promtool import find
 
 
 def promtool(*arguments, **how):
-    program = binaries.from_conda_forge("prometheus", "prometheus") / "promtool"
-    done = subprocess.run([program, *arguments], capture_output=True, text=True, **how)
+    done = subprocess.run([find(), *arguments], capture_output=True, text=True, **how)
     return done.returncode, done.stdout + done.stderr
 
 

@@ -80,7 +80,7 @@ def test_it_tells_ages_sizes_and_the_rest(assessed):
     rows = {row["namespace"]: row for row in results["job_reaper"]["assessment"]["finished"]}
 
     assert rows["slow"]["ages"] == [1, 1, 1, 1, 1]
-    assert re.search(r"localhost +slow +5 +2 +2 +2 +1 +Unused claims: 1 \(10.0 GiB\)", said), said
+    assert re.search(r"localhost +slow +5 +2 +2 +2 +2 +Unused claims: 1 \(10.0 GiB\)", said), said
     for line in (
         "Notebooks stopped for over 30 days +1",
         "Notebook children without owners +4",
@@ -98,7 +98,7 @@ def test_cleanup_takes_the_suggested_policy_as_it_is_and_with_its_comments_switc
     ansible, _said, results, _writes = assessed
     text = (ansible.folder / "fleetkeep-reports/latest/suggested.yml").read_text()
     (ansible.folder / "suggested.yml").write_text(text)
-    (ansible.folder / "all.yml").write_text(re.sub(r"^# (fleetkeep_|  +[-\w]+[ :])", r"\1", text, flags=re.MULTILINE))
+    (ansible.folder / "all.yml").write_text(re.sub(r"^# (fleetkeep_|  +- |    \w)", r"\1", text, flags=re.MULTILINE))
 
     _said, previewed = run(ansible, messy.kubeconfig, "cleanup", "--check", "-e@suggested.yml")
     said, bolder = run(ansible, messy.kubeconfig, "cleanup", "--check", "-e@all.yml")

@@ -232,7 +232,9 @@ def test_arguments_win_over_the_roles_variables_and_those_over_shorthands():
     }
     resolved = report_options(plain_task({}, variables), {"clusters": "a, b"})
     assert resolved["report_dir"] == "/dictionary"
-    assert Options.of(resolved) == Options(["a", "b"], [], {}, {}, ["flat"], "", "https://example.com/hook")
+    assert Options.of(resolved) == Options(
+        ["a", "b"], [], {}, {}, ["flat"], "", "https://example.com/hook", "always", [], None
+    )
 
 
 def test_a_new_folder_is_named_by_the_time_and_never_an_earlier_one(tmp_path, monkeypatch):

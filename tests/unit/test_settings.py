@@ -55,7 +55,7 @@ def of_task(options, module_defaults=None, **variables):
 
 
 def is_never_empty(module, option):
-    return option in NEVER_EMPTY or (option == "kinds" and module.endswith("_reaper"))
+    return option in NEVER_EMPTY or (option in ("kinds", "names") and module.endswith(("_reaper", "restore")))
 
 
 def sample(module, option):

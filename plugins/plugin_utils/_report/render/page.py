@@ -77,5 +77,5 @@ def _link(name: str, **filters: str) -> str:
 
 def _prose(text: str) -> Markup:
     """An option's name, between backticks, is shown as code."""
-    parts = enumerate(re.split(r"`([\w./:= -]+)`", text))
+    parts = enumerate(re.split(r"`([\w./-][\w./:= -]*)`", text))
     return Markup("").join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in parts)

@@ -11,7 +11,7 @@ from ..model import Report
 from ..wording import one_line
 from . import assessment
 
-MAX_CLUSTERS = 25
+MAX_CLUSTERS = 20
 MAX_NAMESPACES = 10
 MAX_PROBLEMS = 8
 _COLUMNS = ("examined", "changes", "attention", "errors")

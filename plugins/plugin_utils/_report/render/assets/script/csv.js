@@ -3,7 +3,9 @@
 const EXPORTED = Object.keys(COLUMNS).filter((name) => name !== "resource");
 
 // A spreadsheet runs a cell that starts like a formula. Set up for semicolons or tabs, it starts a cell after those too.
-const asText = (text) => text.replace(/(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'");
+const FORMULA = String.raw`(?=[\s"]*[=+\-@＝＋－＠])`;
+const [AFTER_A_BREAK, AT_THE_START] = [new RegExp(`[;\t\r\n]${FORMULA}`, "g"), new RegExp(`^${FORMULA}`)];
+const asText = (text) => text.replace(AFTER_A_BREAK, "$&'").replace(AT_THE_START, "'");
 const csvLine = (cells) => `${cells.map((text) => `"${asText(text).replaceAll('"', '""')}"`).join(",")}\r\n`;
 
 function saveCsv(rows, list) {

@@ -10,8 +10,8 @@ function element(tag, className, ...children) {
   return node;
 }
 
-const prose = (text) => text.split(/`([\w./:= -]+)`/).map((part, index) => (index % 2 ? element("code", "", part) : part));
-const line = (style, text, label = "") => (text ? [element("span", style, label, ...prose(text))] : []);
+const prose = (text) => text.split(/`([\w./-][\w./:= -]*)`/).map((part, index) => (index % 2 ? element("code", "", part) : part));
+const line = (style, text, label = "") => (text ? [element("span", style, label, text)] : []);
 
 function drawEdits(edits) {
   const value = (tag, text) => (text === null ? element("span", "quiet", "not set") : element(tag, "", text));
@@ -35,7 +35,7 @@ function drawRow(row) {
       : td(line("", entry.kind)),
     td(
       line("", words(entry.reason)),
-      line("quiet said", entry.detail),
+      element("span", "quiet said", ...prose(entry.detail)),
       line("quiet", entry.rule, "Rule: "),
       line("quiet", entry.takes_along, "Takes along: "),
       drawEdits(entry.edits),
