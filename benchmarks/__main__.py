@@ -14,7 +14,7 @@ from .bench import Bench, Row
 from .cases import delete, drivers, idle, large, latency, notebooks, others, preview, scale
 from .fleets import five_hundred, fleet
 from .journals import history, restore, undo
-from .reapers import config_maps, pods, unused
+from .reapers import assess, config_maps, pods, unused
 
 CASES = {
     case.__name__: case
@@ -27,6 +27,7 @@ CASES = {
         pods,
         config_maps,
         unused,
+        assess,
         notebooks,
         drivers,
         undo,

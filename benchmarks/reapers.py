@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from functools import partial
 
+from plugins.plugin_utils._task.catalog import all_cleanups
 from tools.lab import crds, objects, workloads
 from tools.lab.api import Json
 
-from .bench import Bench, Row
+from .bench import Bench, Measure, Row
 from .cases import NAMESPACES, stamped
 from .stamping import NAME, NAMESPACE, Stamp
 
@@ -57,6 +59,33 @@ def unused(bench: Bench) -> Iterator[Row]:
         preview = partial(bench.module, "resource_reaper", count // 2, "--check", rules=rules, min_age="0")
         measures.append(bench.best({"ours": preview})["ours"])
     yield Row("Preview of `unused` on 50,000 objects", measures[1], "5,000 objects", measures[0].seconds, 10, 200)
+
+
+def assess(bench: Bench) -> Iterator[Row]:
+    """Against a preview of the same six modules, with the same policy."""
+    crds.install(bench.cluster.api)
+    stamped(bench, lambda: [bench.cluster.api.create(objects.job(NAMESPACE, NAME))]).fill(10_000, NAMESPACES)
+    policy = {
+        f"fleetkeep_{name}": {**one.starter_policy, "max_changes": -1}
+        for name, one in all_cleanups().items()
+        if one.assessed
+    }
+
+    def playbook(name: str, *flags: str) -> Measure:
+        measure = bench.process("ansible-playbook", f"fleetkeep.k8s.{name}", *flags)
+        if (
+            json.loads((bench.home / "fleetkeep-reports/latest/report.json").read_text())["summary"]["changes"]
+            != 10_000
+        ):
+            raise RuntimeError(f"{name} did not find the 10,000 Jobs.")
+        return measure
+
+    contenders = {
+        "preview": partial(playbook, "cleanup", "--check", "-e", json.dumps(policy)),
+        "ours": partial(playbook, "assess"),
+    }
+    preview, ours = bench.best(contenders).values()
+    yield Row("`assess` on 10,000 Jobs", ours, "a preview", preview.seconds, 2)
 
 
 def _rules(count: int) -> list[Json]:

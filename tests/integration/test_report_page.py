@@ -103,7 +103,9 @@ def test_any_of_100_000_changes_can_be_found(visit, tmp_path):
     page = visit(tmp_path)
     expect(page.locator("#shown")).to_contain_text("of 100,000")
     expect(page.locator(".matrix tbody tr")).to_have_count(50)
-    page.fill("#search", last["name"])
+    page.evaluate("location.hash = 'list=changes&page=4000'")
+    expect(page.locator("#rows .name").last).to_have_text(last["name"])
+    page.fill("#search", last["uid"])
     expect(page.locator("#rows .name")).to_have_text([last["name"]])
 
 

@@ -179,6 +179,7 @@ def test_by_keyboard_alone_the_focus_is_never_lost_and_the_link_holds_the_whole_
     press("#next", "Enter", "Enter")
     names = page.locator("#rows .name").all_inner_texts()
     page.reload()
+    page.wait_for_selector("body[data-ready]")
 
     assert (page.inner_text("#shown"), page.locator("#rows .name").all_inner_texts()) == ("26\u201338 of 38", names)
     order = [(row["namespace"], int(row["name"][4:])) for row in exported(page) if row["kind"] == "Job"]

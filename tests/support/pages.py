@@ -29,6 +29,8 @@ def visit(browser):
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error))
         page.goto(address)
+        if settings.get("java_script_enabled", True):
+            page.wait_for_selector("body[data-ready]", state="attached")
         return page
 
     yield open_report

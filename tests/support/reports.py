@@ -213,18 +213,25 @@ def _measure(browser, folder):
     for file in sorted(folder.glob("*.*")):
         print(f"{file.name}: {file.stat().st_size / 1e6:.1f} MB")
     opening, searching = [], []
-    painted = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+    # By the page's own clock, from the start of the navigation: the frame after the list was drawn.
+    watch = """window.drawn = (selector) => new Promise((done) => {
+        const soon = () => setTimeout(() => done(performance.now()));
+        const look = () => (document.querySelector(selector) ? soon() : requestAnimationFrame(look));
+        requestAnimationFrame(look);
+    });
+    window.opened = drawn("#rows tr");"""
+    search = """async () => {
+        const [box, start] = [document.getElementById("search"), performance.now()];
+        box.value = "billing invoice";
+        box.dispatchEvent(new Event("input"));
+        return (await drawn("#found:not(:empty)")) - start;
+    }"""
     for _ in range(5):
         page = browser.new_page()
-        start = time.perf_counter()
+        page.add_init_script(watch)
         page.goto((folder / "report.html").as_uri())
-        page.get_by_text("of 100,000").wait_for()
-        page.evaluate(painted)
-        opening.append(time.perf_counter() - start)
-        start = time.perf_counter()
-        page.fill("#search", "billing invoice")
-        page.evaluate(painted)
-        searching.append(time.perf_counter() - start)
+        opening.append(page.evaluate("window.opened") / 1000)
+        searching.append(page.evaluate(search) / 1000)
         page.close()
     print(f"open: {statistics.median(opening):.2f} s, first search: {statistics.median(searching):.2f} s")
 

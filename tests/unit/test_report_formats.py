@@ -82,8 +82,10 @@ def test_the_table_stays_short_and_starts_with_the_failures(tmp_path):
     lines = table.render(collect(tmp_path)).splitlines()
     assert len(lines) < 35
     assert lines[3].split()[:2] == ["z", "FAILED"]
-    assert lines[-3].split() == ["total", "400", "200", "200", "0"]
-    assert lines[-1] == "Failed: z (one, two): Refused."
+    assert lines[24].split() == ["total", "400", "200", "200", "0"]
+    assert lines[27].split() == ["job_reaper", "400", "200", "200", "0", "200", "to", "delete"]
+    assert lines[-2] == "Failed: z (one, two): Refused."
+    assert "`--limit`" in lines[-1]
 
 
 def test_markup_stays_text_in_the_webhook(marked_up):

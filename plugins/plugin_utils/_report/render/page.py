@@ -23,8 +23,7 @@ _SCRIPTS = ("table", "view", "query", "rows", "csv", "controls", "main")
 
 
 def render(report: Report) -> str:
-    parts = ((_ASSETS / f"script/{name}.js").read_text("utf-8") for name in _SCRIPTS)
-    script = "\n".join(['"use strict";', *parts])
+    script = "\n".join((_ASSETS / f"script/{name}.js").read_text("utf-8") for name in _SCRIPTS)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_ASSETS),
         autoescape=True,

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import base64
 import json
+import zlib
 from collections.abc import Iterator
 
 from ....module_utils._common.fields import Json
@@ -11,17 +13,29 @@ from ..model import Report
 
 _AS_THEY_ARE = ("kind", "namespace", "name", "action", "outcome", "reason", "rule", "owner", "time", "uid")
 _COLUMNS = ("list", "cluster", "module", *_AS_THEY_ARE, "detail", "restorable", "takes_along", "edits", "resource")
+_IN_BLOCKS = ("name", "uid", "detail", "time", "edits")
+_BLOCK_SIZE = 2000
 
 
-def render(report: Report) -> str:
-    """For each column its distinct `values`, and `at`, each row's index into those."""
-    columns = {}
-    for name, cells in zip(_COLUMNS, list(zip(*_rows(report), strict=True)) or [()] * len(_COLUMNS), strict=True):
-        indexes: dict[str, int] = {}
-        at = [indexes.setdefault(text or "", len(indexes)) for text in cells]
-        columns[name] = {"values": list(indexes), "at": at}
-    # With no "<" left, nothing in the data can end its script element.
-    return json.dumps(columns, separators=(",", ":")).replace("<", "\\u003c")
+def render(report: Report) -> Iterator[str]:
+    """First for most columns their distinct `values`, and `at`, each row's index into those. Then the other columns."""
+    by_column = list(zip(*_rows(report), strict=True)) or [()] * len(_COLUMNS)
+    cells = {name: [text or "" for text in texts] for name, texts in zip(_COLUMNS, by_column, strict=True)}
+    columns = {name: None if name in _IN_BLOCKS else _indexed(texts) for name, texts in cells.items()}
+    yield _packed({"columns": columns, "rows": len(cells["list"]), "in_blocks": _IN_BLOCKS, "block_size": _BLOCK_SIZE})
+    for start in range(0, len(cells["list"]), _BLOCK_SIZE):
+        yield _packed([cells[name][start : start + _BLOCK_SIZE] for name in _IN_BLOCKS])
+
+
+def _indexed(texts: list[str]) -> Json:
+    indexes: dict[str, int] = {}
+    at = [indexes.setdefault(text, len(indexes)) for text in texts]
+    return {"values": list(indexes), "at": at if len(indexes) > 1 else None}
+
+
+def _packed(value: object) -> str:
+    """A browser reads this much sooner than the same as HTML, and nothing in base64 can end its element."""
+    return base64.b64encode(zlib.compress(json.dumps(value, separators=(",", ":")).encode(), 4)).decode()
 
 
 def _rows(report: Report) -> Iterator[tuple[str | None, ...]]:

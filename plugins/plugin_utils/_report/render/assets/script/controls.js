@@ -40,7 +40,7 @@ function drawHeadings(view) {
     button.parentElement.ariaSort = direction ?? null;
   }
   byId("what").textContent = ["changes", "not_done"].includes(view.list) ? "Change" : "Kind";
-  byId("entries").classList.toggle("timed", COLUMNS.time.values.some(Boolean));
+  byId("entries").classList.toggle("timed", !document.body.classList.contains("preview"));
 }
 
 function drawPager(first, shown, total) {

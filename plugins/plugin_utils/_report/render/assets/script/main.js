@@ -2,12 +2,16 @@
 
 const PAGE_SIZE = 25;
 let view;
-let rows; // of the view's list, in its order
+let rows = []; // of the view's list, in its order
 
-function draw({ followTheSearch = false, keepRows = false } = {}) {
-  if (!keepRows) {
+// It draws at once if it can, and otherwise draws whatever the view is by the time that it can.
+function draw(how = {}) {
+  const later = (waiting) => waiting && waiting.then(() => draw({ ...how, keepRows: false }));
+  if (!how.keepRows) {
+    const waiting = (view.search || view.sort) && later(waitingFor());
+    if (waiting) return waiting;
     const found = matching(view);
-    if (followTheSearch && !found[view.list].length) view.list = LISTS.find((name) => found[name].length) ?? view.list;
+    if (how.followTheSearch && !found[view.list].length) view.list = LISTS.find((name) => found[name].length) ?? view.list;
     rows = sorted(found[view.list], view.sort);
     drawLists(view, found);
     drawFilters(view);
@@ -16,21 +20,23 @@ function draw({ followTheSearch = false, keepRows = false } = {}) {
   view.page = Math.min(view.page, Math.ceil(rows.length / PAGE_SIZE) || 1);
   const first = (view.page - 1) * PAGE_SIZE;
   const shown = rows.slice(first, first + PAGE_SIZE);
+  const waiting = later(waitingFor(shown));
+  if (waiting) return waiting;
   byId("rows").replaceChildren(...shown.map(drawRow));
   drawPager(first, shown.length, rows.length);
 }
 
-function change(part, how) {
+async function change(part, how) {
   view = { ...view, page: 1, ...part };
-  draw(how);
+  await draw(how);
   remember(view);
 }
 
-function follow(fragment) {
+async function follow(fragment) {
   const isOurs = new URLSearchParams(fragment.slice(1)).has("list");
   if (view && fragment && !isOurs) return;
   view = viewOf(fragment);
-  draw();
+  await draw();
   if (isOurs) goToEntries();
 }
 
@@ -66,7 +72,10 @@ if (LISTS.length) {
     onPress(button, () => change({ sort: view.sort === sort ? `-${sort}` : sort }));
   }
   onPress(byId("clear"), () => change(Object.fromEntries(FILTERS.map((name) => [name, ""]))));
-  onPress(byId("export"), () => saveCsv(rows, view.list));
+  onPress(byId("export"), async () => {
+    await waitingFor();
+    saveCsv(rows, view.list);
+  });
   onPress(byId("previous"), () => turn(-1));
   onPress(byId("next"), () => turn(1));
   onPress(byId("skip"), goToEntries);
@@ -76,5 +85,7 @@ if (LISTS.length) {
     if (target.closest("a")?.hash === location.hash) follow(location.hash);
   });
   byId("entries").hidden = byId("skip").hidden = false;
-  follow(location.hash);
+  await follow(location.hash);
+  setTimeout(waitingFor, 300); // so that the first search need not wait
 }
+document.body.dataset.ready = "";

@@ -62,6 +62,7 @@ function sorted(rows, sort) {
 // The values of a column that occur in a list.
 function valuesIn(list, name) {
   const [{ values, at }, lists, wanted] = [COLUMNS[name], COLUMNS.list.at, COLUMNS.list.values.indexOf(list)];
+  if (LISTS.length === 1 || !values.some(Boolean)) return values.filter(Boolean).sort();
   const occurs = new Uint8Array(values.length);
   for (let row = 0; row < ROW_COUNT; row++) if (lists[row] === wanted) occurs[at[row]] = 1;
   return values.filter((value, index) => value && occurs[index]).sort();
