@@ -92,12 +92,11 @@ def earlier_runs(ansible, cluster):
     shutil.copy(ROOT / "tests/fixtures/report-v1.json", ansible.folder / "srv/nightly/region-1/report.json")
 
 
-def test_getting_started_from_preview_to_restore(ansible, messy):
+def test_getting_started_from_assess_to_undo(ansible, messy):
     api, page = messy.api, ROOT / "docs/getting-started.md"
-    old = api.create(objects.job("etl", "for-getting-started", finished=objects.ago(days=5)))
+    old = api.create(objects.job("etl", "for-getting-started", finished=objects.ago(days=8)))
     api.create(objects.spark_application("etl", "for-getting-started"))
     pdb = objects.pdb("etl", "for-getting-started-driver", None)
-    ansible.write("cleanup.yml", blocks(page, "yaml")[0])
     states = []
 
     for commands in blocks(page, "sh"):
@@ -105,7 +104,7 @@ def test_getting_started_from_preview_to_restore(ansible, messy):
         assert done.returncode == 0, done.stdout
         states.append((bool(api.get(old)), bool(api.get(pdb))))
 
-    assert states == [(True, False), (True, False), (False, True), (False, False), (True, False)]
+    assert states == [(True, False)] * 3 + [(False, True), (True, True), (True, False)]
 
 
 def test_a_sixth_cleanup_needs_only_its_own_files(installed, messy, tmp_path):
