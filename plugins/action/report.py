@@ -12,16 +12,15 @@ from ansible.utils.display import Display
 from ..module_utils._common.errors import Failure
 from ..module_utils._common.fields import Json
 from ..module_utils._engine.webhook import post
-from ..plugin_utils._fleet import choices, root
+from ..plugin_utils._fleet import choices
 from ..plugin_utils._fleet.folder import DEFAULT_ROOT, RunFolder
 from ..plugin_utils._fleet.rollout import Rollout
-from ..plugin_utils._report import link, output
+from ..plugin_utils._report import aftermath, link, output
 from ..plugin_utils._report.findings import unmatched_namespaces
 from ..plugin_utils._report.gather import gather
-from ..plugin_utils._report.model import Report
 from ..plugin_utils._report.options import Options
 from ..plugin_utils._report.render import breakdown, table, webhook
-from ..plugin_utils._report.wording import counted, one_line
+from ..plugin_utils._report.wording import one_line
 from ..plugin_utils._task.ansible_internals import ControllerAction, Task
 from ..plugin_utils._task.awx import AwxJob
 from ..plugin_utils._task.settings import report_options
@@ -58,13 +57,13 @@ class ActionModule(ControllerAction):
         postponed = bool(job and job.is_slice and report.is_still_running)
         for finding in () if postponed else unmatched_namespaces(report):
             Display().warning(one_line(finding.text))
-        drifted, posted = _drifted(report, options.fail_on), "none"
+        drifted, posted = aftermath.drifted(report, options.fail_on), "none"
         if options.webhook_url and postponed:
             posted = "postponed"
         elif options.webhook_url:
-            is_due = _is_news(report, options.webhook_on) or drifted
+            is_due = aftermath.is_news(report, options.webhook_on) or drifted
             posted = _post(options.webhook_url, webhook.message(report, folder.path, url)) if is_due else "skipped"
-        removed = _tend_root(task, options, folder, report)
+        removed = aftermath.tend_root(task, options, folder, report)
         # A playbook fails those hosts itself, after it has handed the summary to AWX.
         gate = "; ".join(f"{host}: {why}" for host, why in drifted.items()) if not rollout else ""
         return {
@@ -80,44 +79,6 @@ class ActionModule(ControllerAction):
             "removed": removed,
             **({"failed": True, "msg": one_line(gate, 600)} if gate else {}),
         }
-
-
-def _drifted(report: Report, fail_on: list[str]) -> dict[str, str]:
-    found = {
-        host.name: [f"{host.counts[one]:,} {one}" for one in fail_on if host.counts[one]] for host in report.clusters
-    }
-    return {name: f"`fleetkeep_fail_on` found {', '.join(counts)}" for name, counts in found.items() if counts}
-
-
-def _is_news(report: Report, webhook_on: str) -> bool:
-    failed = bool(report.named("failed", "interrupted", "not_reached"))
-    return webhook_on == "always" or failed or (webhook_on == "changes" and report.counts["changes"] > 0)
-
-
-def _tend_root(task: Task, options: Options, folder: RunFolder, report: Report) -> list[str]:
-    """Neither the link nor the removal of old runs may cost the report."""
-
-    def warn(text: str) -> None:
-        Display().warning(one_line(text))
-
-    def is_old(moment: datetime) -> bool:
-        end = options.retention and options.retention.after(moment)
-        return bool(end and end < report.generated)
-
-    top = choices.root_folder(task.variables)
-    try:
-        root.link_latest(top, folder)
-    except Failure as error:
-        warn(str(error))
-    if not options.retention or task.check_mode or report.mode not in ("applied", "mixed"):
-        return []
-    if removed := root.remove_old_runs(top, is_old, warn):
-        task.say(
-            one_line(
-                f"Removed {counted(len(removed), 'run folder')} older than {options.retention.text} from {top.path}"
-            )
-        )
-    return removed
 
 
 def _url(task: Task, options: Options, folder: RunFolder) -> str:

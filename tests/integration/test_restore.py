@@ -153,7 +153,7 @@ def test_names_kinds_namespaces_labels_and_runs_each_narrow_it(api, keeper, reap
         return list(outcomes(keeper.preview("restore", journal=journal, **options)))
 
     assert chosen() == chosen(kinds=["ConfigMap"]) == chosen(names=[f"{ns}/*"]) == ["a", "b"]
-    assert chosen(names="a, z") == chosen(label_selectors=["x=y"]) == ["a"]
+    assert chosen(names="A, z") == chosen(label_selectors=["x=y"]) == ["a"]
     assert chosen(run=first) == ["first"]
     assert chosen(kinds=["jobs"]) == chosen(names=["other/a"]) == chosen(exclude_namespaces=[ns]) == []
     assert chosen(protected_namespaces=[ns]) == []

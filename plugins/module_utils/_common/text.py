@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 
 def printable(text: str) -> str:
     """Text from a cluster must not move the cursor, or pass for a line of ours."""
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def without_password(address: str) -> str:
+    """An address, with or without its scheme, less the user and password in it."""
+    return re.sub(r"^(\w+://)?.*@", r"\1", address)

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 from .._common.errors import Failure
 from .._common.fields import truth
+from .._common.text import without_password
 from . import kubeconfig, logins, proxies
 from .oidc import OidcLogin
 from .target import CREDENTIALS, Options, choose
 from .transport import Endpoint
 
 SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
-_USER_INFO = re.compile(r"(?<=://).*@")
 
 
 def locate(options: Options, environ: Mapping[str, str], timeout: float, say: logins.Say) -> Endpoint:
@@ -100,7 +99,7 @@ def _user(chosen: Options) -> dict[str, Any]:
 def server_url(address: object) -> str:
     """The server's URL, less any password in it, since results show it."""
     text = str(address).strip().rstrip("/")
-    text = _USER_INFO.sub("", text if "://" in text else f"https://{text}")
+    text = without_password(text if "://" in text else f"https://{text}")
     try:
         parts = urlsplit(text)
         valid = (

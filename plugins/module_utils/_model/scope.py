@@ -138,7 +138,8 @@ def matches_any(name: str, patterns: Iterable[str]) -> bool:
 
 def is_named(namespace: str | None, name: str, patterns: Iterable[str]) -> bool:
     """A pattern with a slash is for `namespace/name`."""
-    return any(fnmatchcase(f"{namespace or ''}/{name}" if "/" in one else name, one) for one in patterns)
+    name = name.lower()
+    return any(fnmatchcase(f"{namespace or ''}/{name}" if "/" in one else name, one.lower()) for one in patterns)
 
 
 def is_glob(pattern: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
-from ...module_utils._engine.journal.reading import INCOMPLETE, change_of, damage, records_of_runs
+from ...module_utils._engine.journal.records import INCOMPLETE, change_of, damage, records_of_runs
 from ...module_utils._model.decisions import Change
 from ...module_utils._model.history import MAY_HAVE_ACTED, PastRun
 from ...module_utils._model.scope import is_named

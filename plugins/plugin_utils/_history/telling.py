@@ -10,10 +10,8 @@ from ...module_utils._common.fields import Json
 from ...module_utils._common.text import printable
 from ...module_utils._model.decisions import Delete
 from ...module_utils._model.objects import NOT_RESTORABLE
-from .._report.wording import actor_of
+from .._report.wording import PAST, actor_of
 from .search import Write
-
-_DONE = {"delete": "deleted", "patch": "patched", "create": "created"}
 
 
 def described(write: Write) -> Json:
@@ -38,7 +36,7 @@ def described(write: Write) -> Json:
 
 def lines(entry: Json) -> list[str]:
     name = "/".join(filter(None, (entry["namespace"], entry["name"])))
-    done = _DONE[entry["action"]]
+    done = PAST[entry["action"]]
     was = "was" if entry["outcome"] == "done" else "may have been"
     approval = (
         f", with the approved plan {str(entry['approved_plan_sha256'])[:12]}" if entry["approved_plan_sha256"] else ""

@@ -1,4 +1,4 @@
-"""What a reader should look at, worst first, and the tallies of reasons. One cause is one finding, fleet-wide."""
+"""What a reader should look at, worst first. One cause is one finding, fleet-wide."""
 
 from __future__ import annotations
 
@@ -135,26 +135,3 @@ def _of_results(cluster: Host) -> list[Finding]:
                 text = f"{wording.object_name(first[reason])}: {wording.detail(first[reason])}".strip(": ")
                 found.append(Finding(level, label, text, [cluster.name], [result.module], name, reason, count))
     return found
-
-
-def change_reasons(report: Report) -> list[tuple[tuple[str, str], int]]:
-    """((module, reason), count), most frequent first."""
-    tally = Counter((result.module, change["reason"]) for result in report.results for change in result.effective)
-    return tally.most_common()
-
-
-def kept_reasons(report: Report) -> list[tuple[tuple[str, str], int]]:
-    tally: Counter[tuple[str, str]] = Counter()
-    for result in report.results:
-        tally.update({(result.module, reason): count for reason, count in result.kept_reasons.items()})
-    return tally.most_common()
-
-
-def rules(report: Report) -> dict[tuple[str, str], tuple[int, int]]:
-    """For each module and rule, the objects that it decided about, and its changes."""
-    matched: Counter[tuple[str, str]] = Counter()
-    changes: Counter[tuple[str, str | None]] = Counter()
-    for result in (result for result in report.results if result.document.get("rules")):
-        matched.update({(result.module, name): rule["matched"] for name, rule in result.document["rules"].items()})
-        changes.update((result.module, change.get("rule")) for change in result.effective)
-    return {rule: (count, changes[rule]) for rule, count in matched.items()}

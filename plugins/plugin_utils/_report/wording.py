@@ -22,7 +22,7 @@ STARTER_POLICY = (
     "The changes below are what the starter policy finds: a TTL of one day, all that is unused, and every driver. "
     "They are not a plan, and `suggested.yml` asks for less."
 )
-_PAST = {"delete": "deleted", "patch": "patched", "create": "created"}
+PAST = {"delete": "deleted", "patch": "patched", "create": "created"}
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -159,7 +159,7 @@ def actions(results: Iterable[ModuleRun]) -> list[str]:
     """Such as '412 to delete' and '3 patched'."""
     tally = Counter((change["action"], change["outcome"]) for result in results for change in result.effective)
     return [
-        f"{count:,} {_PAST.get(action, action) if outcome == 'done' else f'to {action}'}"
+        f"{count:,} {PAST.get(action, action) if outcome == 'done' else f'to {action}'}"
         for (action, outcome), count in tally.most_common()
     ]
 

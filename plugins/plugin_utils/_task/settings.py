@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-import getpass
 import os
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ansible.utils.display import Display
 
-from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
 from ...module_utils._engine.caller import Caller
 from ...module_utils._engine.cleanup import Cleanup
 from ...module_utils._engine.options import Spec
 from ...module_utils._kube import target
 from .._report.options import SPEC as REPORT_SPEC
-from . import hosts, paths, restraints, sources, variable_names
+from . import hosts, paths, provenance, restraints, sources, variable_names
 from .ansible_internals import Task
 from .catalog import cleanup_named
 from .options import is_blank, tidy, validate
 from .sources import Called, Source
-from .variables import Variables
 
 # Every host of a playbook waits until the last one has been identified.
 _IDENTIFY_SECONDS = 14
@@ -35,7 +30,6 @@ _KEPT_BY_ASSESS = (
     *("namespaces", "exclude_namespaces", "namespace_selector", "label_selectors", "cluster_uid"),
     *("ignore_referrers", "owner_keys", "concurrency", "max_qps", "deadline", "explain"),
 )
-_CREDENTIALS = ("kubeconfig_content", "api_key", "username", "password", "proxy_headers", "notice_webhook_url")
 
 
 @dataclass(frozen=True)
@@ -123,7 +117,7 @@ class Resolver:
         elif "fleetkeep_approved_dir" in self.variables and not (self.preview or "approved_plan" in chosen):
             warnings.append("`fleetkeep_approved_dir` limits roles and playbooks only. Give this task `approved_plan`.")
         options = validate(spec, chosen)
-        shown = _shown(spec, options, origins, environment)
+        shown = provenance.shown(spec, options, origins, environment)
         if task.is_local:
             folder = task.playbook_dir if self._called is Called.AS_TASK else os.getcwd()
             options.update(paths.absolute(spec, options, folder))
@@ -137,7 +131,7 @@ class Resolver:
             settings=shown,
             replaced=list(restraints.replaced_choices(tidied)),
             warnings=warnings,
-            actor=_actor(self.variables),
+            actor=provenance.actor(self.variables),
             inventory_server=self.variables.text("kubeconfig_server") if as_made else None,
         )
         return Settings(cleanup, options, self.preview, caller)
@@ -170,16 +164,6 @@ def report_options(task: Task, arguments: Json) -> Json:
     return validate(REPORT_SPEC, _merged(_tidied(REPORT_SPEC, filled, "report"))[0])
 
 
-def _actor(variables: Variables) -> Json:
-    job = variables.text("awx_job_id")
-    actor: Json = {"local_user": str(os.getuid())}
-    with suppress(KeyError, OSError):  # a container's user may have no name
-        actor["local_user"] = getpass.getuser()
-    if job.isdecimal():
-        actor.update(awx_job=int(job), awx_user=variables.text("awx_user_name") or None)
-    return actor
-
-
 def _tidied(spec: Spec, given: Sequence[Source], module: str) -> list[Source]:
     """Each by itself, so that an empty answer in one does not hide another's value."""
     return [replace(source, options=tidy(spec, source.options, module)) for source in given]
@@ -193,29 +177,3 @@ def _merged(given: Sequence[Source]) -> tuple[Json, dict[str, str]]:
         for option, value in chosen.items()
     }
     return chosen, origins
-
-
-def _shown(spec: Spec, options: Json, origins: dict[str, str], environment: dict[str, str]) -> Json:
-    """The result's `settings`."""
-    found = {
-        name: (options[name], origin) for name, origin in origins.items() if options[name] != spec[name].get("default")
-    }
-    with suppress(Failure):  # the engine refuses two ways of naming a cluster, with a whole result
-        connection = target.choose(options, environment)
-        ambient = target.from_environment(environment)
-        found.update(
-            {n: (v, f"K8S_AUTH_{n.upper()}") for n, v in ambient.items() if n in connection and n not in origins}
-        )
-        by_address = "host" in connection or connection.get("in_cluster")
-        if environment.get("KUBECONFIG") and not (by_address or {"kubeconfig", "kubeconfig_content"} & set(connection)):
-            found["kubeconfig"] = environment["KUBECONFIG"], "KUBECONFIG"
-    return {
-        name: {"value": _without_credential(name, value), "source": origin}
-        for name, (value, origin) in sorted(found.items())
-    }
-
-
-def _without_credential(option: str, value: object) -> object:
-    if option in ("host", "proxy"):
-        return re.sub(r"^(\w+://)?.*@", r"\1", str(value))
-    return "(hidden)" if option in _CREDENTIALS else value

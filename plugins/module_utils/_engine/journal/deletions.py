@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from ..._common.errors import Failure
 from ..._model.decisions import Delete
 from ..._model.history import MAY_HAVE_ACTED, PastDeletion
-from .reading import INCOMPLETE, change_of, damage, no_such_run, records_of_runs
+from .records import INCOMPLETE, change_of, damage, no_such_run, records_of_runs
 
 
 def read_deletions(paths: Sequence[str], run: str) -> Iterator[PastDeletion]:

@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from ....module_utils._common.fields import Json
 from .. import wording
 from ..differences import differences
-from ..findings import change_reasons, findings
+from ..findings import findings
 from ..holdings import Holdings
 from ..model import Host, Report
+from ..tallies import change_reasons
 from . import assessment
 
 MAX_FINDINGS = 30

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 import jinja2
 from markupsafe import Markup
 
-from .. import findings, wording
+from .. import findings, tallies, wording
 from ..differences import differences
 from ..holdings import Holdings
 from ..model import Report
@@ -51,11 +51,11 @@ def render(report: Report) -> str:
         actions=wording.actions(report.results),
         findings=findings.findings(report),
         differences=differences(report),
-        change_reasons=findings.change_reasons(report),
-        kept_reasons=findings.kept_reasons(report),
+        change_reasons=tallies.change_reasons(report),
+        kept_reasons=tallies.kept_reasons(report),
         kept_is_listed=all(len(one.entries("kept")) == one.counts["kept"] for one in report.results),
         not_done=sum(len(result.not_done) for result in report.results),
-        rules=findings.rules(report),
+        rules=tallies.rules(report),
         holdings=Holdings(report) if report.is_assessment else None,
         ages=assessment.AGES,
         ttls=assessment.TTLS,
