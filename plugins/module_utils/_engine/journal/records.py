@@ -93,7 +93,7 @@ def change_of(record: Json) -> Change:
         "despite_kept_namespace": record.get("despite_kept_namespace", False),
     }
     if record["action"] == Patch.action:
-        edits = [Edit(tuple(map(_text, edit["path"])), edit["old"], edit["new"]) for edit in record["edits"]]
+        edits = [Edit(tuple(map(text_of, edit["path"])), edit["old"], edit["new"]) for edit in record["edits"]]
         return Patch(obj, reason, detail, edits=edits, exact=bool(record.get("exact")), **common)
     if record["action"] == Create.action:
         return Create(obj, reason, detail, body=dict(record["body"]), **common)
