@@ -1,7 +1,7 @@
 ---
 namespace: fleetkeep
 name: k8s
-version: 1.0.0
+version: 1.1.0
 readme: README.md
 authors:
   - The fleetkeep maintainers
@@ -16,7 +16,6 @@ tags:
   - spark
 dependencies:
   kubernetes.core: ">=2.4.2"
-repository: https://example.invalid/fleetkeep/k8s
 build_ignore:
   - ".*"
   - "*.tar.gz"
@@ -25,6 +24,7 @@ build_ignore:
   - CONTRIBUTING.md
   - benchmarks
   - build
+  - docs/images
   - fleetkeep-reports
   - molecule
   - pyproject.toml

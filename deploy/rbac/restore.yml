@@ -9,4 +9,5 @@ rules:
   - {apiGroups: [""], resources: [namespaces], verbs: [get, list]}
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, create]}
   - {apiGroups: [batch], resources: [cronjobs], verbs: [list]}
+  - {apiGroups: [batch], resources: [cronjobs/finalizers], verbs: [update]} # to make one the owner again
   - {apiGroups: [""], resources: [events], verbs: [create]}

@@ -142,13 +142,16 @@ notes:
     C(attention), C(superseded), C(deferred), C(errors) and C(unknown). C(reasons) counts the decisions by reason.
   - The result's C(changes) lists each change's C(action), C(api_version), C(kind), C(namespace), C(name), C(uid),
     C(reason), C(detail) and C(outcome), which is C(planned), C(done), C(superseded), C(deferred), C(error), or
-    C(unknown) if the write was sent and no answer says whether it took effect.
+    C(unknown) if the write was sent and no answer says whether it took effect. A write has its C(time), a patch
+    its C(edits), and a deletion says whether it is C(restorable).
   - In the same form, C(attention) lists what a person should look at, and C(errors) the changes that failed, which
     fail the task. With O(explain), C(kept) lists each object that stays, and when it C(expires). C(truncated) says
     whether O(result_limit) cut a list short.
   - In check mode, C(would_abort) says whether a real run would stop at O(max_changes), and C(plan_lifts_cap) is true
-    if one that is given the plan from O(plan_out) would not.
+    if one that is given the plan from O(plan_out) would not. C(at_cap) is true if more was due than the cap allows.
   - The result's C(run) is the run's name in the O(journal), if a write was journaled. C(approval) is
     C(covers_nothing) if changes are due and O(approved_plan) has none of them. C(unmatched_namespaces) has the
     exclusions and protections that match no namespace.
+  - After a journaled write, C(actor) says who ran the task. With O(approved_plan), C(approved_plan_sha256) is that
+    file's hash.
 """

@@ -118,7 +118,14 @@ def test_approvers_can_read_what_they_approve_and_launch_nothing(fleet_calls):
     workflow = "fleetkeep preview, approve, apply"
     reading = {("read", "fleetkeep preview"), ("read", "fleetkeep apply")}  # a role on the workflow does not give it
     assert granted("leads") == {("approval", workflow), *reading}
-    launched = (workflow, "fleetkeep cleanup", "fleetkeep hourly", "fleetkeep driver_pdb", "fleetkeep undo")
+    launched = (
+        workflow,
+        "fleetkeep cleanup",
+        "fleetkeep hourly",
+        "fleetkeep driver_pdb",
+        "fleetkeep undo",
+        "fleetkeep restore",
+    )
     assert granted("platform") == {*(("execute", name) for name in launched), *reading}
 
 
@@ -161,7 +168,7 @@ def test_what_was_set_in_awx_survives_and_the_rest_follows_the_settings(ansible,
         **by_hand,
         "fleetkeep_protected_namespaces_from_settings": ["billing", "vault"],
     }
-    assert [int(template["forks"]) for template in calls.all("job_template")] == [7, 20, 20, 20, 20, 20]
+    assert [int(template["forks"]) for template in calls.all("job_template")] == [7, 20, 20, 20, 20, 20, 20]
     enabled = {schedule["name"]: schedule["enabled"] for schedule in calls.all("schedule")}
     assert enabled == {"fleetkeep hourly": False, "fleetkeep driver_pdb": True}
     assert '"inventory fleetkeep: fleetkeep_max_changes", "template fleetkeep cleanup: forks"' in one_line(done.stdout)

@@ -113,7 +113,7 @@ def run_pod(deployed, installed, tmp_path):
             f"system:serviceaccount:fleetkeep:{pod['serviceAccountName']}"
         }
         assert [request for request in requests if request.code == 403] == []
-        assert len(list(Path(tmp_path, "reports").glob("*/report.html"))) == 1
+        assert len(list(Path(tmp_path, "reports").glob("2*/report.html"))) == 1
         return done.stdout
 
     return run
@@ -137,7 +137,7 @@ def test_runs_never_overlap_and_their_pods_meet_the_restricted_standard(deployed
     pod = deployed.api.create(objects.manifest("v1", "Pod", "fleetkeep", name, {"spec": pod_of(deployed, name)}))
     (container,) = pod["spec"]["containers"]
     assert container["securityContext"]["readOnlyRootFilesystem"]
-    assert container["image"] == "registry.example.org/fleetkeep-ee:1.0.0"
+    assert container["image"] == "registry.example.org/fleetkeep-ee:1.1.0"
 
 
 def test_the_hourly_pod_reaps_the_oldest_jobs_and_repairs_notebooks(deployed, run_pod):

@@ -8,6 +8,7 @@ import shutil
 import pytest
 import yaml
 
+from plugins.plugin_utils._task.catalog import all_cleanups
 from tests.support.ansible import Ansible, one_line
 from tests.support.engine import run_engine
 from tools import collection
@@ -76,7 +77,10 @@ def test_examples_work(ansible, messy, source):
             )
         else:
             variables = ansible.write("variables.yml", document)
-            runs.append(ansible.run("ansible-playbook", "fleetkeep.k8s.cleanup", "--check", f"-e@{variables}"))
+            tags = ",".join(name for name in all_cleanups() if name in str(document)) or "job_reaper"
+            runs.append(
+                ansible.run("ansible-playbook", "fleetkeep.k8s.cleanup", "--check", f"-e@{variables}", "-t", tags)
+            )
 
     assert [run.stdout for run in runs if run.returncode or "not a variable" in one_line(run.stdout)] == []
 

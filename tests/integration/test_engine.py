@@ -68,6 +68,8 @@ def test_the_result_has_the_documented_shape(api, cluster, keeper, ns):
                 "reason": "ttl_expired",
                 "detail": detail,
                 "rule": None,
+                "owner": None,
+                "restorable": False,
                 "outcome": "planned",
             }
         ],
@@ -252,7 +254,7 @@ def test_requests_beyond_the_deletes_grow_with_pages_only(
 
     assert len(requests.writes) == 50
     assert len(requests.lists) == 3
-    assert len(requests) - len(requests.writes) - len(requests.lists) == 3
+    assert len(requests) - len(requests.writes) - len(requests.lists) == 3 + journaled  # who are we?
     assert encodings == {"gzip"}
 
 

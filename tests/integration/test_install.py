@@ -77,4 +77,4 @@ def test_once_installed_cleanup_needs_only_kubeconfig(request, bare_cluster, fre
     assert done.returncode == 0, done.stdout
     assert "DEPRECATION" not in done.stdout
     assert api.get(old) is None
-    assert len(list(home.glob("fleetkeep-reports/*/report.html"))) == 1
+    assert len(list(home.glob("fleetkeep-reports/2*/report.html"))) == 1

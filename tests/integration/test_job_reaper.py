@@ -132,6 +132,7 @@ def test_preview_apply_and_second_run_through_ansible(ansible, api, cluster, ns)
 
     with audited(cluster) as requests:
         applied = ansible.task(*task, env=env)
+    assert all(entry.pop("time") for entry in applied["changes"])
     assert applied["changes"] == [{**entry, "outcome": "done"} for entry in preview["changes"]]
     assert sorted((request.verb, request.name) for request in requests.writes) == [
         ("delete", f"old-{n}") for n in range(3)

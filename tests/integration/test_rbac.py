@@ -227,4 +227,5 @@ def test_the_roles_for_notices_and_for_restoring_are_enough(messy, tmp_path):
     with audited(messy) as requests:
         assert succeeded(run_engine("restore", {**options, "kubeconfig": restorer}))["changed"]
 
-    assert (refused(requests), unused(rules_of("restore", "write"), requests)) == ([], set())
+    asked_by_admission = {("update", "cronjobs/finalizers")}
+    assert (refused(requests), unused(rules_of("restore", "write"), requests)) == ([], asked_by_admission)

@@ -89,7 +89,7 @@ def test_a_vaulted_webhook_and_a_registered_failure_arrive_as_they_are(ansible):
     assert done.returncode == 0, done.stdout
     assert len(webhook.posts) == 1
     assert "s3cr3t" not in done.stdout
-    (report,) = ansible.folder.glob("fleetkeep-reports/*/report.json")
+    (report,) = ansible.folder.glob("fleetkeep-reports/2*/report.json")
     assert json.loads(report.read_text())["clusters"][0]["failure"] == MARKUP
 
 

@@ -133,7 +133,7 @@ def test_an_approved_plan_that_covers_nothing_says_so_first(fleet, api, cluster,
 
     assert (done.returncode, bool(api.get(late))) == (0, True)
     assert "the approved plan covers nothing that is due" in fleet.modules("localhost")["job_reaper"]["msg"]
-    (first_line,) = (line for line in done.stdout.splitlines() if line.startswith("Applied"))
+    (first_line,) = (line for line in done.stdout.splitlines() if line.startswith("Not applied"))
     assert "the approved plan covers nothing that is due" in first_line
 
 

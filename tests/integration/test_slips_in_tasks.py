@@ -259,7 +259,7 @@ def test_a_role_that_runs_twice_keeps_both_results_and_is_approved_by_its_own_pl
         assert done.returncode == 0, done.stdout
 
     run(calls, "--check", fleetkeep_report_root="previews")
-    (preview,) = (ansible.folder / "previews").iterdir()
+    (preview,) = (ansible.folder / "previews").glob("2*")
     run(calls[::-1], fleetkeep_approved_dir=preview, fleetkeep_report_dir="applied")
 
     assert list(map(api.get, jobs)) == [None, None]

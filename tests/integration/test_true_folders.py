@@ -108,7 +108,7 @@ def test_a_canary_that_times_out_has_failed_with_a_true_count(fleet, api, cluste
     )
     summary = fleet.report()["eu"]["summary"]
     assert (summary["done"], summary["unknown"], summary["deferred"]) == (7, 1, 13)
-    assert "Applied. The outcome of 1 write is unknown; made 7 changes for certain" in done.stdout
+    assert "Partly applied. The outcome of 1 write is unknown; made 7 changes for certain" in done.stdout
 
 
 def test_a_killed_run_leaves_no_old_report_holds_nothing_and_is_named_by_undo(fleet, api, cluster, proxy, ns):

@@ -12,6 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import yaml
+
 from .. import collection
 from ..collection import BIN, ROOT
 from ..lab import binaries
@@ -47,7 +49,11 @@ def main() -> int:
             next(venv.glob("lib/*/site-packages/ansible_collections/kubernetes")), collections / "kubernetes"
         )
         installed = collections / "fleetkeep" / "k8s"
-        shutil.copy(ROOT / "galaxy.yml", installed)
+        # Galaxy requires a `repository`, which whoever publishes the collection has to give.
+        galaxy = {"repository": "https://example.invalid/", **yaml.safe_load((ROOT / "galaxy.yml").read_text())}
+        (installed / "galaxy.yml").write_text(yaml.safe_dump(galaxy, explicit_start=True))
+        build = ["ansible-galaxy", "collection", "build", "--force", "--output-path", str(home)]
+        subprocess.run(build, cwd=installed, env=env, stdin=subprocess.DEVNULL, check=True)
         python = f"{sys.version_info.major}.{sys.version_info.minor}"
         checks = [
             (home, ["python", "-m", "galaxy_importer.main", str(next(home.glob("*.tar.gz")))]),

@@ -23,6 +23,7 @@ _TEST_TOOLS = (
     "markdown-it-py",
     "ansible-runner",
     "PySocks",
+    "jmespath",
     "ansible-builder",
     "cryptography<51",  # as in requirements-dev.in
 )

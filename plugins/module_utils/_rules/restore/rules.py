@@ -89,6 +89,7 @@ class Restore:
             manifest=saved.manifest,
             fingerprint=saved.fingerprint,
             step=step,
+            also_needs="`update` on its owner's `finalizers`, if it is refused for that" if saved.references else "",
         )
 
 
