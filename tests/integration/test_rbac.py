@@ -210,7 +210,7 @@ def test_the_notice_role_may_patch_exactly_what_the_write_role_may_delete(module
 
 
 def test_the_roles_for_notices_and_for_restoring_are_enough(messy, tmp_path):
-    api, options = messy.api, {"namespaces": ["comeback"], "journal": tmp_path / "journal", "events": True}
+    api, options = messy.api, {"namespaces": ["comeback*"], "journal": tmp_path / "journal", "events": True}
     api.create(objects.namespace("comeback"))
     nightly = objects.owned_by(api.create(cron_job("comeback", "nightly")))
     api.create(objects.job("comeback", "old", ttl="1h", ownerReferences=nightly))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from ..._common.times import format_time, parse_time
 from ..._model.decisions import Attention, Decision, Doubt, Expiry, Gap, Kept, Note, Verdict
@@ -11,6 +11,7 @@ from ..._model.objects import Obj
 from ..._model.view import View, spared
 from ..shared.along import says_forever
 from ..shared.built_ins import BuiltIns
+from ..shared.durations import Ttl
 from ..shared.reaping import Lifetime, being_deleted, owned
 from ..shared.ttls import BadTtl
 from .annotations import End, latest_end
@@ -92,9 +93,8 @@ class ResourceReaper:
 
 
 def _by_rule(obj: Obj[Any], finding: Finding) -> End | Verdict:
-    rule = finding.rule
-    assert rule
-    assert rule.ttl
+    rule = cast(ResourceRule, finding.rule)
+    ttl = cast(Ttl, rule.ttl)  # each has one
     if finding.error:
         return Attention(obj, "expression_failed", f"in the rule {rule.name}, {finding.error}. It stays.")
     if finding.use_is_unknown:
@@ -105,8 +105,8 @@ def _by_rule(obj: Obj[Any], finding: Finding) -> End | Verdict:
     if finding.rests_on_use and (in_use := _in_use(obj, finding)):
         return in_use
     start = finding.passed.since or parse_time(obj.created)
-    story = f"{'since' if finding.passed.since else 'created'} {format_time(start)}, {rule.ttl}"
-    return End(rule.ttl.duration.after(start), f"nothing refers to it, {story}" if finding.rests_on_use else story)
+    story = f"{'since' if finding.passed.since else 'created'} {format_time(start)}, {ttl}"
+    return End(ttl.duration.after(start), f"nothing refers to it, {story}" if finding.rests_on_use else story)
 
 
 def _in_use(obj: Obj[Any], finding: Finding) -> Kept | None:

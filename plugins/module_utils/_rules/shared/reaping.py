@@ -14,7 +14,7 @@ from ..._model.objects import Obj
 from ..._model.scope import words
 from ..._model.view import View, postponement
 from . import durations
-from .durations import BadDuration, Duration, option_ttl
+from .durations import BadDuration, Duration
 from .entries import metadata_key
 from .notices import Notices
 from .recreators import Recreators
@@ -44,7 +44,7 @@ class Reaping:
         self._recreators = Recreators(markers, include_hooks=options["include_hooks"])
         self._include_gitops = options["include_gitops"]
         self._propagation = options["propagation_policy"]
-        self._min_age = option_ttl(options, "min_age")
+        self._min_age = durations.option("min_age", options["min_age"]) or durations.parse("0")
         self._as_of = _as_of(options["as_of"])
         self.keys = self._recreators.keys | {*self.notices.owner_keys}
         """The labels and annotations that must be read."""
@@ -60,12 +60,11 @@ class Reaping:
     def by_time(self, obj: Obj[Any], now: datetime, life: Lifetime, reason: str = "ttl_expired") -> Verdict:
         """An Expiry if it is due, or will be within the notice. It must then pass `notices.conclude`."""
         horizon = self.notices.end(now)
-        old_enough = self._min_age.duration.after(life.since) if self._min_age else life.expires
+        old_enough = self._min_age.after(life.since)
         if horizon < life.expires:
             return Kept(obj, "not_expired", life.story, max(life.expires, old_enough) if old_enough else None)
         if old_enough is None or horizon < old_enough:
-            assert self._min_age
-            return Kept(obj, "too_young", f"{life.story}, but `min_age` is {self._min_age.duration.text!r}", old_enough)
+            return Kept(obj, "too_young", f"{life.story}, but `min_age` is {self._min_age.text!r}", old_enough)
         if postponed := postponement(obj, horizon):
             return postponed
         return Expiry(
