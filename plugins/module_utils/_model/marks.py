@@ -31,6 +31,7 @@ RECREATED = "fleetkeep/recreated"
 STS_METADATA = "fleetkeep/sts-metadata"
 WORKSPACE_KIND = "fleetkeep/workspace-kind"
 
+_KEEPING = frozenset((KEEP, KEEP_UNTIL))
 _LABELS = frozenset((KEEP, KEEP_UNTIL, DRIVER_PDB, OWNER))
 _ANNOTATIONS = _LABELS | {
     TTL,
@@ -57,6 +58,8 @@ class Hold(NamedTuple):
 
 def hold(labels: _Keys, annotations: _Keys, now: datetime) -> Hold | None:
     """Anything but a clear "false" or a past time keeps, in a label too: a slip in a mark must not cost the object."""
+    if _KEEPING.isdisjoint(annotations) and _KEEPING.isdisjoint(labels):
+        return None
     if any(KEEP in keys and truth(keys[KEEP]) is not False for keys in (annotations, labels)):
         return Hold(f"marked {KEEP}")
     for text in (keys[KEEP_UNTIL].strip() for keys in (annotations, labels) if KEEP_UNTIL in keys):

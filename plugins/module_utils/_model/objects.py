@@ -146,7 +146,7 @@ class Obj(Generic[Facts]):
 
     def hold(self, now: datetime) -> marks.Hold | None:
         """Why its own marks keep it, if they do."""
-        return marks.hold(self.labels, self.annotations, now) if self.labels or self.annotations else None
+        return marks.hold(self.labels, self.annotations, now)
 
     @property
     def controller(self) -> Owner | None:
