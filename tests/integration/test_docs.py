@@ -78,9 +78,11 @@ def test_examples_work(ansible, messy, source):
         else:
             variables = ansible.write("variables.yml", document)
             tags = ",".join(name for name in all_cleanups() if name in str(document)) or "job_reaper"
-            runs.append(
-                ansible.run("ansible-playbook", "fleetkeep.k8s.cleanup", "--check", f"-e@{variables}", "-t", tags)
-            )
+            done = ansible.run("ansible-playbook", "fleetkeep.k8s.cleanup", "--check", f"-e@{variables}", "-t", tags)
+            if "fleetkeep_fail_on" in document:  # the cluster is a mess
+                assert (done.returncode, "`fleetkeep_fail_on` found" in done.stdout) == (2, True), done.stdout
+            else:
+                runs.append(done)
 
     assert [run.stdout for run in runs if run.returncode or "not a variable" in one_line(run.stdout)] == []
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from plugins.module_utils._common.errors import Failure
-from plugins.module_utils._engine.journal import reading
+from plugins.module_utils._engine.journal import records
 from plugins.module_utils._engine.journal.reading import read_runs
 from plugins.module_utils._engine.plan_file import Approval
 from plugins.module_utils._model.decisions import Delete
@@ -94,7 +94,7 @@ def test_a_journal_cut_anywhere_opens_with_every_whole_intent(read):
         (JOURNAL.replace(b'"version": 1', b'"version": 2'), "format version 2.*Upgrade"),
         (b"apiVersion: v1\n", "another kind of file"),
         ((FIXTURES / "plan-v1.json").read_bytes(), "another kind of file"),
-        (b"x" * (reading.MAX_LINE_BYTES + 1), "limit of 32 MiB"),
+        (b"x" * (records.MAX_LINE_BYTES + 1), "limit of 32 MiB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
