@@ -26,8 +26,12 @@ def kept(function: Callable[..., object]) -> Callable[..., object]:
                 return marshal.loads(file.read())
         except FileNotFoundError:
             result = function(*arguments, **keywords)
+        try:
+            data = marshal.dumps(result)  # type: ignore[arg-type]
+        except ValueError:  # such as some of what ansible-core 2.16 parses
+            return result
         with open(draft := f"{path}.{os.urandom(8).hex()}", "wb") as file:
-            marshal.dump(result, file)  # type: ignore[arg-type]
+            file.write(data)
         os.replace(draft, path)
         return result
 
