@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -28,7 +28,7 @@ class Choice:
         self._names = ("*",) if options["names"] is None else words(options["names"])
         self._kinds = ("*",) if options["kinds"] is None else kind_patterns(options["kinds"])
 
-    def among(self, deleted: Iterable[Saved], scope: Scope) -> list[Saved]:
+    def among(self, deleted: Sequence[Saved], scope: Scope) -> list[Saved]:
         """Those that match, and what they took along. Of two objects of one name, the later counts."""
         latest = {one.obj.address: one for one in sorted(deleted, key=lambda one: one.time)}
         along = defaultdict(list)

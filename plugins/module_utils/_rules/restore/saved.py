@@ -14,6 +14,7 @@ from ..._common.fields import Json, lookup
 from ..._model import marks
 from ..._model.history import PastDeletion, PastRun
 from ..._model.objects import NAMESPACES, SERVICES, Obj
+from ..job_reaper.facts import JOBS
 from ..workload_reaper.table import KINDS
 
 _JOB_LABELS = [prefix + name for prefix in ("", "batch.kubernetes.io/") for name in ("controller-uid", "job-name")]
@@ -45,7 +46,7 @@ class Saved:
             obj: Obj[Any] = Obj.read(past.resource, raw, None)
             obj.annotations, references = {}, list(raw["metadata"].get("ownerReferences") or ())
             starts_work = _starts_work(obj, deletion.run)
-            suspend = obj.resource.name == "jobs.batch" and not rerun
+            suspend = obj.resource.name == JOBS.name and not rerun
             text = json.dumps(_cleaned(obj, raw, suspend=suspend), sort_keys=True).encode()
             if (obj.address, obj.uid) != (past.address, past.uid):
                 raise KeyError("it is of another object")
@@ -61,7 +62,7 @@ class Saved:
 
 
 def _starts_work(obj: Obj[Any], run: PastRun) -> bool:
-    if obj.resource.name == "jobs.batch":  # Kueue, or an owner such as a JobSet, would lift the suspension
+    if obj.resource.name == JOBS.name:  # Kueue, or an owner such as a JobSet, would lift the suspension
         return "kueue.x-k8s.io/queue-name" in obj.labels or bool(obj.controller and obj.controller.kind != "CronJob")
     return obj.resource.name in _WORKLOADS or run.module == "workload_reaper"
 
@@ -73,7 +74,7 @@ def _cleaned(obj: Obj[Any], raw: Json, *, suspend: bool) -> Json:
     spec = body.get("spec")
     _drop(body, ("apiVersion", "kind", "status"))
     _drop(meta["annotations"], _OF_THE_OLD_OBJECT)
-    if obj.resource.name == "jobs.batch":
+    if obj.resource.name == JOBS.name:
         body["spec"].update({"suspend": True} if suspend else {})
         if not body["spec"].get("manualSelector"):
             _drop(spec, ("selector",))

@@ -70,8 +70,6 @@ def wait_for(expiry: Expiry, going: Iterable[Obj[Any]]) -> None:
 
 def says_forever(obj: Obj[Any]) -> str | None:
     for key in sorted(TTL_KEYS & obj.annotations.keys()) if obj.annotations else ():
-        if key not in _OUR_TTLS and obj.annotations[key][:1].isdigit():  # a date is slow to refuse as a duration
-            continue
         try:
             if durations.parse(obj.annotations[key]).forever:
                 return f"its {key} annotation says {obj.annotations[key].strip()}"
