@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.inventory.kubeconfig import find_hosts
 from plugins.module_utils._common.errors import Failure
+from plugins.plugin_utils._inventory.hosts import find_hosts
 
 SAMPLES = Path(__file__).parents[1] / "fixtures/kubeconfigs"
 EKS = "eks_111122223333_eu-west-1_prod"

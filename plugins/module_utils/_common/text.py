@@ -1,8 +1,9 @@
-"""Keeps text from users and clusters text."""
+"""Makes text from users and clusters fit to show."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 
 def printable(text: str) -> str:
@@ -13,3 +14,8 @@ def printable(text: str) -> str:
 def without_password(address: str) -> str:
     """An address, with or without its scheme, less the user and password in it."""
     return re.sub(r"^(\w+://)?.*@", r"\1", address)
+
+
+def first_of(names: Sequence[object], most: int) -> str:
+    """`a, b, c and 4 more`."""
+    return ", ".join(map(str, names[:most])) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from .._common.errors import Failure, Unreadable
+from .._common.text import first_of
 from .._model.objects import NAMESPACES
 from .._model.scope import Scope, Selection
 from .._model.view import Query, View, read
@@ -34,7 +35,7 @@ def _replaced(plan: Plan, view: View, options: Mapping[str, Any], caller: Caller
             earlier = Scope(Selection.of({**options, option: replaced["value"]}), view.scope.existing.values())
             if exposed := sorted(name for name in changed if not earlier.allows(name)):
                 changed -= set(exposed)
-                names = ", ".join(exposed[:10]) + (f" and {len(exposed) - 10:,} more" if exposed[10:] else "")
+                names = first_of(exposed, 10)
                 yield (
                     f"There are changes in {names}, which `{option}` from {replaced['source']} would have left out. "
                     f"The value from {caller.settings[option]['source']} replaces that one. To keep a namespace "

@@ -10,6 +10,7 @@ from .._common.fields import Json, lookup
 from .._common.text import printable
 from .._model.objects import Resource
 
+SIGNS_OF_ADMISSION = ("failed calling webhook", "admission webhook", "AdmissionPolicy '")
 _METHODS = {"get": "GET", "list": "GET", "create": "POST", "patch": "PATCH", "delete": "DELETE"}
 
 
@@ -80,8 +81,7 @@ class ApiError(Unreadable):
 
     @property
     def from_admission(self) -> bool:
-        marks = ("failed calling webhook", "admission webhook", "AdmissionPolicy '")
-        return any(mark in self.message for mark in marks)
+        return any(sign in self.message for sign in SIGNS_OF_ADMISSION)
 
     @property
     def server_is_unusable(self) -> bool:

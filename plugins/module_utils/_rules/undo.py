@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._common.fields import Json
+from .._common.text import first_of
 from .._model.decisions import Attention, Change, Decision, Delete, Kept, Note, Patch, Step, Verdict
 from .._model.history import History, PastWrite
 from .._model.objects import Obj
@@ -29,7 +30,7 @@ class Undo:
         run.must_be_of(view.cluster)
         yield Note(f"run {run.id} of {run.module}")
         if standing:
-            names = ", ".join(reversed(standing[-5:])) + (f" and {len(standing) - 5:,} more" if standing[5:] else "")
+            names = first_of(standing[::-1], 5)
             yield Note(
                 f"This undoes only run {run.id}. What these runs in the same journal wrote still stands: {names}. To "
                 f"undo them, the newest first, give `run: {standing[-1]}`, or -e fleetkeep_undo_run={standing[-1]}.",

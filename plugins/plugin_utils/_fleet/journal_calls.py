@@ -6,7 +6,7 @@ import os
 
 from ...module_utils._common.fields import Json
 from ...module_utils._engine.cleanup import Cleanup
-from ...module_utils._engine.journal.reading import read_runs
+from ...module_utils._engine.journal.records import records_of_runs
 from .._task.settings import Resolver, Settings
 from .._task.sources import Source
 from .folder import RunFolder
@@ -24,13 +24,15 @@ def calls(resolver: Resolver, cleanup: Cleanup, past: RunFolder, host: str) -> d
     run = (settings(journal=past.path).options["run"] or "").strip()
     paths = {name: past.file("journals", host, name) for name in sorted(past.names("journals", host), key=_place)}
     journals = {
-        name: path
-        for name, path in paths.items()
-        if os.path.getsize(path) and (not run or run in read_runs(path, run).names)
+        name: path for name, path in paths.items() if os.path.getsize(path) and (not run or _holds_run(path, run))
     }
     if cleanup.name == "undo":
         return {f"undo_{name}": settings(journal=path) for name, path in journals.items()}
     return {cleanup.name: settings(from_journals=list(journals.values()))} if journals else {}
+
+
+def _holds_run(journal: str, name: str) -> bool:
+    return any(run.id == name for _line, _record, run in records_of_runs(journal))
 
 
 def _place(name: str) -> tuple[str, int]:

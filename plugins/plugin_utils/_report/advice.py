@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
+from ...module_utils._kube.errors import SIGNS_OF_ADMISSION
+
 _STEPS = {
-    r"admission webhook|failed calling webhook|AdmissionPolicy '": (
+    "|".join(SIGNS_OF_ADMISSION): (
         "An admission webhook or policy stands in the way. Repair it or ask its owner, or mark those objects "
         "`fleetkeep/keep`."
     ),

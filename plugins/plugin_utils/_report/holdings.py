@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...module_utils._model.assessment import DAYS
-from .model import ModuleRun, Report
+
+if TYPE_CHECKING:
+    from .model import Host, ModuleRun
 
 
 class Topic(NamedTuple):
@@ -73,10 +75,8 @@ class Place(NamedTuple):
 class Holdings:
     """Each mapping has the largest first."""
 
-    def __init__(self, report: Report) -> None:
-        self._parts = [
-            part for host in report.clusters for result in host.results for part in _parts(host.name, result)
-        ]
+    def __init__(self, hosts: list[Host]) -> None:
+        self._parts = [part for host in hosts for result in host.results for part in _parts(host.name, result)]
         self.total = self._by(lambda _place: ()).get((), Holding())
         self.by_kind = {kind: holding for (kind,), holding in self._by(lambda place: (place.kind,)).items() if kind}
         self.by_cluster = self._by(lambda place: (place.cluster,))

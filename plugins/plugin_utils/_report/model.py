@@ -11,6 +11,7 @@ from functools import cached_property
 from ...module_utils._common.fields import Json
 from ...module_utils._common.times import parse_time
 from ...module_utils._model.view import Cluster
+from .holdings import Holdings
 
 COUNTS = ("examined", "changes", "planned", "done", "kept", "attention", "superseded", "deferred", "errors", "unknown")
 LISTS = ("changes", "attention", "errors", "kept")
@@ -232,6 +233,10 @@ class Report:
         """Every module that got to its end ran with the starter policy."""
         ended = [result for result in self.results if not result.failure]
         return bool(ended) and all(result.document.get("assessment") for result in ended)
+
+    @cached_property
+    def holdings(self) -> Holdings:
+        return Holdings(self.clusters)
 
     @property
     def is_still_running(self) -> bool:

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ...module_utils._common.fields import Json
+from ...module_utils._common.text import first_of
 from ...module_utils._model.marks import NOTICE
-from .holdings import Holdings
 from .model import ModuleRun, Report
 
 _MODES = {
@@ -41,9 +41,8 @@ def words(identifier: str) -> str:
 
 
 def some(names: list[str], limit: int = 3) -> str:
-    if len(names) <= limit:
-        return ", ".join(names)
-    return f"{', '.join(names[: limit - 1])} and {len(names) - limit + 1:,} more"
+    """Never ends in "and 1 more", which would take the room of the name that it hides."""
+    return first_of(names, limit if len(names) <= limit else limit - 1)
 
 
 def object_name(entry: Json) -> str:
@@ -100,7 +99,7 @@ def headline(report: Report) -> str:
     fleet = counted(size, "cluster")
     where = f"on {fleet}" if changed == size else f"on {changed:,} of {fleet}"
     if report.is_assessment:
-        found = Holdings(report).total
+        found = report.holdings.total
         others = f" and {counted(found.topics.total(), 'other thing')} to look at" if found.topics else ""
         return f"Found {counted(found.finished, 'finished object')}{others} on {fleet}"
     if counts["unknown"]:

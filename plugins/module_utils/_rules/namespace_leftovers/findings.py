@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from ..._common.text import first_of
 from ..._model.decisions import Attention, Edit, Patch, Step, Verdict
 from ..._model.objects import Obj, Resource
 
@@ -19,8 +20,7 @@ _WAITS_FOR = {
 
 
 def some(objects: Objects) -> str:
-    names = ", ".join(f"{obj.resource.kind} {obj.name}" for obj in objects[:3])
-    return f"{names} and {len(objects) - 3:,} more" if len(objects) > 3 else names
+    return first_of([f"{obj.resource.kind} {obj.name}" for obj in objects], 3)
 
 
 def release(obj: Obj[Any], finalizers: list[str], namespace: Obj[Any], step: Step | None = None) -> Patch:

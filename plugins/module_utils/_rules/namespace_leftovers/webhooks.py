@@ -9,6 +9,7 @@ from typing import Any
 
 from ..._common.errors import Unreadable
 from ..._common.fields import Json, lookup
+from ..._common.text import first_of
 from ..._model.decisions import Attention, Decision, Note
 from ..._model.objects import SERVICES, Obj, Resource
 from ..._model.selectors import Selector
@@ -86,8 +87,7 @@ class Webhooks:
     def findings(self) -> Iterator[Decision]:
         yield from self._notes
         for (hook, cause), blocked in self._blocked.items():
-            others = f" and {len(blocked) - 1:,} more" if len(blocked) > 1 else ""
-            detail = f"the webhook {hook.name} blocks the removal of {next(iter(blocked))}{others}: {cause}"
+            detail = f"the webhook {hook.name} blocks the removal of {first_of(list(blocked), 1)}: {cause}"
             yield Attention(hook.configuration, "held_by_webhook", detail, list(blocked))
 
     def _fault(self, hook: Webhook, namespace_labels: Mapping[str, str] | None) -> str | None:

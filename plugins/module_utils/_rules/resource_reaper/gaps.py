@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..._common.errors import Unreadable
+from ..._common.text import first_of
 from ..._model.objects import Obj
 from ..._model.scope import matches_any
 from ..._model.view import Catalog, Query, View
@@ -28,5 +29,4 @@ class Gaps:
 
     def described(self, ignoring: Sequence[str] = ()) -> str | None:
         names = sorted(name for name in self._causes if not matches_any(name, ignoring))
-        shown = ", ".join(names[:10]) + (f" and {len(names) - 10:,} more" if names[10:] else "")
-        return f"{shown} cannot be listed. {self._causes[names[0]]}" if names else None
+        return f"{first_of(names, 10)} cannot be listed. {self._causes[names[0]]}" if names else None

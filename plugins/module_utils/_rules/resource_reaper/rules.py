@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
+from ..._common.text import first_of
 from ..._common.times import format_time, parse_time
 from ..._model.decisions import Attention, Decision, Doubt, Expiry, Gap, Kept, Note, Verdict
 from ..._model.objects import Obj
@@ -110,7 +111,5 @@ def _by_rule(obj: Obj[Any], finding: Finding) -> End | Verdict:
 
 
 def _in_use(obj: Obj[Any], finding: Finding) -> Kept | None:
-    if not (users := finding.users):
-        return None
-    others = f" and {len(users) - 3:,} more" if users[3:] else ""
-    return Kept(obj, "in_use", f"it is used by {', '.join(user.name for user in users[:3])}{others}")
+    users = [user.name for user in finding.users]
+    return Kept(obj, "in_use", f"it is used by {first_of(users, 3)}") if users else None

@@ -9,6 +9,7 @@ from typing import Any
 from ..._common.errors import Failure, Malformed
 from ..._common.fields import Json, field
 from ..._common.names import annotation_key_problem, key_problem, value_problem
+from ..._model.decisions import Edit
 
 WORKSPACE_NAME = "notebooks.kubeflow.org/workspace-name"
 MAPS = ("labels", "annotations")
@@ -32,6 +33,10 @@ def no_keys() -> Metadata:
 
 def overlay(*layers: Metadata) -> Metadata:
     return {name: {key: value for layer in layers for key, value in layer[name].items()} for name in MAPS}
+
+
+def edited_keys(edits: list[Edit]) -> str:
+    return ", ".join(edit.path[-1] for edit in edits)
 
 
 def problem_with(metadata: Metadata) -> str | None:

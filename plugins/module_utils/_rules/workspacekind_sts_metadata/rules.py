@@ -1,20 +1,21 @@
-"""What a WorkspaceKind, and its Workspaces' StatefulSets, should be labelled and annotated with."""
+"""Which keys each WorkspaceKind should give its StatefulSets, and the changes to the kind that make it so."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..._common.errors import Failure, Malformed
 from ..._common.fields import Json
-from ..._model.decisions import Attention, Change, Decision, Edit, Kept, Note, Output, Patch, Step, Verdict, map_edits
+from ..._model.decisions import Attention, Change, Decision, Edit, Kept, Note, Output, Patch, Step, map_edits
 from ..._model.objects import Obj
 from ..._model.scope import words
 from ..._model.view import Query, View, read, spared
-from . import kueue, steps, workspaces
+from . import kueue, stateful_sets, steps, workspaces
 from .kinds import API_VERSIONS, FIELD, IN_POD_CONFIG, POD_CONFIGS, Kind, entries_with, has_field
-from .metadata import MAPS, WORKSPACE_NAME, Metadata, RequestedKeys, no_keys, overlay, problem_with
+from .metadata import MAPS, RequestedKeys, edited_keys, overlay, problem_with
 from .policy import MISSING_FEATURE, Policies
+from .target import Target
 from .workspaces import Workspace
 
 _OLD_CRD = (
@@ -25,34 +26,6 @@ _NO_FIELD_IN_POD_CONFIG = (
     "This cluster's WorkspaceKind CRD has no spec.statefulSetMetadata in a podConfig: it would accept the field and "
     "drop it. Upgrade Kubeflow Notebooks, or give those Workspaces a kind of their own and remove `pod_config`."
 )
-_REVERTED = (
-    "Something reverted the StatefulSet's labels or annotations, probably a Workspace controller that predates "
-    "statefulSetMetadata. Upgrade the controller together with its CRD."
-)
-
-
-class _Target(NamedTuple):
-    kind: Obj[Kind]
-    before: Metadata
-    after: Metadata
-    changes: list[Change]
-    """To the kind and its policy."""
-    has_policy: bool = False
-    kept: Kept | None = None
-    """Why the task's keys are not applied."""
-    pod_configs_after: Mapping[str, Metadata] | None = None
-    """Where the task changes them."""
-    in_policy: Metadata | None = None
-
-    def keys_of(self, workspace: Workspace) -> tuple[Metadata, Metadata]:
-        """Before and after. A policy has the last word on its keys, since the server applies it to every write."""
-        pod_config, current = workspace.obj.facts.pod_config, self.kind.facts.pod_configs
-        old, new = (each.get(pod_config, no_keys()) for each in (current, self.pod_configs_after or current))
-        forced = {
-            name: {k: v for k, v in self.after[name].items() if k in (self.in_policy or no_keys())[name]}
-            for name in MAPS
-        }
-        return overlay(self.before, old), overlay(self.after, new, forced)
 
 
 class WorkspaceKindStsMetadata:
@@ -66,7 +39,7 @@ class WorkspaceKindStsMetadata:
             raise Failure("`pod_config` needs at least one id, and the keys to set in `labels` or `annotations`.")
 
     def decide(self, view: View) -> Iterator[Decision]:
-        targets: list[_Target] = []
+        targets: list[Target] = []
         yield Output("workspace_kinds", lambda took_effect: _outcome(targets, took_effect))
         resource = view.find("WorkspaceKind", *API_VERSIONS)
         if resource is None:
@@ -100,7 +73,7 @@ class WorkspaceKindStsMetadata:
         members = workspaces.by_kind(view, everywhere=bool(changes)) if targets else {}
         queued: list[tuple[Workspace, str]] = []
         for target in targets:
-            decisions = list(self._workspaces(view, target, members[target.kind.name]))
+            decisions = list(stateful_sets.decide(view, target, members[target.kind.name], sync=self._sync))
             queues = ((one, target.keys_of(one)[1]["labels"].get(kueue.QUEUE)) for one in members[target.kind.name])
             queued += [(workspace, queue) for workspace, queue in queues if queue]
             changes += [decision for decision in decisions if isinstance(decision, Change)]
@@ -118,7 +91,7 @@ class WorkspaceKindStsMetadata:
         named = (kind for kind in kinds if self._names is None or kind.name in self._names)
         return [kind for kind in named if view.scope.labels.matches(kind.labels)]
 
-    def _target(self, view: View, kind: Obj[Kind], in_schema: bool, policies: Policies) -> _Target:
+    def _target(self, view: View, kind: Obj[Kind], in_schema: bool, policies: Policies) -> Target:
         policy, ledger = policies.of(kind.name), policies.ledger(kind.name)
         own = kind.facts.metadata
         before = overlay(ledger, own)
@@ -127,9 +100,9 @@ class WorkspaceKindStsMetadata:
         if problem := problem_with(after):
             raise Malformed(f"among the keys of {kind}, {problem}")
         if kept or not self._requested:
-            return _Target(kind, before, before, [], bool(policy), kept, in_policy=ledger)
+            return Target(kind, before, before, [], bool(policy), kept, in_policy=ledger)
         if self._pod_configs:
-            return self._with_pod_configs(_Target(kind, before, before, [], bool(policy), in_policy=ledger))
+            return self._with_pod_configs(Target(kind, before, before, [], bool(policy), in_policy=ledger))
         falls_back = not in_schema and self._fallback and policies.served
         if after != before and not (in_schema or falls_back):
             raise Failure(MISSING_FEATURE if self._fallback else _OLD_CRD)
@@ -139,12 +112,12 @@ class WorkspaceKindStsMetadata:
             changes += policies.changes(kind, self._requested.applied_to(ledger))
         wanted = self._requested.applied_to(own) if in_schema else own
         if edits := [edit for name in MAPS for edit in map_edits((*FIELD, name), own[name], wanted[name])]:
-            detail = f"its statefulSetMetadata differs from the task's in {_keys(edits)}"
+            detail = f"its statefulSetMetadata differs from the task's in {edited_keys(edits)}"
             changes.append(Patch(kind, "metadata_changed", detail, edits=edits, step=Step(kind.name, steps.KIND)))
         in_policy = self._requested.applied_to(ledger) if has_policy else None
-        return _Target(kind, before, after, changes, has_policy, in_policy=in_policy)
+        return Target(kind, before, after, changes, has_policy, in_policy=in_policy)
 
-    def _with_pod_configs(self, target: _Target) -> _Target:
+    def _with_pod_configs(self, target: Target) -> Target:
         kind, current = target.kind, target.kind.facts.pod_configs
         chosen = {
             name: self._requested.applied_to(current[name]) for name in self._pod_configs or () if name in current
@@ -159,49 +132,6 @@ class WorkspaceKindStsMetadata:
             target.changes.append(Patch(kind, "metadata_changed", detail, edits=[edit], exact=True, step=step))
         return target._replace(pod_configs_after={**current, **chosen})
 
-    def _workspaces(self, view: View, target: _Target, members: list[Workspace]) -> Iterator[Decision]:
-        reached = []
-        for workspace in members:
-            stays = spared(view, workspace.obj)
-            if stays or any(spared(view, obj) for obj in workspace.stateful_sets):
-                reached.append(workspace)
-            if workspace.obj.namespace not in view.scope.selected:
-                continue
-            for obj in workspace.stateful_sets:
-                because = Kept(obj, stays.reason, f"for its {workspace.obj}, {stays.detail}") if stays else None
-                yield spared(view, obj) or because or self._stateful_set(target, workspace, obj)
-            for obj in workspace.strays:
-                detail = f"it has the label of {workspace.obj} but no owner. Delete it if it is a spare."
-                yield spared(view, obj) or Attention(obj, "statefulset_unowned", detail)
-        if reached and target.changes:
-            names = workspaces.named(reached)
-            yield Note(
-                f"Through {target.kind}, the change also reaches these kept or excluded Workspaces: {names}.",
-                warning=True,
-            )
-
-    def _stateful_set(self, target: _Target, workspace: Workspace, obj: Obj[bool]) -> Verdict:
-        before, after = target.keys_of(workspace)
-        current = {"labels": dict(obj.labels), "annotations": dict(obj.annotations)}
-        wanted: Metadata = {}
-        for name in MAPS:
-            removed = before[name].keys() - after[name].keys() - {WORKSPACE_NAME}
-            wanted[name] = {key: value for key, value in current[name].items() if key not in removed}
-            wanted[name].update((key, value) for key, value in after[name].items() if key != WORKSPACE_NAME)
-        edits = [edit for name in MAPS for edit in map_edits(("metadata", name), current[name], wanted[name])]
-        if not edits:
-            return Kept(obj, "up_to_date", f"it has the keys of {target.kind}")
-        detail = f"it differs from {target.kind} in {_keys(edits)}"
-        if not self._sync:
-            return Attention(obj, "out_of_sync", f"{detail}. Wait for the controller, or use `sync: true`.")
-        if problem := problem_with(wanted):
-            return Attention(obj, "malformed", f"with the keys of {target.kind}, {problem}. Remove some of its own.")
-        # Under a policy they all go early, so that they directly follow the pause in which it takes effect.
-        early = target.has_policy or any(edit.new is None for edit in edits)
-        policy_changes = any(change.step and change.step.number < steps.EARLY for change in target.changes)
-        step = Step(target.kind.name, steps.EARLY if early else steps.LATE, settle=policy_changes)
-        return Patch(obj, "out_of_sync", detail, edits=edits, step=step, if_reverted=_REVERTED)
-
 
 def _why_kept(view: View, kind: Obj[Kind], policy: list[Obj[Json]]) -> Kept | None:
     if kind.deleted:
@@ -212,10 +142,6 @@ def _why_kept(view: View, kind: Obj[Kind], policy: list[Obj[Json]]) -> Kept | No
     return spared(view, kind)
 
 
-def _keys(edits: list[Edit]) -> str:
-    return ", ".join(edit.path[-1] for edit in edits)
-
-
 def _check_pod_configs(names: Sequence[str], kinds: list[Obj[Kind]], schema: Json) -> None:
     if not has_field(schema, *POD_CONFIGS, *IN_POD_CONFIG):
         raise Failure(_NO_FIELD_IN_POD_CONFIG)
@@ -224,7 +150,7 @@ def _check_pod_configs(names: Sequence[str], kinds: list[Obj[Kind]], schema: Jso
         raise Failure(f"No chosen WorkspaceKind has a podConfig {missing[0]}. They have: {', '.join(known[:20])}.")
 
 
-def _outcome(targets: list[_Target], took_effect: Callable[[Change], bool]) -> dict[str, Json]:
+def _outcome(targets: list[Target], took_effect: Callable[[Change], bool]) -> dict[str, Json]:
     outcome: dict[str, Json] = {}
     for target in sorted(targets, key=lambda target: target.kind.name):
         done = all(map(took_effect, target.changes))

@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ..._common.fields import Json, lookup
+from ..._common.text import first_of
 from ..._model.objects import STATEFUL_SETS, Obj
 from ..._model.view import Query, View, read_all
 from .kinds import API_VERSIONS
@@ -59,4 +60,4 @@ def _runs(raw: Json) -> bool:
 
 def named(workspaces: list[Workspace]) -> str:
     names = list(dict.fromkeys(f"{workspace.obj.namespace}/{workspace.obj.name}" for workspace in workspaces))
-    return ", ".join(names[:20]) + (f" and {len(names) - 20:,} more" if len(names) > 20 else "")
+    return first_of(names, 20)

@@ -9,7 +9,6 @@ from ....module_utils._common.fields import Json
 from .. import wording
 from ..differences import differences
 from ..findings import findings
-from ..holdings import Holdings
 from ..model import Host, Report
 from ..tallies import change_reasons
 from . import assessment
@@ -84,7 +83,7 @@ def _findings(report: Report) -> list[str]:
 def _assessment(report: Report) -> list[str]:
     if not report.is_assessment:
         return []
-    tables = assessment.tables(Holdings(report), MAX_NAMESPACES).items()
+    tables = assessment.tables(report.holdings, MAX_NAMESPACES).items()
     blocks = [f"## {title}\n\n{_table(table[0], (map(_code, row) for row in table[1:]))}" for title, table in tables]
     return [*blocks, wording.STARTER_POLICY]
 

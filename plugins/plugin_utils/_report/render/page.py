@@ -14,7 +14,6 @@ from markupsafe import Markup
 
 from .. import findings, tallies, wording
 from ..differences import differences
-from ..holdings import Holdings
 from ..model import Report
 from . import assessment, page_data
 
@@ -56,7 +55,7 @@ def render(report: Report) -> str:
         kept_is_listed=all(len(one.entries("kept")) == one.counts["kept"] for one in report.results),
         not_done=sum(len(result.not_done) for result in report.results),
         rules=tallies.rules(report),
-        holdings=Holdings(report) if report.is_assessment else None,
+        holdings=report.holdings if report.is_assessment else None,
         ages=assessment.AGES,
         ttls=assessment.TTLS,
         starter_policy=wording.STARTER_POLICY,

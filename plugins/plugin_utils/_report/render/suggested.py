@@ -42,7 +42,7 @@ _REST = """\
 
 
 def render(report: Report) -> str:
-    holdings = Holdings(report)
+    holdings = report.holdings
     workloads = [kind.name for kind in KINDS if kind.name in holdings.by_kind]
     blocks = [_HEAD, "".join(_limits(report)), _ttls("job_reaper", "Jobs", [JOBS.name], holdings)]
     if workloads:

@@ -6,7 +6,6 @@ from itertools import zip_longest
 
 from .. import wording
 from ..findings import findings
-from ..holdings import Holdings
 from ..model import Report
 from ..wording import one_line
 from . import assessment
@@ -28,7 +27,7 @@ def render(report: Report) -> str:
 def body(report: Report) -> str:
     blocks = [_aligned(_clusters(report))]
     if report.is_assessment:
-        tables = assessment.tables(Holdings(report), MAX_NAMESPACES)
+        tables = assessment.tables(report.holdings, MAX_NAMESPACES)
         blocks += [f"{title}\n{_aligned(table)}" for title, table in tables.items()]
     elif (modules := _modules(report))[1:]:
         blocks.append(_aligned(modules))
