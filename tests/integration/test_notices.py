@@ -37,7 +37,7 @@ def after(keeper, proxy):
 
 
 def annotations(api, obj):
-    return api.get(obj)["metadata"].get("annotations", {})
+    return objects.own_annotations(api.get(obj))
 
 
 def annotate(api, obj, values):

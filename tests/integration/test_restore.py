@@ -103,7 +103,7 @@ def test_a_job_comes_back_suspended_unless_it_is_to_run_again(api, keeper, ns, j
     back = api.get(job)
     assert (back["spec"]["suspend"], back["status"], back["metadata"]["labels"]) == (not rerun, {}, {"team": "etl"})
     assert list(back["spec"]["selector"]["matchLabels"].values()) == [back["metadata"]["uid"]]
-    assert back["metadata"]["annotations"] == {"ttl": "1h", UNTIL: "9999-12-31"}
+    assert objects.own_annotations(back) == {"ttl": "1h", UNTIL: "9999-12-31"}
 
 
 def test_a_pod_comes_back_only_to_run_again_and_on_no_particular_node(api, keeper, ns, journal):

@@ -221,3 +221,9 @@ def camel(kind: str, namespace: str, name: str, *, kit: tuple[str, str] | None =
     """An Integration (which may use the `kit` of a namespace and name), an IntegrationKit or an IntegrationPlatform."""
     status = kit and {"integrationKit": {"namespace": kit[0], "name": kit[1]}}
     return manifest("camel.apache.org/v1", kind, namespace, name, {"spec": {}, "status": status}, **meta)
+
+
+def own_annotations(obj: Json) -> Json:
+    """Without the one that API servers before 1.27 put on every Job."""
+    annotations = obj["metadata"].get("annotations", {})
+    return {key: value for key, value in annotations.items() if key != "batch.kubernetes.io/job-tracking"}
