@@ -1,4 +1,4 @@
-"""One HTTP exchange with the API server: TLS, proxy, keep-alive, and a time limit on the whole answer."""
+"""One HTTP exchange with the API server: TLS, proxy and keep-alive."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import io
 import math
 import ssl
 import tempfile
-import time
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from .._common.errors import Failure
+from .connections import tuned
 
 USER_AGENT = "fleetkeep"
 _PIECE_BYTES = 256 * 1024
@@ -62,36 +62,6 @@ class TooLarge(Exception):
     """An answer was cut off at the size that was asked for."""
 
 
-class _Deadline(io.RawIOBase):
-    """Reads a socket until its timeout has passed in total. A plain timeout starts anew with every byte."""
-
-    def __init__(self, sock: Any) -> None:
-        self._sock = sock
-        self._file = sock.makefile("rb", buffering=0)
-        self._end = time.monotonic() + sock.gettimeout()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        remaining = self._end - time.monotonic()
-        if remaining <= 0:
-            raise TimeoutError("timed out")
-        self._sock.settimeout(remaining)
-        return int(self._file.readinto(buffer))
-
-    def close(self) -> None:
-        self._file.close()
-        super().close()
-
-
-class _TimedResponse(http.client.HTTPResponse):
-    def __init__(self, sock: Any, *args: Any, **kwargs: Any) -> None:
-        super().__init__(sock, *args, **kwargs)
-        unlimited, self.fp = self.fp, io.BufferedReader(_Deadline(sock))
-        unlimited.close()
-
-
 class Transport:
     """Connections that present one credential. Safe to share between threads."""
 
@@ -119,7 +89,7 @@ class Transport:
             self._pool: Any = manager.connection_from_url(endpoint.server)
         except ValueError:
             raise Failure(f"The server's address {endpoint.server!r} is not a URL.") from None
-        self._pool.ConnectionCls = type("Connection", (self._pool.ConnectionCls,), {"response_class": _TimedResponse})
+        self._pool.ConnectionCls = tuned(self._pool.ConnectionCls)
         # An HTTP proxy is given the whole URL, unless it only tunnels TLS.
         forwarded = address.scheme == "http" and str(endpoint.proxy).startswith("http")
         self._prefix = endpoint.server if forwarded else address.path
