@@ -34,7 +34,8 @@ def test_the_playbook_says_who_and_why_and_its_command_restores_on_that_cluster_
 
     about_eu = said.partition(f"Job {ns}/old was deleted on eu")[2].splitlines()
     assert "job_reaper, ttl_expired: completed" in about_eu[1]
-    assert f"by:      {user}, local user" in about_eu[2]
+    assert user == ("fleetkeep" if cluster.release >= (1, 28) else None)
+    assert f"by:      {'fleetkeep, ' if user else ''}local user" in about_eu[2]
     assert (said.count("was deleted"), old()) == (2, set())
     restored = fleet.ansible.run(*shlex.split(about_eu[3].partition("restore:")[2]))
     assert (restored.returncode, old()) == (0, {"eu"}), restored.stdout

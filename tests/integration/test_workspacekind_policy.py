@@ -23,7 +23,7 @@ from tests.support.workspaces import (
     wait_for_schema,
 )
 from tools.lab import binaries, crds, objects
-from tools.lab.api import wait_until
+from tools.lab.api import ApiError, wait_until
 from tools.lab.controlplane import ControlPlane
 from tools.lab.proxy import refusal
 
@@ -186,12 +186,22 @@ def test_keys_too_large_for_a_policy_are_refused(lab):
     assert lab.keeper.converge(MODULE, annotations={"a": "x" * 99_900})["changed"]
 
 
-def test_an_edited_policy_and_binding_are_put_right(api, lab):
+def test_an_edited_policy_and_binding_are_put_right(api, lab, ns):
+    def stray_is_refused():
+        stray = objects.stateful_set(ns, "stray", {}, labels={objects.WORKSPACE_NAME: "gone"})
+        try:
+            api.request("POST", f"/apis/apps/v1/namespaces/{ns}/statefulsets?dryRun=All", stray)
+        except ApiError as error:
+            return part(lab, BINDING)["metadata"]["name"] in str(error)
+        return False
+
     lab.keeper.converge(MODULE, labels={"a": "1"})
     api.patch(part(lab, POLICY), {"spec": {"failurePolicy": "Fail"}})
     api.patch(part(lab, BINDING), {"spec": {"paramRef": {"parameterNotFoundAction": "Deny"}}})
+    wait_until(stray_is_refused, "the edits to take effect")
     assert lab.keeper.converge(MODULE, labels={"a": "1"})["reasons"]["policy_outdated"] == 2
     assert api.get(part(lab, BINDING))["spec"]["paramRef"]["parameterNotFoundAction"] == "Allow"
+    wait_until(lambda: not stray_is_refused(), "the repair to take effect")
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def server_version(client: Client) -> str:
 
 
 def kubernetes_user(client: Client) -> str | None:
-    """Whom the server takes us for. Every user may ask that, from Kubernetes 1.27 on."""
+    """Whom the server takes us for. Every user may ask that, from Kubernetes 1.28 on, or with 1.27's beta API."""
     for version in ("v1", "v1beta1"):
         reviews = Resource(f"authentication.k8s.io/{version}", "SelfSubjectReview", "selfsubjectreviews", False)
         try:
