@@ -46,7 +46,9 @@ def messy():
         yield plane
 
 
-@pytest.mark.parametrize("source", EXAMPLES)
+@pytest.mark.parametrize(
+    "source", [pytest.param(name, marks=() if name.startswith("docs/") else pytest.mark.thorough) for name in EXAMPLES]
+)
 def test_examples_work(ansible, messy, source):
     if messy.release < (1, 27) and "unhealthy_pod_eviction_policy" in str(EXAMPLES[source]):
         pytest.skip("the server lacks unhealthyPodEvictionPolicy")

@@ -9,6 +9,8 @@ import pytest
 
 from tools.collection import ROOT
 
+pytestmark = pytest.mark.thorough
+
 SCENARIOS = sorted(path.parent.name for path in ROOT.glob("molecule/*/molecule.yml"))
 
 
