@@ -254,11 +254,12 @@ def test_requests_beyond_the_deletes_grow_with_pages_only(
 
     assert len(requests.writes) == 50
     assert len(requests.lists) == 3
-    assert len(requests) - len(requests.writes) - len(requests.lists) == 3 + journaled  # who are we?
+    asks_who_we_are = journaled and cluster.release >= (1, 28)
+    assert len(requests) - len(requests.writes) - len(requests.lists) == 3 + asks_who_we_are
     assert encodings == {"gzip"}
 
 
-def test_pages_are_sized_by_bytes_and_miss_nothing(api, keeper, proxy, ns, monkeypatch):
+def test_pages_are_sized_by_bytes_and_miss_nothing(api, cluster, keeper, proxy, ns, monkeypatch):
     heavy = {"annotations": {"script": "x" * 20_000}}
     in_parallel(api.create, [job(ns, f"j{n:03}", ttl="1h", **(heavy if 60 <= n < 90 else {})) for n in range(150)])
     monkeypatch.setattr(reads, "PAGE_BYTES", 50_000)
@@ -272,7 +273,7 @@ def test_pages_are_sized_by_bytes_and_miss_nothing(api, keeper, proxy, ns, monke
     limits = [int(limit) for _verb, path in through.requests for limit in re.findall(r"limit=(\d+)", path)]
     assert min(limits) <= 2
     assert limits[-1] > 10
-    assert len(limits) < 30
+    assert len(limits) < (30 if cluster.release >= (1, 27) else 33)  # older servers store larger Jobs
 
 
 def test_an_object_that_is_larger_than_a_page_is_still_read(api, keeper, ns, monkeypatch):

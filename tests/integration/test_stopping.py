@@ -23,7 +23,7 @@ def backlog(bare_cluster):
     bare_cluster.api.create(namespace("backlog"))
     in_parallel(bare_cluster.api.create, [job("backlog", f"old-{number}", ttl="1h") for number in range(JOBS)])
     yield "backlog"
-    bare_cluster.api.request("DELETE", "/apis/batch/v1/namespaces/backlog/jobs", {"propagationPolicy": "Background"})
+    bare_cluster.api.request("DELETE", "/apis/batch/v1/namespaces/backlog/jobs?propagationPolicy=Background")
 
 
 @pytest.fixture(scope="module")

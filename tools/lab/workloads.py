@@ -95,7 +95,8 @@ def finished_pod(
 
 
 def evicted_pod(namespace: str, name: str, *, at: str = ENDED, **meta: Any) -> Json:
-    status = {"reason": "Evicted", "conditions": conditions("DisruptionTarget", at=at)}
+    """Without the condition DisruptionTarget, which the disruption controller of Kubernetes 1.25 would reset."""
+    status = {"reason": "Evicted", "conditions": conditions("Ready=False", at=at)}
     return finished_pod(namespace, name, "Failed", status=status, **meta)
 
 

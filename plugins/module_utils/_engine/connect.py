@@ -26,6 +26,7 @@ from .options import SharedOptions
 # Some are needed only for one kind of login or duration. Checking all finds a gap on the first day, on any cluster.
 _LIBRARIES = {"kubernetes": "kubernetes", "urllib3": "urllib3", "yaml": "PyYAML", "dateutil": "python-dateutil"}
 _MISSING = [package for name, package in _LIBRARIES.items() if importlib.util.find_spec(name) is None]
+_REVIEWS = Resource("authentication.k8s.io/v1", "SelfSubjectReview", "selfsubjectreviews", False)
 
 
 def require_libraries() -> None:
@@ -60,18 +61,15 @@ def server_version(client: Client) -> str:
     return version
 
 
-def kubernetes_user(client: Client) -> str | None:
-    """Whom the server takes us for. Every user may ask that, from Kubernetes 1.28 on, or with 1.27's beta API."""
-    for version in ("v1", "v1beta1"):
-        reviews = Resource(f"authentication.k8s.io/{version}", "SelfSubjectReview", "selfsubjectreviews", False)
-        try:
-            answer = client.request(Call.on("create", reviews, None), {})
-        except ApiError as error:
-            if error.code != 404:
-                break
-        else:
-            return field(str, answer, "status", "userInfo", "username")
-    return None
+def kubernetes_user(client: Client, cluster: Cluster) -> str | None:
+    """Whom the server takes us for. Every user may ask that, but an older server would log a forbidden request."""
+    if cluster.release < (1, 28):
+        return None
+    try:
+        answer = client.request(Call.on("create", _REVIEWS, None), {})
+    except ApiError:
+        return None
+    return field(str, answer, "status", "userInfo", "username")
 
 
 def identify(client: Client, start: float, caller: Caller) -> Cluster:

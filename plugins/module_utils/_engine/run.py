@@ -143,7 +143,8 @@ class Run:
 
         result, plan = self._result, self._result.plan
         if ahead and plan.with_outcome(PLANNED):
-            result.responsible["actor"] = {"kubernetes_user": kubernetes_user(client), **self._caller.actor}
+            user = kubernetes_user(client, view.cluster)
+            result.responsible["actor"] = {"kubernetes_user": user, **self._caller.actor}
             ahead.journal.start.update(result.responsible)
         events = Events(client, self._cleanup.name, of_every_change=shared.events)
         url, place = shared.notice_webhook_url, _for_owners(self._caller.host, view.cluster)
