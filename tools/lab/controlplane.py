@@ -17,6 +17,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -207,7 +208,8 @@ def main() -> None:
             print(
                 f"export KUBECONFIG={cluster.kubeconfig}  # Kubernetes {cluster.version}; Ctrl-C stops it", flush=True
             )
-            signal.pause()
+            while True:
+                time.sleep(1)  # signal.pause() would miss a signal that comes just before it
     except binaries.Unavailable as error:
         sys.exit(str(error))
 
