@@ -122,14 +122,16 @@ def test_a_sixth_cleanup_needs_only_its_own_files(installed, messy, tmp_path):
         assert not path.exists()
         path.write_text(code)
     ansible = Ansible(collection.environment(tmp_path), tmp_path)
-    evicted = messy.api.create({**objects.pod("etl", "evicted"), "status": {"phase": "Failed", "reason": "Evicted"}})
-    running = messy.api.create(objects.pod("etl", "running", phase="Running"))
+    messy.api.create(objects.namespace("own"))
+    evicted = messy.api.create({**objects.pod("own", "evicted"), "status": {"phase": "Failed", "reason": "Evicted"}})
+    running = messy.api.create(objects.pod("own", "running", phase="Running"))
     defaults = {"group/fleetkeep.k8s.all": {"kubeconfig": messy.kubeconfig}}
 
     as_a_module = {"PYTHONHASHSEED": "0"}
-    preview = ansible.task("evicted_pods", {"min_age": 0}, "--check", module_defaults=defaults, environment=as_a_module)
+    options = {"min_age": 0, "namespaces": ["own"]}
+    preview = ansible.task("evicted_pods", options, "--check", module_defaults=defaults, environment=as_a_module)
     assert preview["msg"] == "would delete 1 of 2 Pods"
-    variables = {"fleetkeep_evicted_pods_min_age": 0, "fleetkeep_report_dir": "out"}
+    variables = {"fleetkeep_evicted_pods_min_age": 0, "fleetkeep_namespaces": ["own"], "fleetkeep_report_dir": "out"}
     tasks = [{"fleetkeep.k8s.role": {"module": "evicted_pods"}}, {"fleetkeep.k8s.report": {}}]
     done = ansible.play(tasks, module_defaults=defaults, vars=variables)
 
