@@ -7,6 +7,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from .wakeful import wakeful
+
 _INTERVAL_SECONDS = 0.1
 
 
@@ -41,7 +43,8 @@ def tied_to(is_alive: Callable[[], bool]) -> Iterator[None]:
     before = {number: signal.signal(number, abandon) for number in (signal.SIGUSR1, *fatal)}
     watcher.start()
     try:
-        yield
+        with wakeful():
+            yield
     finally:
         finished.set()
         watcher.join(1)
