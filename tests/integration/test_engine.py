@@ -259,9 +259,13 @@ def test_requests_beyond_the_deletes_grow_with_pages_only(
     assert encodings == {"gzip"}
 
 
-def test_pages_are_sized_by_bytes_and_miss_nothing(api, cluster, keeper, proxy, ns, monkeypatch):
+def test_pages_are_sized_by_bytes_and_miss_nothing(api, keeper, proxy, ns, monkeypatch):
     heavy = {"annotations": {"script": "x" * 20_000}}
-    in_parallel(api.create, [job(ns, f"j{n:03}", ttl="1h", **(heavy if 60 <= n < 90 else {})) for n in range(150)])
+    # Older servers store smaller Jobs, and the number of pages depends on where each one ends.
+    missing = 2570 - len(json.dumps(api.create(job(ns, "j000", ttl="1h")), separators=(",", ":")))
+    light = {"annotations": {"script": "x" * missing}} if missing > 0 else {}
+    jobs = [job(ns, f"j{n:03}", ttl="1h", **(heavy if 60 <= n < 90 else light)) for n in range(1, 150)]
+    in_parallel(api.create, jobs)
     monkeypatch.setattr(reads, "PAGE_BYTES", 50_000)
     through, sizes, read = proxy(), [], Client._read
     monkeypatch.setattr(Client, "_read", lambda self, answer: sizes.append(len(answer.body)) or read(self, answer))
@@ -273,7 +277,7 @@ def test_pages_are_sized_by_bytes_and_miss_nothing(api, cluster, keeper, proxy, 
     limits = [int(limit) for _verb, path in through.requests for limit in re.findall(r"limit=(\d+)", path)]
     assert min(limits) <= 2
     assert limits[-1] > 10
-    assert len(limits) < (30 if cluster.release >= (1, 27) else 33)  # older servers store larger Jobs
+    assert len(limits) < 30
 
 
 def test_an_object_that_is_larger_than_a_page_is_still_read(api, keeper, ns, monkeypatch):
