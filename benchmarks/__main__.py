@@ -14,7 +14,7 @@ from .bench import Bench, Row
 from .cases import delete, drivers, idle, large, latency, notebooks, others, preview, scale
 from .fleets import five_hundred, fleet
 from .journals import history, restore, undo
-from .reapers import assess, config_maps, pods, unused
+from .reapers import assess, cascade, config_maps, pods, unused
 
 CASES = {
     case.__name__: case
@@ -24,6 +24,7 @@ CASES = {
         large,
         delete,
         scale,
+        cascade,
         pods,
         config_maps,
         unused,

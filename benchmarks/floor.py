@@ -97,6 +97,12 @@ def delete(client: Bare) -> int:
     return _delete_all(client, "/apis/batch/v1", "jobs", client.metadata("/apis/batch/v1/jobs"))
 
 
+def jobs_with_pods(client: Bare) -> int:
+    for plural in ("pods", "persistentvolumeclaims"):
+        client.metadata(f"/api/v1/{plural}", _METADATA)
+    return delete(client)
+
+
 def pods(client: Bare) -> int:
     finished = client.metadata("/api/v1/pods", query="&fieldSelector=status.phase%21%3DRunning")
     client.metadata("/api/v1/persistentvolumeclaims", _METADATA)
@@ -154,5 +160,7 @@ def protect(client: Bare) -> int:
 if __name__ == "__main__":
     start, bare = time.perf_counter(), Bare(Path(sys.argv[1]))
     bare.metadata("/api/v1/namespaces", _METADATA)
-    count = {work.__name__: work for work in (preview, delete, pods, config_maps, adopt, protect)}[sys.argv[2]](bare)
+    count = {work.__name__: work for work in (preview, delete, jobs_with_pods, pods, config_maps, adopt, protect)}[
+        sys.argv[2]
+    ](bare)
     print(time.perf_counter() - start, count)

@@ -6,7 +6,9 @@ import json
 from collections.abc import Iterator
 from functools import partial
 
-from plugins.plugin_utils._task.catalog import all_cleanups
+import yaml
+
+from tools.collection import ROOT
 from tools.lab import crds, objects, workloads
 from tools.lab.api import Json
 
@@ -15,6 +17,27 @@ from .cases import NAMESPACES, stamped
 from .stamping import NAME, NAMESPACE, Stamp
 
 _SETTINGS = {f"setting-{number}": f"value {number}" for number in range(20)}
+
+
+def cascade(bench: Bench) -> Iterator[Row]:
+    api = bench.cluster.api
+
+    def job_and_pod() -> list[Json]:
+        job = api.create(objects.job(NAMESPACE, NAME, ttl="1 hour"))
+        return [job, api.create(workloads.finished_pod(NAMESPACE, NAME, ownerReferences=objects.owned_by(job)))]
+
+    jobs, reap = stamped(bench, job_and_pod), partial(bench.module, "job_reaper", 10_000)
+    contenders = {"floor": partial(bench.floor, "jobs_with_pods", 10_000), "ours": reap}
+    floor, ours = bench.best(contenders, partial(jobs.fill, 10_000, NAMESPACES)).values()
+    yield Row("Deleting 10,000 Jobs with a Pod each", ours, "floor", floor.seconds, 1.3, 150, 10_150)
+
+    jobs.fill(10_000, NAMESPACES)
+    others = Stamp(bench.cluster, [api.create(objects.config_map(NAMESPACE, f"{NAME}-other"))])
+    measures = []
+    for count in (10_000, 100_000):
+        others.fill(count, NAMESPACES)
+        measures.append(bench.best({"ours": partial(reap, "--check")})["ours"])
+    yield Row("Their preview among 100,000 ConfigMaps", measures[1], "10,000 ConfigMaps", measures[0].seconds, 10, 150)
 
 
 def pods(bench: Bench) -> Iterator[Row]:
@@ -65,10 +88,12 @@ def assess(bench: Bench) -> Iterator[Row]:
     """Against a preview of the same six modules, with the same policy."""
     crds.install(bench.cluster.api)
     stamped(bench, lambda: [bench.cluster.api.create(objects.job(NAMESPACE, NAME))]).fill(10_000, NAMESPACES)
+    tasks = [task["fleetkeep.k8s.role"] for task in yaml.safe_load((ROOT / "playbooks/tasks/assess.yml").read_text())]
     policy = {
-        f"fleetkeep_{name}": {**one.starter_policy, "max_changes": -1}
-        for name, one in all_cleanups().items()
-        if one.assessed
+        f"fleetkeep_{task['module']}_{option}": value
+        for task in tasks
+        for option, value in task["policy"].items()
+        if option != "assess"
     }
 
     def playbook(name: str, *flags: str) -> Measure:

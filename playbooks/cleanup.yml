@@ -1,5 +1,5 @@
 ---
-# The other playbooks import this one, with _fleetkeep_only set to their module.
+# The other playbooks import this one, with _fleetkeep_only set to their module, or _fleetkeep_tasks to their tasks.
 
 - name: Prepare
   hosts: &hosts "{{ query('fleetkeep.k8s.play', 'hosts') }}"
@@ -46,7 +46,7 @@
   vars: *vars
   tasks:
     - name: Run the modules
-      ansible.builtin.import_tasks: "tasks/{{ 'one' if _fleetkeep_only is defined else 'all' }}.yml"
+      ansible.builtin.import_tasks: "tasks/{{ 'one' if _fleetkeep_only is defined else _fleetkeep_tasks | default('all') }}.yml"
 
     - name: Decide whether the next batch may start # noqa: run-once[task]
       fleetkeep.k8s.rollout: {step: gate}

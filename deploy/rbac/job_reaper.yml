@@ -7,6 +7,14 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [namespaces], verbs: [get, list]}
   - {apiGroups: [batch], resources: [jobs], verbs: [list]}
+  # To see what a deletion takes along:
+  - {apiGroups: [""], resources: [pods, persistentvolumeclaims, configmaps, services], verbs: [list]}
+  - apiGroups: [apps]
+    resources: [deployments, replicasets, statefulsets, daemonsets, controllerrevisions]
+    verbs: [list]
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [list]}
+  - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots], verbs: [list]}
+  - {apiGroups: [groupsnapshot.storage.k8s.io], resources: [volumegroupsnapshots], verbs: [list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -17,6 +25,14 @@ rules:
   - {apiGroups: [""], resources: [namespaces], verbs: [get, list]}
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, delete]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
+  # To see what a deletion takes along:
+  - {apiGroups: [""], resources: [pods, persistentvolumeclaims, configmaps, services], verbs: [list]}
+  - apiGroups: [apps]
+    resources: [deployments, replicasets, statefulsets, daemonsets, controllerrevisions]
+    verbs: [list]
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [list]}
+  - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots], verbs: [list]}
+  - {apiGroups: [groupsnapshot.storage.k8s.io], resources: [volumegroupsnapshots], verbs: [list]}
 ---
 # For `notice`, beside the write role.
 apiVersion: rbac.authorization.k8s.io/v1

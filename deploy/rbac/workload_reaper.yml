@@ -17,9 +17,14 @@ rules:
   - {apiGroups: [trainer.kubeflow.org], resources: [trainjobs], verbs: [list]}
   - {apiGroups: [ray.io], resources: [rayjobs], verbs: [list]}
   - {apiGroups: [batch.volcano.sh], resources: [jobs], verbs: [list]}
-  # To see what owns a Pod, and which claims a workload owns:
-  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list]}
-  - {apiGroups: [batch], resources: [jobs], verbs: [list]}
+  # To see what a deletion takes along:
+  - {apiGroups: [""], resources: [persistentvolumeclaims, configmaps, services], verbs: [list]}
+  - apiGroups: [apps]
+    resources: [deployments, replicasets, statefulsets, daemonsets, controllerrevisions]
+    verbs: [list]
+  - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [list]}
+  - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots], verbs: [list]}
+  - {apiGroups: [groupsnapshot.storage.k8s.io], resources: [volumegroupsnapshots], verbs: [list]}
   - {apiGroups: [ray.io], resources: [rayclusters], verbs: [list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -40,9 +45,14 @@ rules:
   - {apiGroups: [trainer.kubeflow.org], resources: [trainjobs], verbs: [get, list, delete]}
   - {apiGroups: [ray.io], resources: [rayjobs], verbs: [get, list, delete]}
   - {apiGroups: [batch.volcano.sh], resources: [jobs], verbs: [get, list, delete]}
-  # To see what owns a Pod, and which claims a workload owns:
-  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list]}
-  - {apiGroups: [batch], resources: [jobs], verbs: [list]}
+  # To see what a deletion takes along:
+  - {apiGroups: [""], resources: [persistentvolumeclaims, configmaps, services], verbs: [list]}
+  - apiGroups: [apps]
+    resources: [deployments, replicasets, statefulsets, daemonsets, controllerrevisions]
+    verbs: [list]
+  - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [list]}
+  - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots], verbs: [list]}
+  - {apiGroups: [groupsnapshot.storage.k8s.io], resources: [volumegroupsnapshots], verbs: [list]}
   - {apiGroups: [ray.io], resources: [rayclusters], verbs: [list]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
 ---

@@ -15,7 +15,11 @@ from ..plugin_utils._task.options import validate
 
 all_cleanups()  # loaded once, before Ansible forks a worker for each host
 
-_SPEC: Spec = {"module": {"type": "str", "required": True}, "only_if_configured": {"type": "bool", "default": False}}
+_SPEC: Spec = {
+    "module": {"type": "str", "required": True},
+    "only_if_configured": {"type": "bool", "default": False},
+    "policy": {"type": "dict"},
+}
 
 
 class ActionModule(Action):
@@ -24,7 +28,9 @@ class ActionModule(Action):
         cleanup = cleanup_named(arguments["module"])
 
         def run(folder: RunFolder | None, assignment: Assignment | None = None) -> Json:
-            return RoleRun(task, cleanup, folder, assignment).run(only_if_configured=arguments["only_if_configured"])
+            return RoleRun(task, cleanup, folder, assignment, arguments["policy"]).run(
+                only_if_configured=arguments["only_if_configured"]
+            )
 
         if rollout := Rollout.current(task.variables):
             return rollout.run_module(task.host, cleanup.name, lambda assignment: run(rollout.folder, assignment))

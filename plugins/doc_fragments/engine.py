@@ -155,3 +155,14 @@ notes:
   - After a journaled write, C(actor) says who ran the task. With O(approved_plan), C(approved_plan_sha256) is that
     file's hash.
 """
+
+    ASSESS = r"""
+options:
+  assess:
+    description:
+      - In check mode only, also return C(assessment), which the report turns into a summary of what a cluster holds.
+      - A kind that the account may not list is then a warning, and not a failure.
+    type: bool
+    default: false
+    version_added: 2.0.0
+"""

@@ -15,6 +15,10 @@ options:
     description: Also delete objects that have an owner, such as the Jobs of a CronJob.
     type: bool
     default: false
+  delete_data:
+    description: Also delete an object that owns claims or snapshots, and a Namespace that holds some.
+    type: bool
+    default: false
   include_hooks:
     description: Also delete Argo CD's hooks. It makes them anew for each sync, so deleting one does not run it again.
     type: bool
@@ -64,6 +68,10 @@ notes:
   - Durations can be written as V(2 hours), V(1 day 12 hours), V(1.5 hours), V(1h30m), V(7d) or V(PT2H).
     V(forever) keeps an object. The time is the API server's, unless that is more than five minutes ahead of the
     controller's.
+  - Whenever something is due, the task lists every kind to find what would go with it. If any of that must stay, so
+    does the object. A change's C(takes_along) counts what goes with it, by kind, and the result's C(unseen_kinds) names
+    the kinds that could not be looked at.
+  - What a rule keeps for ever, in the variables of any reaper, no reaper deletes.
   - Each change names the C(rule) that its object matches, or null. The result's C(rules) gives, for each rule, how many
     objects it C(matched) and how many C(changes) are about those.
   - Each change names its object's C(owner), or null. With O(notice), the result's C(notices) lists the newly marked
@@ -85,10 +93,12 @@ options:
   rules:
     description:
       - Other lifetimes for some objects. The first rule that matches an object decides. An object's own annotation
-        outranks its rule, and the rule outranks its Namespace's annotation and the defaults.
+        outranks its rule, unless that says V(forever), and the rule outranks its Namespace's annotation and the
+        defaults.
       - A rule has a unique C(name). It chooses with any of C(namespaces), C(namespace_selector), C(label_selectors),
         C(names) and, except in M(fleetkeep.k8s.job_reaper), C(kinds). All that it has must hold.
-      - It gives any of C(ttl), C(ttl_failed), C(keep_last) and C(group_by_label), and takes the rest from the task.
+      - It gives any of C(ttl), C(ttl_failed), C(keep_last), C(group_by_label), C(include_owned), C(delete_data) and
+        C(notice), and takes the rest from the task.
         Without C(ttl_failed), what failed never goes before the rule's C(ttl).
       - An unknown or empty key fails before any request.
     type: list

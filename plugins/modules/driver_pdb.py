@@ -21,6 +21,7 @@ author:
   - The fleetkeep maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - fleetkeep.k8s.engine
+  - fleetkeep.k8s.engine.assess
   - kubernetes.core.k8s_auth_options
 options:
   enabled:
@@ -85,13 +86,14 @@ RETURN = r""" # """
 
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._rules.assessment import Assessed
+from ..module_utils._rules.assessment import ASSESS, assessable
 from ..module_utils._rules.driver_pdb.rules import DriverPdb
 
 CLEANUP = Cleanup(
     "driver_pdb",
-    DriverPdb,
+    assessable("driver_pdb", DriverPdb),
     {
+        **ASSESS,
         "enabled": {"type": "bool", "default": True},
         "protect": {"type": "str", "choices": ["opted_in", "all"], "default": "opted_in"},
         "protect_for": {"type": "str"},
@@ -100,8 +102,7 @@ CLEANUP = Cleanup(
         "max_protection": {"type": "str"},
     },
     restraints=("enabled",),
-    assessed=Assessed,
-    starter_policy={"protect": "all"},
+    preview_only=("assess",),
 )
 
 

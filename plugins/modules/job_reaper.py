@@ -21,6 +21,7 @@ extends_documentation_fragment:
   - fleetkeep.k8s.reaper
   - fleetkeep.k8s.reaper.finished
   - fleetkeep.k8s.engine
+  - fleetkeep.k8s.engine.assess
   - kubernetes.core.k8s_auth_options
 options:
   ttl_annotation:
@@ -77,31 +78,27 @@ EXAMPLES = r"""
 
 RETURN = r""" # """
 
+from functools import partial
+
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._rules.assessment import Assessed
-from ..module_utils._rules.job_reaper.rules import JobReaper
-from ..module_utils._rules.shared.options import (
-    NEVER_EMPTY,
-    OF_FINISHED_WORK,
-    RESTRAINTS_OF_FINISHED_WORK,
-    STARTER_POLICY,
-)
+from ..module_utils._reapers import pipeline
+from ..module_utils._rules.assessment import assessable
+from ..module_utils._rules.reaper_options import NEVER_EMPTY, OF_FINISHED_WORK, RESTRAINTS_OF_FINISHED_WORK
 
 CLEANUP = Cleanup(
     "job_reaper",
-    JobReaper,
+    assessable("job_reaper", partial(pipeline, "job_reaper")),
     {
         **OF_FINISHED_WORK,
         "ttl_annotation": {"type": "str", "default": "ttl"},
         "unfinished_ttl": {"type": "str"},
         "include_manual_runs": {"type": "bool", "default": False},
     },
-    preview_only=("as_of",),
+    preview_only=("as_of", "assess"),
     restraints=(*RESTRAINTS_OF_FINISHED_WORK, "ttl_annotation"),
     never_empty=NEVER_EMPTY,
-    assessed=Assessed,
-    starter_policy=STARTER_POLICY,
+    shares=("rules", "ttl_annotation"),
 )
 
 

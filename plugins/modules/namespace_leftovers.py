@@ -22,6 +22,7 @@ author:
   - The fleetkeep maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - fleetkeep.k8s.engine
+  - fleetkeep.k8s.engine.assess
   - kubernetes.core.k8s_auth_options
 options:
   kinds:
@@ -86,13 +87,14 @@ scan_complete:
 
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._rules.assessment import Assessed
+from ..module_utils._rules.assessment import ASSESS, assessable
 from ..module_utils._rules.namespace_leftovers.rules import NamespaceLeftovers
 
 CLEANUP = Cleanup(
     "namespace_leftovers",
-    NamespaceLeftovers,
+    assessable("namespace_leftovers", NamespaceLeftovers),
     {
+        **ASSESS,
         "kinds": {"type": "list", "elements": "str"},
         "min_age": {"type": "str", "default": "1 hour"},
         "release_finalizers": {"type": "list", "elements": "str"},
@@ -100,7 +102,7 @@ CLEANUP = Cleanup(
         "recreate_namespace": {"type": "bool", "default": False},
     },
     restraints=("kinds", "min_age"),
-    assessed=Assessed,
+    preview_only=("assess",),
 )
 
 

@@ -19,6 +19,7 @@ author:
   - The fleetkeep maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - fleetkeep.k8s.engine
+  - fleetkeep.k8s.engine.assess
   - kubernetes.core.k8s_auth_options
 options:
   namespace_selector:
@@ -78,13 +79,14 @@ RETURN = r""" # """
 
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._rules.assessment import Assessed
+from ..module_utils._rules.assessment import ASSESS, assessable
 from ..module_utils._rules.notebook_ownerref import CHILDREN, NotebookOwnerref
 
 CLEANUP = Cleanup(
     "notebook_ownerref",
-    NotebookOwnerref,
+    assessable("notebook_ownerref", NotebookOwnerref),
     {
+        **ASSESS,
         "namespace_selector": {"type": "str", "default": "app.kubernetes.io/part-of=kubeflow-profile"},
         "children": {"type": "list", "elements": "str", "choices": list(CHILDREN), "default": list(CHILDREN)},
         "extra_children": {
@@ -94,7 +96,7 @@ CLEANUP = Cleanup(
         },
     },
     restraints=("children",),
-    assessed=Assessed,
+    preview_only=("assess",),
 )
 
 

@@ -10,8 +10,7 @@ short_description: Delete objects of any kind at the end that an annotation or a
 description:
   - Deletes objects, running or not, whose annotation C(fleetkeep/max-age) (a duration from creation) or
     C(fleetkeep/expires) (a date or time) has passed, or else the TTL of the first rule that matches.
-  - Nothing goes if something that must stay would go with it. A change's C(takes_along) counts what goes with it, by
-    kind. To know that, the task lists every kind whenever something is due.
+  - While a kind cannot be listed, nothing goes, unless O(ignore_referrers) names that kind.
   - CRDs, Nodes, PersistentVolumes, APIServices and the control plane's own Namespaces and objects are never deleted.
     Objects in C(kube-*) and C(openshift*) go only if O(namespaces) names that namespace exactly.
   - With O(namespaces) or O(namespace_selector), the only cluster-scoped objects in scope are the selected Namespaces.
@@ -23,6 +22,7 @@ requirements:
 extends_documentation_fragment:
   - fleetkeep.k8s.reaper
   - fleetkeep.k8s.engine
+  - fleetkeep.k8s.engine.assess
   - kubernetes.core.k8s_auth_options
 options:
   kinds:
@@ -31,9 +31,18 @@ options:
       - A glob never makes Events, Leases, Secrets, claims, snapshots or a cluster-scoped kind due. Name those exactly.
     type: list
     elements: str
+  exclude_kinds:
+    description:
+      - Kinds, as C(plural.group) or globs, that are never examined, whatever they are annotated with or a rule says.
+      - They still go with their Namespace or their owner. A rule with C(ttl=forever) prevents that.
+    type: list
+    elements: str
+    version_added: 2.0.0
   rules:
     description:
       - Lifetimes for objects that have no annotation. The first rule that matches an object decides.
+      - A rule with C(ttl=forever) outranks annotations too, and adds no kind to those that are examined.
+      - A rule may have its own C(include_owned), C(delete_data) and C(notice).
       - A rule has a unique C(name), C(kinds) and a C(ttl). It may also choose with C(namespaces),
         C(namespace_selector), C(label_selectors), C(names), C(where) and C(unused). All that it has must hold.
       - C(where) is a JMESPath expression that must be true of the object. If it fails on an object, that object stays.
@@ -53,10 +62,6 @@ options:
   janitor_rules_file:
     description: A file of kube-janitor's rules, as it is. They come after O(rules). It implies O(honor=kube-janitor).
     type: path
-  delete_data:
-    description: Also delete a Namespace that holds claims or snapshots, and an object that owns some.
-    type: bool
-    default: false
   ignore_referrers:
     description:
       - Kinds, as C(plural.group) or globs, that do not count as users for C(unused).
@@ -94,56 +99,31 @@ EXAMPLES = r"""
 
 RETURN = r""" # """
 
-from collections.abc import Mapping
-from typing import Any
+from functools import partial
 
-from ..module_utils._common.files import MEBIBYTE, read_text
-from ..module_utils._common.yaml_limits import load_yaml
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._rules.assessment import Assessed
-from ..module_utils._rules.resource_reaper import janitor
-from ..module_utils._rules.resource_reaper.rules import ResourceReaper
-from ..module_utils._rules.shared.options import NEVER_EMPTY, OF_EVERY_REAPER, RESTRAINTS
-
-
-def _rules(options: Mapping[str, Any]) -> ResourceReaper:
-    if not (path := options["janitor_rules_file"]):
-        return ResourceReaper(options)
-    document = load_yaml(read_text(path, "`janitor_rules_file`", MEBIBYTE), f"`janitor_rules_file` {path}")
-    return ResourceReaper(options, janitor.read_rules(document, path))
-
+from ..module_utils._reapers import pipeline
+from ..module_utils._rules.assessment import assessable
+from ..module_utils._rules.reaper_options import NEVER_EMPTY, OF_EVERY_REAPER, RESTRAINTS
 
 CLEANUP = Cleanup(
     "resource_reaper",
-    _rules,
+    assessable("resource_reaper", partial(pipeline, "resource_reaper")),
     {
         **OF_EVERY_REAPER,
         "kinds": {"type": "list", "elements": "str"},
+        "exclude_kinds": {"type": "list", "elements": "str"},
         "honor": {"type": "list", "elements": "str", "choices": ["kube-janitor", "kyverno"]},
         "janitor_rules_file": {"type": "path"},
-        "delete_data": {"type": "bool", "default": False},
         "ignore_referrers": {"type": "list", "elements": "str"},
     },
-    preview_only=("as_of",),
-    why_only_a_preview=ResourceReaper.why_only_a_preview,
-    restraints=(*RESTRAINTS, "kinds", "honor", "janitor_rules_file"),
-    never_empty=(*NEVER_EMPTY, "kinds", "honor", "janitor_rules_file"),
+    preview_only=("as_of", "assess"),
+    why_only_a_preview=lambda rules: getattr(rules, "why_only_a_preview", None),
+    restraints=(*RESTRAINTS, "kinds", "exclude_kinds", "honor", "janitor_rules_file"),
+    never_empty=(*NEVER_EMPTY, "kinds", "exclude_kinds", "honor", "janitor_rules_file"),
     switched_on_by=("kinds", "rules", "janitor_rules_file"),
-    assessed=Assessed,
-    starter_policy={
-        "rules": [
-            {"name": "unused-claims", "kinds": ["persistentvolumeclaims"], "unused": True, "ttl": "0"},
-            {"name": "unused-configmaps", "kinds": ["configmaps"], "unused": True, "ttl": "0"},
-            {
-                "name": "stopped-notebooks",
-                "kinds": ["notebooks.kubeflow.org"],
-                "since": 'metadata.annotations."kubeflow-resource-stopped"',
-                "ttl": "30 days",
-            },
-        ],
-        "min_age": "0",
-    },
+    shares=("rules", "honor", "janitor_rules_file"),
 )
 
 

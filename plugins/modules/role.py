@@ -31,6 +31,12 @@ options:
     description: Skip the module unless its variables, or its mapping C(fleetkeep_MODULE), tell it what to do.
     type: bool
     default: false
+  policy:
+    description:
+      - Options that take the place of the policy in the variables, which then only choose clusters and namespaces.
+      - No plan is written, and C(fleetkeep_approved_dir) is not read.
+    type: dict
+    version_added: 2.0.0
 """
 
 EXAMPLES = r"""

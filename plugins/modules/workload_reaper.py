@@ -16,7 +16,6 @@ description:
     and is reported in C(attention).
   - What has an owner stays, except for failed Pods of a ReplicaSet, ReplicationController, DaemonSet or StatefulSet.
     Even with O(include_owned), nothing goes that an unfinished Job or workload owns.
-  - A change's C(takes_along) counts the claims that go with the object. If one of them must stay, so does the object.
 version_added: 1.1.0
 author:
   - The fleetkeep maintainers (!UNKNOWN)
@@ -24,11 +23,13 @@ extends_documentation_fragment:
   - fleetkeep.k8s.reaper
   - fleetkeep.k8s.reaper.finished
   - fleetkeep.k8s.engine
+  - fleetkeep.k8s.engine.assess
   - kubernetes.core.k8s_auth_options
 options:
   kinds:
     description:
-      - The kinds to look at, as C(plural.group) or globs. Unset means all of these that the cluster serves.
+      - The kinds to look at, as C(plural.group) or globs. Unset means all of these that the cluster serves or,
+        in a task with O(rules) and no default TTL, the kinds of those rules.
       - V(pods), V(sparkapplications.sparkoperator.k8s.io), V(sparkapplications.spark.apache.org),
         V(workflows.argoproj.io), V(pipelineruns.tekton.dev), V(taskruns.tekton.dev), V(jobsets.jobset.x-k8s.io),
         V(pytorchjobs.kubeflow.org), V(tfjobs.kubeflow.org), V(xgboostjobs.kubeflow.org), V(paddlejobs.kubeflow.org),
@@ -66,31 +67,27 @@ EXAMPLES = r"""
 
 RETURN = r""" # """
 
+from functools import partial
+
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._rules.assessment import Assessed
-from ..module_utils._rules.shared.options import (
-    NEVER_EMPTY,
-    OF_FINISHED_WORK,
-    RESTRAINTS_OF_FINISHED_WORK,
-    STARTER_POLICY,
-)
-from ..module_utils._rules.workload_reaper.rules import WorkloadReaper
+from ..module_utils._reapers import pipeline
+from ..module_utils._rules.assessment import assessable
+from ..module_utils._rules.reaper_options import NEVER_EMPTY, OF_FINISHED_WORK, RESTRAINTS_OF_FINISHED_WORK
 
 CLEANUP = Cleanup(
     "workload_reaper",
-    WorkloadReaper,
+    assessable("workload_reaper", partial(pipeline, "workload_reaper")),
     {
         **OF_FINISHED_WORK,
         "kinds": {"type": "list", "elements": "str"},
         "extra_kinds": {"type": "list", "elements": "dict"},
     },
-    preview_only=("as_of",),
+    preview_only=("as_of", "assess"),
     restraints=(*RESTRAINTS_OF_FINISHED_WORK, "kinds"),
     never_empty=(*NEVER_EMPTY, "kinds"),
     switched_on_by=("default_ttl", "default_ttl_failed", "rules", "kinds", "extra_kinds"),
-    assessed=Assessed,
-    starter_policy=STARTER_POLICY,
+    shares=("rules", "extra_kinds"),
 )
 
 

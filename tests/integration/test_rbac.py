@@ -1,5 +1,7 @@
 """Each ClusterRole of deploy/rbac is enough by itself, and grants nothing that its module does not need."""
 
+from collections import Counter
+
 import pytest
 import yaml
 
@@ -26,7 +28,12 @@ OPTIONS = {
     "workspacekind_sts_metadata": {"name": "jupyterlab", "labels": {"kueue.x-k8s.io/queue-name": "research"}},
     "namespace_leftovers": {**mess.VARIABLES["fleetkeep_namespace_leftovers"], "recreate_namespace": True},
     "resource_reaper": mess.VARIABLES["fleetkeep_resource_reaper"],
-    "workload_reaper": {"namespaces": ["finished*"], "default_ttl": "1 day", "include_owned": True},
+    "workload_reaper": {
+        "namespaces": ["finished*"],
+        "default_ttl": "1 day",
+        "include_owned": True,
+        "delete_data": True,
+    },
 }
 POLICIES = ("mutatingadmissionpolicies", "mutatingadmissionpolicybindings")
 # Granted, yet in no request of these runs. `get` is left out as well: any write may have to be checked afterwards.
@@ -46,7 +53,7 @@ def messy():
     with ControlPlane("messy") as plane:
         api = plane.api
         crds.create(api, crds.small("LocalQueue", "kueue.x-k8s.io", ["v1beta1"]))
-        crds.create(api, *crds.of_workloads(upstream=False))
+        crds.create(api, *crds.of_workloads(upstream=False), *crds.of_snapshots())
         mess.make(api)
         api.create(objects.namespace("finished"))
         owner = {raw["kind"]: api.create(raw) for raw in workloads.one_of_each("finished")}["RayJob"]
@@ -93,9 +100,17 @@ def succeeded(result):
     return result
 
 
-def refused(requests):
-    """A Terminating namespace takes no Event from anyone. The tests count the Events instead."""
-    return [request for request in requests if request.code == 403 and request.resource != "events"]
+def refused(requests, result=None):
+    """A Terminating namespace takes no Event from anyone. The tests count the Events instead.
+
+    A reaper may ask once for each kind that its `result` names as unseen.
+    """
+    unseen = Counter(name.partition(".")[0] for name in (result or {}).get("unseen_kinds", ()))
+    refusals = [request for request in requests if request.code == 403 and request.resource != "events"]
+    expected = {
+        name for name, count in Counter(request.resource for request in refusals).items() if count <= unseen[name]
+    }
+    return [request for request in refusals if request.verb != "list" or request.resource not in expected]
 
 
 def unused(rules, requests):
@@ -121,7 +136,7 @@ def test_the_read_role_previews_and_cannot_write_and_the_write_role_applies_and_
     reader = {"kubeconfig": limited_user(messy, rules_of(module, "read"))}
     with audited(messy) as requests:
         preview = succeeded(run_engine(module, {**options, **reader}, check=True))
-    assert refused(requests) == []
+    assert refused(requests, preview) == []
     assert (changed_objects(preview), reasons(preview["attention"])) == (
         changed_objects(truth),
         reasons(truth["attention"]),
@@ -137,7 +152,7 @@ def test_the_read_role_previews_and_cannot_write_and_the_write_role_applies_and_
     with audited(messy) as requests:
         applied = succeeded(run_engine(module, {**options, **writer}))
         undone = succeeded(run_engine("undo", {**writer, "force": True}))  # past the Kueue guard
-    assert refused(requests) == []
+    assert refused(requests, applied) == []
     assert (changed_objects(applied), {entry["outcome"] for entry in applied["changes"]}) == (
         changed_objects(truth),
         {"done"},

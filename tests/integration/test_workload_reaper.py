@@ -47,7 +47,7 @@ def test_reads_do_not_grow_with_objects_and_running_pods_are_never_sent(api, clu
             api.create(claim(ns, f"scratch-{number}", ownerReferences=owned_by(pod)))
             api.create(objects.pod(ns, f"running-{number}", phase="Running"))
         with audited(cluster) as requests:
-            result = keeper.run(MODULE, check=True, include_owned=True, **OPTIONS)
+            result = keeper.run(MODULE, check=True, include_owned=True, delete_data=True, **OPTIONS)
         assert result["summary"]["examined"] == result["summary"]["changes"] == numbers.stop
         return len(requests)
 
@@ -63,8 +63,8 @@ def test_a_claim_goes_along_is_counted_and_is_journaled(api, keeper, ns, tmp_pat
         api.create(claim(ns, "mine", ownerReferences=by_hand)),
     ]
 
-    preview = keeper.preview(MODULE, **OPTIONS, max_changes=1)
-    result = keeper.converge(MODULE, **OPTIONS, max_changes=2, journal=tmp_path / "log")
+    preview = keeper.preview(MODULE, **OPTIONS, delete_data=True, max_changes=1)
+    result = keeper.converge(MODULE, **OPTIONS, delete_data=True, max_changes=2, journal=tmp_path / "log")
 
     assert "2 changes cannot be taken back (1 of them go along with others)" in preview["warnings"][0]
     assert "takes along 2 persistentvolumeclaims" in preview["diff"]["prepared"]
@@ -87,7 +87,7 @@ def test_a_claim_that_is_marked_after_the_plan_was_made_keeps_its_workload(api, 
         lambda: api.patch(data, {"metadata": {"labels": {"fleetkeep/keep": "true"}}}),
     )
 
-    result = keeper.run(MODULE, kubeconfig=proxy(mark).kubeconfig, **OPTIONS)
+    result = keeper.run(MODULE, kubeconfig=proxy(mark).kubeconfig, delete_data=True, **OPTIONS)
 
     assert (outcomes(result), reasons(result["attention"])) == ({"run": "superseded"}, {"run": "owns_what_stays"})
     assert api.get(run)

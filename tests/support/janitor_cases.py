@@ -61,7 +61,7 @@ CASES = [
     (config_map(NS, "pinned", labels={**SCRATCH, "pinned": "yes"}), STAYS, "ttl_forever"),
     (config_map(NS, "zero-rule", labels=SCRATCH), STAYS, "ttl_forever"),
     (config_map(NS, "outranks", labels=SCRATCH, annotations={"janitor/ttl": "4w"}), STAYS, "not_expired"),
-    (config_map(NS, "unpinned", labels={"pinned": "yes"}, annotations={"janitor/ttl": "1d"}), GOES, "ttl_expired"),
+    (config_map(NS, "unpinned", labels={"pinned": "yes"}, annotations={"janitor/ttl": "1d"}), GOES, "ttl_forever"),
     (deployment(NS, "nobodys"), GOES, "ttl_expired"),
     (secret(NS, "temporary", "example.org/temporary"), GOES, "ttl_expired"),
     (secret(NS, "lasting"), STAYS, "no_ttl"),

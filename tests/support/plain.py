@@ -2,6 +2,7 @@
 
 from datetime import datetime, timezone
 
+from plugins.module_utils._engine.caller import OTHER_REAPERS
 from plugins.module_utils._engine.plan import Plan
 from plugins.module_utils._model.objects import NAMESPACES, Obj, Resource
 from plugins.module_utils._model.scope import Scope, Selection
@@ -71,9 +72,9 @@ class PlainView:
         ]
 
 
-def plan_for(module, manifests, now=None, **options):
+def plan_for(module, manifests, now=None, other_reapers=None, **options):
     """What the module's rules, behind the engine's own filter, plan for these objects (their Namespaces included)."""
-    options = validated(module, options)
+    options = {**validated(module, options), OTHER_REAPERS: other_reapers or {}}
     return Plan.make(cleanup_of(module).rules(options), PlainView(manifests, Selection.of(options), now))
 
 

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from plugins.module_utils._common import durations
 from plugins.module_utils._common.errors import Failure
 from plugins.module_utils._engine.journal.reading import read_runs
 from plugins.module_utils._engine.plan_file import Approval
@@ -19,7 +20,6 @@ from plugins.module_utils._model import marks
 from plugins.module_utils._model.scope import Selection
 from plugins.module_utils._model.selectors import Selector
 from plugins.module_utils._model.view import Cluster
-from plugins.module_utils._rules.shared import durations
 from plugins.module_utils._rules.undo import Undo
 from plugins.plugin_utils._task.variables import Variables
 from tests.support.engine import run_with_limit, validated

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.module_utils._rules.shared.durations import BadDuration, parse
+from plugins.module_utils._common.durations import BadDuration, parse
 
 START = datetime(2026, 3, 10, 12, tzinfo=timezone.utc)
 HOUR = 3600

@@ -12,7 +12,7 @@ from plugins.module_utils._engine.journal.reading import read_runs
 from plugins.module_utils._engine.plan_file import Approval
 from plugins.module_utils._model.decisions import Delete
 from plugins.module_utils._model.objects import Obj
-from plugins.module_utils._rules.job_reaper.facts import JOBS
+from plugins.module_utils._policy.kinds.jobs import JOBS
 from plugins.plugin_utils._fleet.host_record import HostRecord
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"

@@ -4,8 +4,8 @@ import ast
 import re
 
 from plugins.module_utils._engine.options import RESTRAINTS
-from plugins.module_utils._rules.shared.recreators import TOOLS
-from plugins.module_utils._rules.workload_reaper.table import KINDS
+from plugins.module_utils._policy.gitops import TOOLS
+from plugins.module_utils._policy.kinds.workloads import KINDS
 from plugins.plugin_utils._task.catalog import all_cleanups
 from plugins.plugin_utils._task.variable_names import SHARED
 from tools.collection import ROOT

@@ -304,7 +304,7 @@ def test_a_kind_that_this_cluster_lacks_only_warns():
 
 def test_only_an_expression_needs_jmespath(monkeypatch):
     monkeypatch.setitem(sys.modules, "jmespath", None)
-    monkeypatch.delitem(sys.modules, "plugins.module_utils._rules.resource_reaper.expressions", raising=False)
+    monkeypatch.delitem(sys.modules, "plugins.module_utils._policy.expressions", raising=False)
 
     assert verdicts(plan(config_map("a", "it"), rules=[rule("configmaps", unused=True)])) == {"it": "unused_expired"}
     with pytest.raises(ImportError, match="jmespath"):

@@ -24,6 +24,7 @@ NEVER_EMPTY = (
     "notice",
     "notice_webhook_url",
     "honor",
+    "exclude_kinds",
     "janitor_rules_file",
 )
 SAMPLES = {"max_changes": 7, "max_qps": 7.0, "deadline": 7.0, "keep_last": 7, "enabled": False, "sync": False}

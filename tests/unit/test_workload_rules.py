@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from plugins.module_utils._common.errors import Failure
 from plugins.module_utils._engine.plan import describe
-from plugins.module_utils._rules.workload_reaper.table import KINDS
+from plugins.module_utils._policy.kinds.workloads import KINDS
 from tests.support.plain import plan_for, resource_of, stored, verdicts
 from tests.support.workload_states import FAILED, OPTIONS, SUCCEEDED, cases, outcome
 from tools.lab import objects, workloads
@@ -149,10 +149,14 @@ def test_a_workload_stays_if_a_claim_that_it_owns_through_others_must(marks):
     cluster = manifest("ray.io/v1", "RayCluster", "a", "cluster", **under(job))
     head = objects.pod("a", "head", phase="Running", **under(cluster))
 
-    free = plan(job, cluster, head, claim("a", "scratch", **under(head)), kinds=["rayjobs.*"])
-    held = plan(job, cluster, head, claim("a", "scratch", annotations=marks, **under(head)), kinds=["rayjobs.*"])
+    options = {"kinds": ["rayjobs.*"], "delete_data": True}
 
-    assert [entry.describe()["takes_along"] for entry in free.entries] == [{"persistentvolumeclaims": 1}]
+    free = plan(job, cluster, head, claim("a", "scratch", **under(head)), **options)
+    held = plan(job, cluster, head, claim("a", "scratch", annotations=marks, **under(head)), **options)
+
+    assert [entry.describe()["takes_along"] for entry in free.entries] == [
+        {"persistentvolumeclaims": 1, "pods": 1, "rayclusters.ray.io": 1}
+    ]
     assert verdicts(held) == {"job": "owns_what_stays"}
     assert held.attention[0].detail.startswith("PersistentVolumeClaim a/scratch would go with it, and must stay: ")
 
@@ -166,14 +170,6 @@ def test_a_workload_stays_if_a_finished_part_of_it_must():
             verdicts(plan(run, finished_pod("a", "step", **meta, **under(run)), rules=rules))["run"]
             == "owns_what_stays"
         )
-
-
-def test_an_annotation_outranks_a_rule_for_the_parts_too():
-    run = workflow("a", "run", annotations={"fleetkeep/ttl": "1h"})
-
-    found = plan(run, finished_pod("a", "step", **under(run)), rules=[{"name": "all", "ttl": "forever"}])
-
-    assert verdicts(found) == {"run": "ttl_expired", "step": "owned"}
 
 
 def test_kinds_and_the_kinds_of_rules_choose():

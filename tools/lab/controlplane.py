@@ -154,8 +154,9 @@ class ControlPlane:
         )
         wait_until(lambda: self._answers("/readyz") and self._answers("/api/v1/namespaces/default"), "kube-apiserver")
 
-    def start_controllers(self) -> None:
+    def start_controllers(self, controllers: str = "") -> None:
         """Start or restart kube-controller-manager. Its garbage collector then knows new CRDs at once, not in 30 s."""
+        self._controllers = controllers or self._controllers
         self._spawn(
             "kube-controller-manager",
             f"--kubeconfig={self._write('admin', json.dumps(self.config({'token': self._admin_token})))}",

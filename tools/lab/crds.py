@@ -60,6 +60,7 @@ KINDS = tuple(_SMALL)
 _CONDITIONS = {"type": "array", "items": _object(type=_TEXT, status=_TEXT, reason=_TEXT, lastTransitionTime=_TEXT)}
 _BY_CONDITIONS = _object(conditions=_CONDITIONS, completionTime=_TEXT)
 _OWN_TTL = _object(ttlSecondsAfterFinished=_NUMBER)
+_RAY_JOB_SPEC = _object(ttlSecondsAfterFinished=_NUMBER, clusterSelector=_MAP)
 _STRATEGY = _object(ttlStrategy={"type": "object", "additionalProperties": _NUMBER})
 _APACHE_SPEC = _object(sparkConf=_MAP, applicationTolerations=_object(ttlAfterStopMillis={**_NUMBER, "default": -1}))
 # kind, group, versions, spec, status
@@ -80,7 +81,7 @@ _WORKLOADS: list[tuple[str, str, list[str], Json, Json]] = [
     ),
     ("MPIJob", "kubeflow.org", ["v2beta1"], _object(runPolicy=_OWN_TTL), _BY_CONDITIONS),
     ("TrainJob", "trainer.kubeflow.org", ["v1alpha1"], _object(), _BY_CONDITIONS),
-    ("RayJob", "ray.io", ["v1"], _OWN_TTL, _object(jobDeploymentStatus=_TEXT, jobStatus=_TEXT, endTime=_TEXT)),
+    ("RayJob", "ray.io", ["v1"], _RAY_JOB_SPEC, _object(jobDeploymentStatus=_TEXT, jobStatus=_TEXT, endTime=_TEXT)),
     ("RayCluster", "ray.io", ["v1"], _object(), _object()),
     ("Job", "batch.volcano.sh", ["v1alpha1"], _OWN_TTL, _object(state=_object(phase=_TEXT, lastTransitionTime=_TEXT))),
 ]
@@ -129,6 +130,11 @@ def of_workloads(*, upstream: bool = True) -> list[Json]:
     """Those of workload_reaper, but for Kubeflow's SparkApplication, which `definition` has."""
     found = [small(*row) for row in _WORKLOADS]
     return list(map(_upstream_workload, found)) if upstream else found
+
+
+def of_snapshots() -> list[Json]:
+    kinds = {"VolumeSnapshot": "snapshot.storage.k8s.io", "VolumeGroupSnapshot": "groupsnapshot.storage.k8s.io"}
+    return [small(kind, group, ["v1"]) for kind, group in kinds.items()]
 
 
 def with_conditions(kind: str, group: str) -> Json:

@@ -58,6 +58,9 @@ def _jobs(api: Api, dice: random.Random) -> None:
         job("etl", "train-model", None, spec={"suspend": True}),
     ]
     in_parallel(api.create, [*nightly, *special])
+    training = api.create(job("etl", "fine-tune", finished=ago(days=9)))
+    kept = {"annotations": {"fleetkeep/keep": "true"}, "ownerReferences": objects.owned_by(training)}
+    api.create(objects.claim("etl", "checkpoints", **kept))
 
 
 def _kubeflow(api: Api) -> None:

@@ -6,6 +6,8 @@ from datetime import date, datetime, timedelta, timezone
 
 from .errors import Malformed
 
+NEVER = datetime.max.replace(tzinfo=timezone.utc)
+
 
 def parse_time(text: str) -> datetime:
     """An ISO 8601 time, in UTC unless it names a zone."""

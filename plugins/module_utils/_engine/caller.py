@@ -8,6 +8,8 @@ from .._common.fields import Json
 
 FOR_THE_TERMINAL = "for_the_terminal"
 """The key under which an ordinary module hands back what the action shows, and then takes out of the result."""
+OTHER_REAPERS = "_other_reapers"
+"""The key under which the rules find `Caller.other_reapers` among their options."""
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,8 @@ class Caller:
     warnings: list[str] = field(default_factory=list)
     actor: Json = field(default_factory=dict)
     """Who runs the playbook: the `local_user`, and in AWX the `awx_job` and the `awx_user`."""
-    assessing: bool = False
-    """It is a preview with the starter policy."""
+    other_reapers: Json = field(default_factory=dict)
+    """For a reaper: by module, the options from each reaper's variables that can keep an object."""
     inventory_server: str | None = None
     """The server that the inventory plugin made the host for."""
     server_version: str | None = None

@@ -28,11 +28,8 @@ class Cleanup:
     """The options that say what to do, for a module that `cleanup` runs only when it is configured."""
     switched_on_by_its_mapping: bool = False
     """Any key in the mapping `fleetkeep_<module>` counts too."""
-
-    assessed: Callable[[str, Rules], Rules] | None = None
-    """Wraps its rules for `assess`, which leaves out a module without this."""
-    starter_policy: Mapping[str, Any] = field(default_factory=dict)
-    """The options with which `assess` runs it."""
+    shares: tuple[str, ...] = ()
+    """For a reaper: its options that can keep an object, which the other reapers read too."""
 
     def argument_spec(self) -> Spec:
         return {**shared_spec(), **self.options}

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from .._common.fields import Json
 from .._common.text import printable
-from .._model.decisions import Change, Create, Expiry, Notice, Patch, Restoration, Withdrawal
+from .._model.decisions import Change, Create, Notice, Patch, Restoration, Withdrawal
 
 _SIGNS = {"delete": "-", "create": "+", "patch": "~"}
 
@@ -28,8 +28,8 @@ def _lines(change: Change) -> Iterator[str]:
             for sign, value in (("-", edit.old), ("+", edit.new)):
                 if value not in (None, []):
                     yield f"{sign}     {'.'.join(edit.path)}: {_brief(value)}"
-    elif isinstance(change, Expiry) and change.along and change.along.counts:
-        yield f"-     takes along {', '.join(f'{count:,} {kind}' for kind, count in change.along.counts.items())}"
+    elif counts := change.dependents.counts:
+        yield f"-     takes along {', '.join(f'{count:,} {kind}' for kind, count in counts.items())}"
     elif isinstance(change, Create):
         yield from (f"+     {path}: {_brief(value)}" for path, value in _fields(change.body))
 

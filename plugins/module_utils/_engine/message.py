@@ -5,19 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from .._common.text import printable
-from .._model.decisions import Notice, Restoration, Withdrawal
 from .._model.objects import Resource, counted
 from .plan import DEFERRED, DONE, ERROR, SUPERSEDED, UNKNOWN, Plan
-
-_PAST = {
-    "delete": "deleted",
-    "patch": "patched",
-    "create": "created",
-    "restore": "restored",
-    "give notice for": "gave notice for",
-    "withdraw the notice for": "withdrew the notice for",
-}
-_VERBS: dict[type, str] = {Notice: "give notice for", Withdrawal: "withdraw the notice for", Restoration: "restore"}
 
 
 def message(plan: Plan, check_mode: bool, failure: str | None) -> str:
@@ -53,17 +42,17 @@ def _story(plan: Plan, check_mode: bool) -> str:
 
 
 def _work(plan: Plan, check_mode: bool) -> str:
-    actions: dict[str, Counter[Resource]] = {}
+    actions: dict[tuple[str, str], Counter[Resource]] = {}
     for change in (entry.change for entry in plan.entries if entry.takes_effect):
-        actions.setdefault(_VERBS.get(type(change), change.action), Counter())[change.obj.resource] += 1
+        actions.setdefault((change.verb, change.past), Counter())[change.obj.resource] += 1
     if not actions:
         if plan.with_outcome(UNKNOWN):
             return f"no change is confirmed among {counted(plan.examined)}"
         verdict = "changed nothing" if plan.entries and not check_mode else "nothing to change"
         return f"{verdict} among {counted(plan.examined)}" if plan.examined else "found nothing to examine"
     phrases = []
-    for action, kinds in sorted(actions.items()):
-        whole = len(actions) == len(kinds) == 1 and action != "create" and kinds.keys() == plan.examined.keys()
+    for (verb, past), kinds in sorted(actions.items()):
+        whole = len(actions) == len(kinds) == 1 and verb != "create" and kinds.keys() == plan.examined.keys()
         what = f"{kinds.total():,} of {counted(plan.examined)}" if whole else counted(kinds)
-        phrases.append(f"{action if check_mode else _PAST[action]} {what}")
+        phrases.append(f"{verb if check_mode else past} {what}")
     return ("would " if check_mode else "") + " and ".join(phrases)

@@ -14,7 +14,7 @@ from .._kube.client import Client
 from .._kube.logins import Say
 from .._model.view import Cluster, Rules
 from . import guard, scope_warnings
-from .caller import Caller
+from .caller import OTHER_REAPERS, Caller
 from .cleanup import Cleanup
 from .connect import connect, identify, kubernetes_user, missing_libraries, require_libraries
 from .journal.write_ahead import WriteAhead
@@ -27,6 +27,7 @@ from .view import LiveView
 from .write import rounds
 from .write.events import Events
 from .write.messages import Messages
+from .write.polls import Polls
 from .write.read_back import read_back
 from .write.rechecks import Rechecks
 from .write.writer import Writer
@@ -86,10 +87,8 @@ class Run:
         require_libraries()
         shared = SharedOptions.of(self._options)
         self._refuse_preview_options()
-        rules = self._cleanup.rules(self._options)
+        rules = self._cleanup.rules({**self._options, OTHER_REAPERS: self._caller.other_reapers})
         only_a_preview = self._cleanup.why_only_a_preview(rules)
-        if self._caller.assessing and self._cleanup.assessed:
-            rules, only_a_preview = self._cleanup.assessed(name, rules), "An assessment is only ever a preview."
         if only_a_preview and not result.check_mode:
             raise Failure(f"{only_a_preview} Nothing was changed.")
         approval = Approval.read(shared.approved_plan, name) if shared.approved_plan else None
@@ -116,7 +115,7 @@ class Run:
             write_plan(shared.plan_out, name, result.cluster, plan)
         if result.check_mode:
             _warn_of_real_run(plan, shared, refusal)
-            if only_a_preview and not self._caller.assessing:
+            if only_a_preview:
                 plan.warnings.append(f"As things are, a real run would fail: {only_a_preview}")
         elif refusal:
             raise Failure(f"Nothing was changed. {refusal}")
@@ -150,7 +149,8 @@ class Run:
         url, place = shared.notice_webhook_url, _for_owners(self._caller.host, view.cluster)
         # With a view of its own, because other writes are using this one meanwhile.
         rechecks = Rechecks(lambda: Plan.make(rules, LiveView(client, view.cluster, shared.selection)))
-        writer = Writer(client, ahead, events, rechecks, Messages(url, place, client.halted) if url else None)
+        messages = Messages(url, place, client.halted) if url else None
+        writer = Writer(client, ahead, events, rechecks, Polls(view.out_of_turn()), messages)
         try:
             rounds.apply(plan, view, judge_again, writer, approval, shared.max_changes)
         finally:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -44,7 +45,7 @@ class LiveView:
         self.refresh()
 
     def refresh(self) -> None:
-        """Read the time and the namespaces again. Objects are never cached."""
+        """Read the time, the namespaces and the kinds again. Objects are never cached."""
         self.now = self._client.server_time()
         ahead = self._client.clock_difference
         if abs(ahead) > _CLOCKS_MAY_DIFFER:
@@ -55,12 +56,20 @@ class LiveView:
                 f"{'ahead of' if ahead > timedelta() else 'behind'} this machine's. Ages are judged by the earlier."
             )
         self.scope = Scope(self._selection, self._namespaces())
+        self._catalog: Catalog | None = None
+
+    def out_of_turn(self) -> LiveView:
+        """For the reads that waiting writes depend on."""
+        view = copy.copy(self)
+        view._client = self._client.out_of_turn()  # noqa: SLF001
+        return view
 
     def find(self, kind: str, *api_versions: str) -> Resource | None:
         return self._discovery.find(kind, api_versions)
 
     def catalog(self) -> Catalog:
-        return self._discovery.catalog()
+        self._catalog = self._catalog or self._discovery.catalog()
+        return self._catalog
 
     def schema(self, resource: Resource) -> Json:
         return self._discovery.schema(resource)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import math
 import random
@@ -21,6 +22,20 @@ JSON = "application/json"
 _PATIENCE = 12
 _COST_OF_TIMEOUT = _COST_OF_WEBHOOK = _COST_OF_NO_CONTACT = 4
 _FIRST_WAIT, _LONGEST_WAIT, _LONGEST_RETRY_AFTER = 0.05, 1.5, 60.0
+
+
+class _Turns:
+    """Spaces requests evenly."""
+
+    def __init__(self, max_qps: float) -> None:
+        self._interval, self._next, self._lock = 1 / max_qps, 0.0, threading.Lock()
+
+    def take(self) -> float:
+        """When the next request may be sent, by `time.monotonic`."""
+        with self._lock:
+            turn = max(time.monotonic(), self._next)
+            self._next = turn + self._interval
+        return turn
 
 
 class Client:
@@ -45,12 +60,18 @@ class Client:
         self._timeout = timeout
         self._transport = Transport(endpoint, endpoint.login(), timeout, concurrency)
         self._lock = threading.Lock()
-        self._interval = 1 / max_qps if max_qps else 0.0
-        self._next_turn = 0.0
+        self._turns = _Turns(max_qps) if max_qps else None
+        self._waits_for_its_turn = True
         self._deadline = deadline
         self._date: str | None = None
         self._date_came = datetime.now(timezone.utc)
         self._reached = False
+
+    def out_of_turn(self) -> Client:
+        """One whose requests count against `max_qps`, and do not queue behind those that wait for their turn."""
+        client = copy.copy(self)
+        client._waits_for_its_turn = False  # noqa: SLF001
+        return client
 
     def close(self) -> None:
         self.halted.set()
@@ -164,13 +185,8 @@ class Client:
         return True
 
     def _wait_for_turn(self, until: float) -> None:
-        if not self._interval:
-            return
-        with self._lock:
-            now = time.monotonic()
-            turn = max(now, self._next_turn)
-            self._next_turn = turn + self._interval
-        self.halted.wait(min(turn, until) - now)
+        if self._turns and (turn := self._turns.take()) and self._waits_for_its_turn:
+            self.halted.wait(min(turn, until) - time.monotonic())
 
 
 def _cost_of_refusal(error: ApiError) -> int:

@@ -51,17 +51,51 @@ class Step(NamedTuple):
     """Give the cluster a moment to act on the earlier steps first."""
 
 
+class Cause(NamedTuple):
+    """Why a policy makes a change, and whom that concerns."""
+
+    source: str
+    """What gave the object its lifetime: a rule, an option, or annotations."""
+    rule: str | None
+    owner: str | None
+
+
+class Dependents(NamedTuple):
+    """What Kubernetes deletes with an object."""
+
+    counts: Mapping[str, int]
+    """By `plural.group`."""
+    journaled: Sequence[Obj[Any]] = ()
+    """Those that no controller made. Each has its own journal entry, and counts against `max_changes`."""
+    not_restorable: Sequence[Obj[Any]] = ()
+
+    def within(self, planned: Dependents) -> bool:
+        """Whether nothing would be lost that was not planned. A controller's Pods may come and go."""
+        uids = {obj.uid for obj in (*planned.journaled, *planned.not_restorable)}
+        return all(obj.uid in uids for obj in (*self.journaled, *self.not_restorable))
+
+
+NO_DEPENDENTS = Dependents({})
+Poll = Callable[["View", str | None], Callable[[Obj[Any]], bool]]
+"""Reads one namespace, or all. It returns a test of whether an object must be judged again."""
+
+
 @dataclass(slots=True, eq=False, kw_only=True)
 class Change(Verdict):
     """A write, which is conditional on the UID and resourceVersion of `obj`."""
 
     action: ClassVar[str]
+    verb: ClassVar[str]
+    """As in "would delete 3 Jobs"."""
+    past: ClassVar[str]
 
     irreversible: bool = False
     """Counts against `max_changes`, and `undo` leaves it."""
     undoable: bool = True
     since: str = ""
     """When it became due, if not at the object's creation. The oldest go first under `over_limit: defer`."""
+    cause: Cause | None = None
+    dependents: Dependents = NO_DEPENDENTS
     step: Step | None = None
     depends_on: Obj[Any] | None = None
     """Another object that is read just before the write, and must be as it was judged: the same UID (or still
@@ -70,6 +104,8 @@ class Change(Verdict):
     """Reads the cluster just before the write. If it says no, the object is judged again."""
     recheck: bool = False
     """It rests on many objects. So the rules run again just before the write, once for the writes of that moment."""
+    poll: Poll | None = None
+    """A quick read that many changes share. No write is sent five seconds or more after the last one began."""
     despite_kept_namespace: bool = False
     despite_chosen_namespaces: bool = False
     """It may remove a cluster-scoped object although the task is limited to some namespaces."""
@@ -82,17 +118,9 @@ class Change(Verdict):
         return self.action, self.obj.address, self.step.number if self.step else None
 
     @property
-    def taken_along(self) -> Sequence[Obj[Any]]:
-        """What goes with it and no controller made. Each is journaled, and counts against `max_changes`."""
-        return ()
-
-    @property
     def cost(self) -> int:
         """What it uses of `max_changes`."""
-        return 1 + len(self.taken_along) if self.irreversible else 0
-
-    def takes_more_than(self, earlier: Change) -> bool:
-        return bool(self.taken_along) and not {o.uid for o in self.taken_along} <= {o.uid for o in earlier.taken_along}
+        return 1 + len(self.dependents.journaled) if self.irreversible else 0
 
     def intent(self) -> Json:
         """The values to be written, which an approval is for."""
@@ -100,7 +128,7 @@ class Change(Verdict):
 
     def particulars(self) -> Json:
         """What results, plans and journals say of it, beyond its object and its reason."""
-        return {}
+        return {"rule": self.cause.rule, "owner": self.cause.owner} if self.cause else {}
 
     def holds_in(self, raw: Json | None) -> bool:
         """Whether the object, as it is now, is in the intended state."""
@@ -110,6 +138,8 @@ class Change(Verdict):
 @dataclass(slots=True, eq=False, kw_only=True)
 class Delete(Change):
     action: ClassVar[str] = "delete"
+    verb: ClassVar[str] = "delete"
+    past: ClassVar[str] = "deleted"
 
     irreversible: bool = True
     propagation: str = "Background"
@@ -117,57 +147,21 @@ class Delete(Change):
     @property
     def leaves_whole_manifests(self) -> bool:
         """Whether a journal would hold all that is needed to bring it back."""
-        return not any(obj.resource.name in NOT_RESTORABLE for obj in (self.obj, *self.taken_along))
+        return self.obj.resource.name not in NOT_RESTORABLE and not self.dependents.not_restorable
 
     def intent(self) -> Json:
-        return {"propagation_policy": self.propagation}
+        names = ["/".join(filter(None, (o.resource.name, o.namespace, o.name))) for o in self.dependents.journaled]
+        return {"propagation_policy": self.propagation, **({"takes_along": sorted(names)} if names else {})}
+
+    def particulars(self) -> Json:
+        return {**Change.particulars(self), "takes_along": dict(self.dependents.counts)} if self.cause else {}
 
     def holds_in(self, raw: Json | None) -> bool:
         return raw is None or raw["metadata"]["uid"] != self.obj.uid or "deletionTimestamp" in raw["metadata"]
 
 
-class Along(NamedTuple):
-    """What Kubernetes deletes with an object."""
-
-    counts: Mapping[str, int]
-    """By `plural.group`."""
-    made_by_people: Sequence[Obj[Any]]
-
-
 @dataclass(slots=True, eq=False, kw_only=True)
-class Expiry(Delete):
-    """A reaper's deletion."""
-
-    due: datetime
-    """With a notice, it may still lie ahead."""
-    basis: str
-    """What gave it its TTL: a rule, an option, or annotations."""
-    rule: str | None = None
-    owner: str | None = None
-    along: Along | None = None
-    waits_for: Obj[Any] | None = None
-    """What goes along, and was promised to stay until `due`."""
-
-    @property
-    def taken_along(self) -> Sequence[Obj[Any]]:
-        return self.along.made_by_people if self.along else ()
-
-    @property
-    def leaves_whole_manifests(self) -> bool:
-        kinds = self.obj.resource.name, *(self.along.counts if self.along else ())
-        return not any(kind in NOT_RESTORABLE for kind in kinds)
-
-    def intent(self) -> Json:
-        names = sorted("/".join(filter(None, (o.resource.name, o.namespace, o.name))) for o in self.taken_along)
-        return {**Delete.intent(self), **({"takes_along": names} if names else {})}
-
-    def particulars(self) -> Json:
-        along = {"takes_along": dict(self.along.counts)} if self.along else {}
-        return {"rule": self.rule, "owner": self.owner, **along}
-
-
-@dataclass(slots=True, eq=False, kw_only=True)
-class TakenAlong(Delete):
+class CascadedDelete(Delete):
     """A deletion that Kubernetes makes because of one of ours. Only journals have it."""
 
     goes_with: str | None
@@ -206,6 +200,8 @@ def _narrowed(edit: Edit) -> Iterator[Edit]:
 @dataclass(slots=True, eq=False, kw_only=True)
 class Patch(Change):
     action: ClassVar[str] = "patch"
+    verb: ClassVar[str] = "patch"
+    past: ClassVar[str] = "patched"
 
     edits: Sequence[Edit]
     if_reverted: str = ""
@@ -230,10 +226,14 @@ class Patch(Change):
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class Notice(Patch):
-    """Marks an object as one that will be deleted. Its owner is told first."""
+    """Marks an object as one that will be changed after `until`. Its owner is told first."""
 
-    announces: Expiry
+    verb: ClassVar[str] = "give notice for"
+    past: ClassVar[str] = "gave notice for"
+
+    announces: Change
     until: str
+    cause: Cause
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -244,15 +244,18 @@ class Notice(Patch):
         return self.announces.cost
 
     def intent(self) -> Json:
-        return {"notice": self.announces.basis}
+        return {"notice": self.cause.source}
 
     def particulars(self) -> Json:
-        return {**self.announces.particulars(), "delete_after": self.until}
+        return {**self.announces.particulars(), f"{self.announces.verb}_after": self.until}
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class Withdrawal(Patch):
     """Takes a notice off an object, even one that is kept: left there, it would count when the keeping ends."""
+
+    verb: ClassVar[str] = "withdraw the notice for"
+    past: ClassVar[str] = "withdrew the notice for"
 
     undoable: bool = False
     despite_kept_namespace: bool = True
@@ -264,6 +267,8 @@ class Withdrawal(Patch):
 @dataclass(slots=True, eq=False, kw_only=True)
 class Create(Change):
     action: ClassVar[str] = "create"
+    verb: ClassVar[str] = "create"
+    past: ClassVar[str] = "created"
 
     body: Json
     """The object, less its apiVersion, kind, name and namespace, which come from `obj`."""
@@ -281,6 +286,9 @@ class Create(Change):
 @dataclass(slots=True, eq=False, kw_only=True)
 class Restoration(Create):
     """Makes a deleted object anew. `body` is only the metadata that is added: a time, and its owners' present UIDs."""
+
+    verb: ClassVar[str] = "restore"
+    past: ClassVar[str] = "restored"
 
     undoable: bool = False
     despite_kept_namespace: bool = True

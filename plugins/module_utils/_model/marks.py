@@ -72,14 +72,19 @@ def hold(labels: _Keys, annotations: _Keys, now: datetime) -> Hold | None:
     return None
 
 
-def promised_until(annotations: _Keys) -> datetime | None:
+def not_before(verb: str) -> str:
+    """The annotation that postpones an action, such as `fleetkeep/delete-after`."""
+    return f"fleetkeep/{verb}-after"
+
+
+def promised_until(annotations: _Keys, key: str = DELETE_AFTER) -> datetime | None:
     """The time before which the object must not go. Raises Malformed if that cannot be read."""
-    if DELETE_AFTER not in annotations:
+    if key not in annotations:
         return None
     try:
-        return parse_end(annotations[DELETE_AFTER])
+        return parse_end(annotations[key])
     except Malformed as error:
-        raise Malformed(f"its {DELETE_AFTER} annotation cannot be read: {error}") from None
+        raise Malformed(f"its {key} annotation cannot be read: {error}") from None
 
 
 @lru_cache(maxsize=4096)

@@ -38,6 +38,10 @@ class Resource(NamedTuple):
         """As kubectl and RBAC name it: `jobs.batch`."""
         return f"{self.plural}.{self.group}" if self.group else self.plural
 
+    @property
+    def group_kind(self) -> tuple[str, str]:
+        return self.group, self.kind
+
     def counted(self, count: int) -> str:
         """`1 Job`, `9,310 Jobs`."""
         stem = self.kind[:-1]
@@ -54,6 +58,7 @@ def counted(kinds: Mapping[Resource, int]) -> str:
 
 NAMESPACES = Resource("v1", "Namespace", "namespaces", namespaced=False)
 STATEFUL_SETS = Resource("apps/v1", "StatefulSet", "statefulsets")
+PODS = Resource("v1", "Pod", "pods")
 SERVICES = Resource("v1", "Service", "services")
 CLAIMS = Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
 
@@ -77,6 +82,10 @@ class Owner(NamedTuple):
     def read(cls, reference: Json) -> Owner:
         kind, group = _shared((reference["kind"], reference.get("apiVersion", "").rpartition("/")[0]))
         return cls(kind, reference["name"], reference["uid"], bool(reference.get("controller")), group)
+
+    @property
+    def group_kind(self) -> tuple[str, str]:
+        return self.group, self.kind
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name}"

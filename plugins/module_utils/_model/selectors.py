@@ -83,6 +83,11 @@ class Selector:
         return ",".join(map(str, self.requirements))
 
 
+def by_name(name: str) -> str:
+    """The field selector for one object. Such a list needs no `get` permission."""
+    return "metadata.name=" + re.sub(r"[\\,=]", r"\\\g<0>", name)
+
+
 def _is_number(value: str) -> bool:
     return value.isascii() and value.isdigit()
 

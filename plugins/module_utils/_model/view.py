@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -42,6 +42,19 @@ class Query(Generic[Facts]):
     """Which objects to keep, where memory matters."""
     deletable: bool = False
     """The rule may delete them, so a journal takes their manifests from this list. It needs `facts`."""
+
+    def showing(self, observe: Callable[[Json], object], *, whole: bool) -> Query[Any]:
+        """The same query, which also shows each object that it keeps to `observe`."""
+
+        def only(raw: Json) -> bool:
+            if keeps := self.only is None or self.only(raw):
+                observe(raw)
+            return keeps
+
+        if not whole:
+            return replace(self, only=only)
+        facts: Callable[[Json], Any] = self.facts or (lambda _raw: None)
+        return replace(self, only=only, facts=facts, metadata_only=False)
 
 
 class Catalog(NamedTuple):
@@ -149,14 +162,14 @@ def unknown_mark(view: View, obj: Obj[Any], *, despite_kept_namespace: bool = Fa
     return None
 
 
-def postponement(obj: Obj[Any], moment: datetime) -> Verdict | None:
+def postponement(obj: Obj[Any], moment: datetime, key: str = marks.DELETE_AFTER) -> Verdict | None:
     """Why the object may not go at that moment, if so."""
     try:
-        promised = marks.promised_until(obj.annotations)
+        promised = marks.promised_until(obj.annotations, key)
     except Malformed as error:
         return Attention(obj, "invalid_ttl", f"{error}. It stays until that is corrected.")
     if promised and moment < promised:
-        return Kept(obj, "postponed", f"its {marks.DELETE_AFTER} annotation says {format_time(promised)}", promised)
+        return Kept(obj, "postponed", f"its {key} annotation says {format_time(promised)}", promised)
     return None
 
 
@@ -164,15 +177,12 @@ def objection(view: View, change: Change) -> Verdict | None:
     """What takes the place of a change that may not be made. The engine applies this to every change."""
     if isinstance(change, Withdrawal):
         return out_of_scope(view, change.obj)
-    return lasting_objection(view, change) or (postponement(change.obj, view.now) if change.irreversible else None)
-
-
-def lasting_objection(view: View, change: Change) -> Verdict | None:
-    """An objection that the end of a notice does not lift."""
     despite = change.despite_kept_namespace
     if kept := spared(view, change.obj, despite_kept_namespace=despite):
         return kept
     if change.irreversible and not change.despite_chosen_namespaces and (kept := beyond_scope(view, change.obj)):
         return kept
     removes = change.irreversible or isinstance(change, Delete)
-    return unknown_mark(view, change.obj, despite_kept_namespace=despite) if removes else None
+    if removes and (attention := unknown_mark(view, change.obj, despite_kept_namespace=despite)):
+        return attention
+    return postponement(change.obj, view.now) if change.irreversible else None

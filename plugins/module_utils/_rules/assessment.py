@@ -1,11 +1,11 @@
-"""Runs a module's rules for an assessment: what may not be read is only noted, and what was judged is summed up."""
+"""The option `assess`: what may not be read is only noted, and what was judged is summed up."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, cast
@@ -14,16 +14,24 @@ from .._common.errors import Malformed, Unreadable
 from .._common.fields import Json, lookup
 from .._common.times import parse_time
 from .._model.assessment import DAYS, FINISHED_WORK
-from .._model.decisions import Attention, Decision, Doubt, Expiry, Gap, Kept, Note, Output, Verdict
+from .._model.decisions import Attention, Decision, Delete, Doubt, Gap, Kept, Note, Output, Verdict
 from .._model.objects import CLAIMS, Obj
 from .._model.view import Query, Rules, View, objection, read
+from .._policy.kinds.work import state_of
 
 _BYTES = {"": 1, "m": 1e-3, "k": 1000} | {
     unit + suffix: base**power for power, unit in enumerate("KMGTPE", 1) for suffix, base in (("", 1000), ("i", 1024))
 }
 
 
-class Assessed:
+ASSESS = {"assess": {"type": "bool", "default": False}}
+
+
+def assessable(module: str, make: Callable[[Mapping[str, Any]], Rules]) -> Callable[[Mapping[str, Any]], Rules]:
+    return lambda options: _Assessed(module, make(options)) if options["assess"] else make(options)
+
+
+class _Assessed:
     def __init__(self, module: str, rules: Rules) -> None:
         self._module, self._rules = module, rules
 
@@ -91,8 +99,8 @@ def _finished(view: View, decisions: Sequence[Decision]) -> list[Json]:
         if isinstance(verdict, Verdict) and (ended := _end_of(verdict.obj)):
             ages, takes = rows[verdict.obj.resource, verdict.obj.namespace]
             ages[passed := bisect_right(limits, view.now - ended)] += 1
-            if isinstance(verdict, Expiry) and not objection(view, verdict):
-                for column in range(passed if verdict.basis.startswith("default_ttl") else len(DAYS)):
+            if isinstance(verdict, Delete) and verdict.cause and not objection(view, verdict):
+                for column in range(passed if verdict.cause.source.startswith("default_ttl") else len(DAYS)):
                     takes[column] += 1
     return [
         {"kind": resource.kind, "resource": resource.name, "namespace": namespace, "ages": ages, "takes": takes}
@@ -102,19 +110,19 @@ def _finished(view: View, decisions: Sequence[Decision]) -> list[Json]:
 
 def _end_of(work: Obj[Any]) -> datetime | None:
     with suppress(Malformed):
-        if getattr(work.facts, "state", None):
+        if state_of(work):
             return cast(datetime, work.facts.finished or parse_time(work.created))
     return None
 
 
 def _sizes_of_claims(view: View, decisions: Sequence[Decision]) -> dict[str | None, int]:
     """The bytes that the due claims ask for, by namespace. Each one's size is added to its detail."""
-    due = {one.obj.uid: one for one in decisions if isinstance(one, Expiry) and one.obj.resource == CLAIMS}
+    due = {one.obj.uid: one for one in decisions if isinstance(one, Delete) and one.obj.resource == CLAIMS}
     path = "spec", "resources", "requests", "storage"
     sizes: Counter[str | None] = Counter()
     for claim in read(view, Query(CLAIMS, lambda raw: str(lookup(raw, path)), keys=frozenset())) if due else ():
-        if (expiry := due.get(claim.uid)) and not objection(view, expiry):
-            expiry.detail += f", size {claim.facts}"
+        if (deletion := due.get(claim.uid)) and not objection(view, deletion):
+            deletion.detail += f", size {claim.facts}"
             if quantity := re.fullmatch(r"([0-9.]+(?:[eE][0-9]+)?)([a-zA-Z]*)", claim.facts):
                 sizes[claim.namespace] += int(float(quantity[1]) * _BYTES.get(quantity[2], 0))
     return dict(sizes)

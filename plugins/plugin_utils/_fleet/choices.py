@@ -21,7 +21,7 @@ from .folder import DEFAULT_ROOT, RunFolder
 
 READ_JOURNALS = ("undo", "restore")
 """These roles take an earlier run's folder, as `fleetkeep_<role>_dir`."""
-_TASKS_OF_CLEANUP = Path(__file__).parents[3] / "playbooks/tasks/all.yml"
+_TASKS = Path(__file__).parents[3] / "playbooks/tasks"
 
 
 def folder_of_playbook(variables: Variables) -> RunFolder:
@@ -74,7 +74,8 @@ def earlier_folder(variables: Variables, name: str) -> RunFolder | None:
 
 def modules(task: Task, only: str | None) -> dict[str, bool]:
     """The playbook's modules that its tags choose, each with whether it runs only if it is configured."""
-    calls = [step[f"{COLLECTION}.role"] for step in yaml.safe_load(_TASKS_OF_CLEANUP.read_text("utf-8"))]
+    steps = yaml.safe_load((_TASKS / f"{task.variables.text('_fleetkeep_tasks') or 'all'}.yml").read_bytes())
+    calls = [step[f"{COLLECTION}.role"] for step in steps]
     every = {only: False} if only else {call["module"]: call.get("only_if_configured", False) for call in calls}
     chosen = {name: if_configured for name, if_configured in every.items() if task.would_run_with_tag(name)}
     tags, skipped = (list(task.variables.raw[name]) for name in ("ansible_run_tags", "ansible_skip_tags"))

@@ -29,8 +29,14 @@ from .host_record import Assignment, Call
 
 
 class RoleRun:
-    def __init__(self, task: Task, cleanup: Cleanup, folder: RunFolder | None, assignment: Assignment | None) -> None:
-        """`assignment` is what one of the collection's playbooks found out. Without a folder, no file is left."""
+    def __init__(
+        self, task: Task, cleanup: Cleanup, folder: RunFolder | None, assignment: Assignment | None, policy: Json | None
+    ) -> None:
+        """`assignment` is what one of the collection's playbooks found out. Without a folder, no file is left.
+
+        A `policy` takes the place of the variables' own. Nobody has asked for its changes, so it has no plans.
+        """
+        self._policy = policy
         self._task = task
         self._cleanup = cleanup
         self._folder = folder
@@ -40,7 +46,7 @@ class RoleRun:
     def run(self, *, only_if_configured: bool) -> Json:
         name, host, assignment = self._cleanup.name, self._task.host, self._assignment
         try:
-            resolver = Resolver(self._task, Called.BY_PLAYBOOK if assignment else Called.AS_ROLE)
+            resolver = Resolver(self._task, Called.BY_PLAYBOOK if assignment else Called.AS_ROLE, self._policy)
             self._preview = resolver.preview or bool(assignment and assignment.previewed_for)
             if not assignment:  # a playbook has done it
                 resolver.check_variables(name)
@@ -50,9 +56,7 @@ class RoleRun:
                 return self._instead(name, warning=f"{assignment.duplicate_of} stands for this cluster")
             if assignment and assignment.failure:
                 raise Failure(assignment.failure)
-            approved = (
-                None if resolver.assessing else choices.earlier_folder(resolver.variables, "fleetkeep_approved_dir")
-            )
+            approved = None if self._policy else choices.earlier_folder(resolver.variables, "fleetkeep_approved_dir")
             past = (
                 choices.earlier_folder(resolver.variables, f"fleetkeep_{name}_dir")
                 if name in choices.READ_JOURNALS
@@ -72,9 +76,6 @@ class RoleRun:
         if past and not results:
             return self._instead(name, warning=f"{past.path} has no journal of this host with a run to {name}")
         result = results[name] if name in results else journal_calls.joined(results)
-        if resolver.assessing:  # the starter policy's changes are not ones that anyone has asked for
-            result.pop("diff", None)
-            result["changed"] = False
         return _brief(result) if assignment and result.get("failed") else result
 
     def _call(self, label: str, settings: Settings, approved: RunFolder | None) -> Json:
@@ -118,8 +119,8 @@ class RoleRun:
     def _with_files(self, settings: Settings, folder: RunFolder, call: Call) -> Settings:
         """The folder's files, wherever the user chose no other."""
         host, parts = self._task.host, {} if settings.preview else {"journal": "journals"}
-        # A plan needs the cluster's UID. The starter policy's is not one to approve.
-        if (not self._assignment or self._assignment.cluster.get("uid")) and not settings.caller.assessing:
+        # A plan needs the cluster's UID.
+        if (not self._assignment or self._assignment.cluster.get("uid")) and not self._policy:
             parts["plan_out"] = "plans"
         files = {
             option: settings.options[option] or folder.new_file(part, host, call.name) for option, part in parts.items()

@@ -21,7 +21,7 @@ _COMMON_KEYS = {
     *("format", "version", "module", "check_mode", "failure", "warnings", "started", "seconds", "diff"),
     *("changed", "msg", "cluster", "summary", "reasons", "truncated", "would_abort"),
     *("call", "settings", "approval", "plan_lifts_cap", "unmatched_namespaces"),
-    *("run", "rules", "notices", "actor", "approved_plan_sha256", "assessment", "at_cap"),
+    *("run", "rules", "notices", "actor", "approved_plan_sha256", "assessment", "at_cap", "unseen_kinds"),
 }
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ...module_utils._common import durations
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
 from ...module_utils._engine.options import Spec
-from ...module_utils._rules.shared import durations
 
 SPEC: Spec = {
     "report_dir": {"type": "path"},

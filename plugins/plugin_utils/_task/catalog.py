@@ -10,6 +10,7 @@ from ...module_utils._engine.cleanup import Cleanup
 
 _FOLDER = os.path.join(os.path.dirname(__file__), os.pardir, os.pardir, "modules")
 MODULES = [name.removesuffix(".py") for name in sorted(os.listdir(_FOLDER)) if name.endswith(".py") and name[0] != "_"]
+REAPERS = [name for name in MODULES if name.endswith("_reaper")]
 
 
 def find_cleanup(name: str) -> Cleanup | None:

@@ -17,15 +17,14 @@ from ...module_utils._kube import target
 from .._report.options import SPEC as REPORT_SPEC
 from . import hosts, paths, provenance, restraints, sources, variable_names
 from .ansible_internals import Task
-from .catalog import cleanup_named
+from .catalog import REAPERS, cleanup_named
 from .options import is_blank, tidy, validate
 from .sources import Called, Source
 
 # Every host of a playbook waits until the last one has been identified.
 _IDENTIFY_SECONDS = 14
-ASSESSING = "_fleetkeep_assess"
 _TO_IDENTIFY = (*target.CONNECTION_OPTIONS, *target.ALIASES, "request_timeout", "protected_namespaces")
-_KEPT_BY_ASSESS = (
+_NOT_OF_THE_POLICY = (
     *_TO_IDENTIFY,
     *("namespaces", "exclude_namespaces", "namespace_selector", "label_selectors", "cluster_uid"),
     *("ignore_referrers", "owner_keys", "concurrency", "max_qps", "deadline", "explain"),
@@ -48,10 +47,11 @@ class Settings:
 
 
 class Resolver:
-    def __init__(self, task: Task, called: Called) -> None:
+    def __init__(self, task: Task, called: Called, policy: Json | None = None) -> None:
+        """With a `policy`, the variables only choose the cluster and the namespaces."""
         self.variables = hosts.cluster_variables(task)
-        self.assessing = called is Called.BY_PLAYBOOK and ASSESSING in self.variables
-        self.preview = self.variables.flag("fleetkeep_preview") or task.check_mode or self.assessing
+        self._policy = policy
+        self.preview = self.variables.flag("fleetkeep_preview") or task.check_mode
         self._task = task
         self._called = called
         self._identifications: dict[str, Settings] = {}
@@ -64,20 +64,33 @@ class Resolver:
             Display().warning(warning)  # it names no host, so Ansible shows it once a run
 
     def is_configured(self, cleanup: Cleanup) -> bool:
-        if self.assessing:
-            return cleanup.assessed is not None
         flat, mapping = sources.of_role(self.variables, cleanup.name, cleanup.switched_on_by)
         if cleanup.switched_on_by_its_mapping and mapping.options:
             return True
         return any(not is_blank(one.options.get(name)) for one in (flat, mapping) for name in cleanup.switched_on_by)
 
     def settings(self, cleanup: Cleanup, *strongest: Source) -> Settings:
-        if self.assessing:
-            policy = Source("the starter policy", {**cleanup.starter_policy, "max_changes": -1})
-            return self._resolve(cleanup, [policy, *self._only(cleanup, _KEPT_BY_ASSESS)]).with_caller(assessing=True)
-        return self._resolve(
-            cleanup, [*strongest, *sources.of_module(self._task, self.variables, cleanup, self._called)]
-        )
+        if self._policy:
+            return self._resolve(
+                cleanup, [Source("the preset", self._policy), *self._only(cleanup, _NOT_OF_THE_POLICY)]
+            )
+        given = [*strongest, *sources.of_module(self._task, self.variables, cleanup, self._called)]
+        settings = self._resolve(cleanup, given, reads_environment=self._called is Called.BY_PLAYBOOK)
+        return settings.with_caller(other_reapers=self._other_reapers()) if cleanup.shares else settings
+
+    def _other_reapers(self) -> Json:
+        """What their roles would be given, whichever modules run."""
+        found = {}
+        for reaper in map(cleanup_named, REAPERS):
+            given = [source.only(reaper.shares) for source in sources.of_policy(self._task, self.variables, reaper)]
+            if any(source.options for source in given):
+                spec = {name: reaper.options[name] for name in reaper.shares}
+                chosen = _merged(_tidied(spec, given, reaper.name))[0]
+                list(restraints.check_empty(reaper, given, chosen))  # a lost list of rules protects nothing
+                options = validate(spec, chosen)
+                options.update(paths.absolute(spec, options, os.getcwd()) if self._task.is_local else {})
+                found[reaper.name] = {name: options[name] for name in chosen}
+        return found
 
     def identification(self, cleanup: Cleanup) -> Settings:
         """The settings that only find out which cluster a module would get. A slip in its other options is no bar."""
@@ -88,22 +101,19 @@ class Resolver:
         return self._identifications[key]
 
     def _only(self, cleanup: Cleanup, wanted: Sequence[str]) -> list[Source]:
-        return [
-            replace(source, options={name: source.options[name] for name in wanted if name in source.options})
-            for source in sources.of_module(self._task, self.variables, cleanup, self._called)
-        ]
+        return [source.only(wanted) for source in sources.of_module(self._task, self.variables, cleanup, self._called)]
 
     def _probe(self, given: list[Source]) -> Settings:
         # A preview of no namespace reads only the cluster's identity, and does so in the Python that modules will use.
-        probe = self._resolve(cleanup_named("job_reaper"), [Source("", {"namespaces": []}), *given], identifying=True)
+        probe = self._resolve(cleanup_named("job_reaper"), [Source("", {"namespaces": []}), *given])
         if all(is_blank(source.options.get("request_timeout")) for source in given):
             probe = probe.with_options(request_timeout=_IDENTIFY_SECONDS).with_caller(identify_within=_IDENTIFY_SECONDS)
         return replace(probe, preview=True)
 
-    def _resolve(self, cleanup: Cleanup, given: list[Source], *, identifying: bool = False) -> Settings:
+    def _resolve(self, cleanup: Cleanup, given: list[Source], *, reads_environment: bool = False) -> Settings:
         task, spec = self._task, cleanup.argument_spec()
         tidied = _tidied(spec, given, cleanup.name)
-        if self._called is Called.BY_PLAYBOOK and not (identifying or self.assessing):
+        if reads_environment:
             tidied = self._with_replaced_tools(cleanup.name, tidied)
         combined = filter(None, (restraints.lowest_cap(tidied), restraints.all_protections(tidied)))
         chosen, origins = _merged([*combined, *tidied])

@@ -47,6 +47,9 @@ class Source:
         found = variables.among(f"{prefix}_{option}" for option in options)
         return cls(prefix, {name.removeprefix(f"{prefix}_"): value for name, value in found.items()}, flat=True)
 
+    def only(self, wanted: Iterable[str]) -> Source:
+        return replace(self, options={name: self.options[name] for name in wanted if name in self.options})
+
     def name_of(self, option: str) -> str:
         return f"{self.name}_{option}" if self.flat else self.name
 
@@ -61,6 +64,12 @@ def of_module(task: Task, variables: Variables, cleanup: Cleanup, called: Called
         own = of_role(variables, cleanup.name, spec)
         found = [*own, shared, Source("fleetkeep_defaults", variables.mapping("fleetkeep_defaults"))]
     return [*found, *_protections(task, variables), *defaults]
+
+
+def of_policy(task: Task, variables: Variables, cleanup: Cleanup) -> list[Source]:
+    """Where the options that a reaper shares with the others can be set."""
+    everyones = Source("fleetkeep_defaults", variables.mapping("fleetkeep_defaults"))
+    return [*of_role(variables, cleanup.name, cleanup.shares), everyones, *_module_defaults(task, cleanup.name)]
 
 
 def of_role(variables: Variables, role: str, options: Iterable[str]) -> list[Source]:

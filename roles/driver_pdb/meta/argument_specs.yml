@@ -185,6 +185,13 @@ argument_specs:
         description:
           - Write the whole result to this file as JSON, in check mode and on failure too.
         type: path
+      fleetkeep_driver_pdb_assess:
+        description:
+          - In check mode only, also return C(assessment), which the report turns into a summary of what a cluster
+            holds.
+          - A kind that the account may not list is then a warning, and not a failure.
+          - The default is V(false).
+        type: bool
       fleetkeep_driver_pdb_enabled:
         description:
           - If false, the task does nothing at all, and existing PDBs stay.

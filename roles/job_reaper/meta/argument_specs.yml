@@ -185,14 +185,23 @@ argument_specs:
         description:
           - Write the whole result to this file as JSON, in check mode and on failure too.
         type: path
+      fleetkeep_job_reaper_assess:
+        description:
+          - In check mode only, also return C(assessment), which the report turns into a summary of what a cluster
+            holds.
+          - A kind that the account may not list is then a warning, and not a failure.
+          - The default is V(false).
+        type: bool
       fleetkeep_job_reaper_rules:
         description:
           - Other lifetimes for some objects. The first rule that matches an object decides. An object's own annotation
-            outranks its rule, and the rule outranks its Namespace's annotation and the defaults.
+            outranks its rule, unless that says V(forever), and the rule outranks its Namespace's annotation and
+            the defaults.
           - A rule has a unique C(name). It chooses with any of C(namespaces), C(namespace_selector), C(label_selectors),
             C(names) and, except in M(fleetkeep.k8s.job_reaper), C(kinds). All that it has must hold.
-          - It gives any of C(ttl), C(ttl_failed), C(keep_last) and C(group_by_label), and takes the rest from the
-            task. Without C(ttl_failed), what failed never goes before the rule's C(ttl).
+          - It gives any of C(ttl), C(ttl_failed), C(keep_last), C(group_by_label), C(include_owned), C(delete_data)
+            and C(notice), and takes the rest from the task. Without C(ttl_failed), what failed never goes before
+            the rule's C(ttl).
           - An unknown or empty key fails before any request.
         type: raw
       fleetkeep_job_reaper_min_age:
@@ -204,6 +213,11 @@ argument_specs:
       fleetkeep_job_reaper_include_owned:
         description:
           - Also delete objects that have an owner, such as the Jobs of a CronJob.
+          - The default is V(false).
+        type: bool
+      fleetkeep_job_reaper_delete_data:
+        description:
+          - Also delete an object that owns claims or snapshots, and a Namespace that holds some.
           - The default is V(false).
         type: bool
       fleetkeep_job_reaper_include_hooks:

@@ -185,6 +185,13 @@ argument_specs:
         description:
           - Write the whole result to this file as JSON, in check mode and on failure too.
         type: path
+      fleetkeep_namespace_leftovers_assess:
+        description:
+          - In check mode only, also return C(assessment), which the report turns into a summary of what a cluster
+            holds.
+          - A kind that the account may not list is then a warning, and not a failure.
+          - The default is V(false).
+        type: bool
       fleetkeep_namespace_leftovers_kinds:
         description:
           - The kinds to look at, as C(plural.group) or globs. Unset means every namespaced kind but Secrets and

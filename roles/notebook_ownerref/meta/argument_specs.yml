@@ -188,6 +188,13 @@ argument_specs:
         description:
           - Write the whole result to this file as JSON, in check mode and on failure too.
         type: path
+      fleetkeep_notebook_ownerref_assess:
+        description:
+          - In check mode only, also return C(assessment), which the report turns into a summary of what a cluster
+            holds.
+          - A kind that the account may not list is then a warning, and not a failure.
+          - The default is V(false).
+        type: bool
       fleetkeep_notebook_ownerref_children:
         description:
           - The kinds to repair. Those of Istio are passed over where it is not installed.

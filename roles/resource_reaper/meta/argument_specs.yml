@@ -185,9 +185,18 @@ argument_specs:
         description:
           - Write the whole result to this file as JSON, in check mode and on failure too.
         type: path
+      fleetkeep_resource_reaper_assess:
+        description:
+          - In check mode only, also return C(assessment), which the report turns into a summary of what a cluster
+            holds.
+          - A kind that the account may not list is then a warning, and not a failure.
+          - The default is V(false).
+        type: bool
       fleetkeep_resource_reaper_rules:
         description:
           - Lifetimes for objects that have no annotation. The first rule that matches an object decides.
+          - A rule with C(ttl=forever) outranks annotations too, and adds no kind to those that are examined.
+          - A rule may have its own C(include_owned), C(delete_data) and C(notice).
           - A rule has a unique C(name), C(kinds) and a C(ttl). It may also choose with C(namespaces), C(namespace_selector),
             C(label_selectors), C(names), C(where) and C(unused). All that it has must hold.
           - C(where) is a JMESPath expression that must be true of the object. If it fails on an object, that object
@@ -206,6 +215,11 @@ argument_specs:
       fleetkeep_resource_reaper_include_owned:
         description:
           - Also delete objects that have an owner, such as the Jobs of a CronJob.
+          - The default is V(false).
+        type: bool
+      fleetkeep_resource_reaper_delete_data:
+        description:
+          - Also delete an object that owns claims or snapshots, and a Namespace that holds some.
           - The default is V(false).
         type: bool
       fleetkeep_resource_reaper_include_hooks:
@@ -263,6 +277,13 @@ argument_specs:
             exactly.
         type: list
         elements: str
+      fleetkeep_resource_reaper_exclude_kinds:
+        description:
+          - Kinds, as C(plural.group) or globs, that are never examined, whatever they are annotated with or a rule
+            says.
+          - They still go with their Namespace or their owner. A rule with C(ttl=forever) prevents that.
+        type: list
+        elements: str
       fleetkeep_resource_reaper_honor:
         description:
           - Other tools whose marks count as ours do. Where several disagree, the latest end counts.
@@ -273,11 +294,6 @@ argument_specs:
         description:
           - A file of kube-janitor's rules, as it is. They come after C(rules). It implies C(honor=kube-janitor).
         type: path
-      fleetkeep_resource_reaper_delete_data:
-        description:
-          - Also delete a Namespace that holds claims or snapshots, and an object that owns some.
-          - The default is V(false).
-        type: bool
       fleetkeep_resource_reaper_ignore_referrers:
         description:
           - Kinds, as C(plural.group) or globs, that do not count as users for C(unused).

@@ -12,8 +12,9 @@ from typing import Any
 from ..._common.fields import Json
 from ..._common.files import MEBIBYTE
 from ..._kube.client import Client
-from ..._kube.reads import get_object
+from ..._kube.reads import get_object, list_objects
 from ..._model.objects import Obj, Resource
+from ..._model.selectors import by_name
 from ..._model.view import Query, View, read
 
 # For more missing manifests of one kind than this, listing the kind again is cheaper than reading each.
@@ -64,9 +65,9 @@ class Manifests:
         return True
 
     def current(self, obj: Obj[Any]) -> bytes | None:
-        """The manifest as it is now, whatever version was judged."""
-        raw = get_object(self._client, obj.resource, obj.namespace, obj.name)
-        return _manifest(obj.resource, raw) if raw and raw["metadata"]["uid"] == obj.uid else None
+        """The manifest as it is now, whatever version was judged. Of a dependent's kind, only `list` is granted."""
+        found = list_objects(self._client, obj.resource, obj.namespace, dict, field_selector=by_name(obj.name))
+        return next((_manifest(obj.resource, raw) for raw in found if raw["metadata"]["uid"] == obj.uid), None)
 
     def take(self, obj: Obj[Any]) -> bytes:
         """The manifest as JSON. Only one thread may take at a time."""

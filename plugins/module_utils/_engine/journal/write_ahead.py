@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from ..._kube.client import Client
-from ..._model.decisions import Change, Delete, TakenAlong
+from ..._model.decisions import CascadedDelete, Change, Delete
 from ..._model.view import View
 from ..plan import PLANNED, Entry
 from .manifests import Manifests
@@ -41,14 +41,14 @@ class WriteAhead:
             change = entry.change
             if not (self._has_manifest(change) or entry in self._claimed or self.manifests.fetch(change.obj)):
                 return False
-            along = [
-                (TakenAlong(obj, "taken_along", f"it goes with {change.obj}", goes_with=change.obj.uid), manifest)
-                for obj in change.taken_along
+            dependents = [
+                (CascadedDelete(obj, "taken_along", f"it goes with {change.obj}", goes_with=change.obj.uid), manifest)
+                for obj in change.dependents.journaled
                 if (manifest := self.manifests.current(obj))
             ]
             with self._lock:
                 if entry not in self._numbers:
-                    self._record_batch([entry], along)
+                    self._record_batch([entry], dependents)
         elif len(self._numbers) < 2 * self._batch_size and self._upcoming and self._lock.acquire(blocking=False):
             try:
                 self._record_batch([], [])
@@ -68,18 +68,18 @@ class WriteAhead:
     def _has_manifest(self, change: Change) -> bool:
         return not isinstance(change, Delete) or self.manifests.has(change.obj)
 
-    def _record_batch(self, batch: list[Entry], along: Sequence[tuple[Change, bytes]]) -> None:
-        """`along` goes with the first entry."""
+    def _record_batch(self, batch: list[Entry], dependents: Sequence[tuple[Change, bytes]]) -> None:
+        """`dependents` are those of the first entry."""
         self.journal.check()  # a batch that failed has used up its manifests
         self._claimed.update(batch)
         while self._upcoming and len(batch) < self._batch_size:
             entry = self._upcoming.popleft()
-            is_at_hand = self._has_manifest(entry.change) and not entry.change.taken_along
+            is_at_hand = self._has_manifest(entry.change) and not entry.change.dependents.journaled
             if entry not in self._claimed and entry.outcome == PLANNED and is_at_hand:
                 self._claimed.add(entry)
                 batch.append(entry)
         writes = [(entry, entry.change, self._manifest(entry.change)) for entry in batch]
-        writes[1:1] = [(batch[0], change, manifest) for change, manifest in along]
+        writes[1:1] = [(batch[0], change, manifest) for change, manifest in dependents]
         numbered: dict[Entry, list[tuple[int, Change]]] = {entry: [] for entry in batch}
         numbers = self.journal.intend([(change, manifest) for _entry, change, manifest in writes])
         for number, (entry, change, _manifest) in zip(numbers, writes, strict=True):

@@ -45,8 +45,8 @@ class Events:
         subject["apiVersion"] = subject.pop("api_version")
         text = f"{change.action} {change.obj}: {change.detail}"
         if isinstance(change, Notice):
-            why = change.announces.detail
-            text = f"it will be deleted after {change.until}, unless you annotate it {KEEP}=true: {why}"
+            fate, why = change.announces.past, change.announces.detail
+            text = f"it will be {fate} after {change.until}, unless you annotate it {KEEP}=true: {why}"
         event = {
             "metadata": {"name": f"fleetkeep.{os.urandom(10).hex()}"},
             "involvedObject": subject,

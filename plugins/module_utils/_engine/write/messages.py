@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from ..._common.errors import Failure
 from ..._common.text import printable
 from ..._model.decisions import Change, Notice
-from ..._model.marks import DELETE_AFTER, KEEP
+from ..._model.marks import KEEP, not_before
 from ..._model.objects import counted
 from .. import webhook
 
@@ -39,12 +39,12 @@ class Messages:
         self._untold.clear()
         for change in changes:
             if isinstance(change, Notice) and change.obj.uid not in self._outcomes:
-                self._untold[change.announces.owner].append(change)
+                self._untold[change.cause.owner].append(change)
 
     def tell(self, notice: Notice) -> None:
         with self._lock:
             if notice.obj.uid not in self._outcomes:
-                notices = self._untold.pop(notice.announces.owner)
+                notices = self._untold.pop(notice.cause.owner)
                 failure = self._post(_message(notices, self._cluster))
                 self._outcomes.update(dict.fromkeys((one.obj.uid for one in notices), failure))
         if failure := self._outcomes[notice.obj.uid]:
@@ -72,7 +72,7 @@ class Messages:
 
 def _message(notices: list[Notice], cluster: str) -> str:
     notices.sort(key=lambda notice: notice.obj.address)
-    blocks: list[str] = []
+    verb, blocks = notices[0].announces.verb, list[str]()
     room = webhook.MAX_BLOCK - 500
     for block in map(_block, notices):
         if blocks and len(block) > room:
@@ -82,19 +82,19 @@ def _message(notices: list[Notice], cluster: str) -> str:
     if rest := notices[len(blocks) :]:
         places = Counter(notice.obj.namespace or "no namespace" for notice in rest).most_common()
         named = ", ".join(f"{count:,} in {name}" for name, count in places[:5]) + (", ..." if places[5:] else "")
-        blocks.append(f"and {len(rest):,} more ({named}). Each has the annotation {DELETE_AFTER}.")
-    owner, what = notices[0].announces.owner, counted(Counter(notice.obj.resource for notice in notices))
+        blocks.append(f"and {len(rest):,} more ({named}). Each has the annotation {not_before(verb)}.")
+    owner, what = notices[0].cause.owner, counted(Counter(notice.obj.resource for notice in notices))
     whose = f"of `{webhook.disarmed(owner)}`" if owner else "with no known owner"
     return (
-        f"*fleetkeep* will delete `{webhook.disarmed(what)}` {whose} on `{webhook.escaped(printable(cluster))}` after "
+        f"*fleetkeep* will {verb} `{webhook.disarmed(what)}` {whose} on `{webhook.escaped(printable(cluster))}` after "
         f"{min(notice.until for notice in notices)}. To keep an object, run the command below it.\n"
         "```\n" + "\n".join(blocks) + "\n```"
     )
 
 
 def _block(notice: Notice) -> str:
-    obj, along = notice.obj, notice.announces.along
-    takes = f"; {sum(along.counts.values()):,} more go with it" if along and along.counts else ""
+    obj, counts = notice.obj, notice.announces.dependents.counts
+    takes = f"; {sum(counts.values()):,} more go with it" if counts else ""
     place = ["-n", obj.namespace] if obj.namespace else []
     keep = shlex.join(["kubectl", "annotate", "--overwrite", *place, f"{obj.resource.name}/{obj.name}", f"{KEEP}=true"])
     lines = f"{obj}: {notice.announces.detail[:300]}{takes}", f"  {keep}"

@@ -35,4 +35,4 @@ class Rechecks:
             if self._failure:
                 raise Failure(self._failure)
             fresh = self._changes.get(change.key)
-        return fresh is not None and fresh.obj.uid == change.obj.uid and not fresh.takes_more_than(change)
+        return fresh is not None and fresh.obj.uid == change.obj.uid and fresh.dependents.within(change.dependents)

@@ -67,7 +67,7 @@ def _revise(pending: list[Entry], plan: Plan, latest: Plan, approval: Approval |
         if fresh and _same_object(entry.change, fresh):
             if approval and not approval.covers(fresh):
                 entry.settle(DEFERRED, f"it changed meanwhile, and the new values are {NOT_APPROVED}")
-            elif fresh.takes_more_than(entry.change):
+            elif not fresh.dependents.within(entry.change.dependents):
                 entry.settle(SUPERSEDED, "more would go along with it now, which is left for the next run")
             else:
                 entry.change = fresh

@@ -21,6 +21,7 @@ from ..plan import DEFERRED, DONE, ERROR, PLANNED, SUPERSEDED, UNKNOWN, Entry
 from .dependencies import Dependencies
 from .events import Events
 from .messages import Messages, NotTold
+from .polls import Polls
 from .rechecks import Rechecks
 from .requests import request_for
 
@@ -54,7 +55,13 @@ class Writer:
     """An entry that is still `planned` afterwards must be judged again."""
 
     def __init__(
-        self, client: Client, ahead: WriteAhead | None, events: Events, rechecks: Rechecks, messages: Messages | None
+        self,
+        client: Client,
+        ahead: WriteAhead | None,
+        events: Events,
+        rechecks: Rechecks,
+        polls: Polls,
+        messages: Messages | None,
     ) -> None:
         self.failure: str | None = None
         """Why no further write starts."""
@@ -62,6 +69,7 @@ class Writer:
         self._ahead = ahead
         self._events = events
         self._rechecks = rechecks
+        self._polls = polls
         self._messages = messages
         self._dependencies = Dependencies(client)
         self._failures_in_a_row = 0
@@ -171,6 +179,8 @@ class Writer:
             if change.depends_on and not self._dependencies.still_holds(change.depends_on):
                 raise _Stale
             if change.last_check and not change.last_check(view):
+                raise _Stale
+            if change.poll and not self._polls.still_holds(change.poll, change.obj):
                 raise _Stale
         # Last, because each of those can take long.
         if reason := self.stop_reason():

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ..._common import durations
 from ..._common.errors import Failure, SwitchedOff, Unreadable
 from ..._model.decisions import Attention, Decision, Note
 from ..._model.objects import Obj
 from ..._model.view import Query, View, spared
-from ..shared import durations
 from . import budgets, excluded
 from .facts import APACHE, OPERATORS, PDBS, Application, Budget, Operator
 from .survey import Survey, Wanted

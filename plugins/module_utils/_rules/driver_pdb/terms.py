@@ -6,12 +6,12 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from ..._common import durations
+from ..._common.durations import BadDuration, Duration
 from ..._common.errors import Malformed
 from ..._common.times import format_time, parse_time
 from ..._model.marks import MADE_UNDER, PROTECT_FOR, PROTECT_FROM
 from ..._model.objects import Obj
-from ..shared import durations
-from ..shared.durations import BadDuration, Duration
 from .facts import Budget
 
 KEYS = (MADE_UNDER, PROTECT_FOR, PROTECT_FROM)

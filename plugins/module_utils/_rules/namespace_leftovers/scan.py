@@ -13,7 +13,7 @@ from ..._model.decisions import Attention, Decision, Note
 from ..._model.marks import RECREATED
 from ..._model.objects import DATA, NAMESPACES, Obj, Resource
 from ..._model.view import Query, View
-from ..shared.kinds import EVENTS
+from ..._policy.kinds.patterns import EVENTS
 from .task import Task
 
 API_SERVICES = Resource("apiregistration.k8s.io/v1", "APIService", "apiservices", namespaced=False)

@@ -13,9 +13,9 @@ from ..._model.decisions import Attention, Create, Decision, Delete, Kept, Step
 from ..._model.marks import RECREATED
 from ..._model.objects import DATA, Obj
 from ..._model.view import Query, View, read_all
-from ..shared.built_ins import BuiltIns
-from ..shared.kinds import EVENTS
-from ..shared.recreators import Recreators
+from ..._policy.gitops import Recreators
+from ..._policy.kinds.patterns import EVENTS
+from ..._policy.kinds.system import BuiltIns
 from .findings import Objects, condensed, held_by_finalizers, release, some
 from .must_stay import MustStay
 from .scan import Scan

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from ..._common import durations
 from ..._common.errors import Failure
 from ..._model.objects import DATA, Obj, Resource
 from ..._model.scope import is_glob, matches_any, words
-from ..shared import durations
-from ..shared.kinds import EVENTS, kind_patterns
+from ..._policy.kinds.patterns import EVENTS, kind_patterns
 
 
 class Task:

@@ -11,7 +11,7 @@ from ..._common.errors import Failure
 from ..._model.decisions import Step
 from ..._model.objects import NAMESPACES, Obj
 from ..._model.scope import Scope, is_named, matches_any, words
-from ..shared.kinds import kind_patterns, meant_by
+from ..._policy.kinds.patterns import kind_patterns, meant_by
 from .saved import Saved
 
 # Admission refuses a Pod without its ServiceAccount, and may refuse a RoleBinding without its Role.

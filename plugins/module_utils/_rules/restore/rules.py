@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import Any
 
+from ..._common import durations
 from ..._common.fields import Json, lookup
 from ..._common.times import format_time
 from ..._model.decisions import Attention, Decision, Kept, Note, Restoration, Step, Verdict
@@ -13,7 +14,6 @@ from ..._model.marks import KEEP_UNTIL
 from ..._model.objects import CLAIMS, NAMESPACES, NOT_RESTORABLE, Obj
 from ..._model.scope import matches_any
 from ..._model.view import View, beyond_scope, out_of_scope
-from ..shared import durations
 from .choice import Choice, in_steps
 from .present import Present
 from .saved import Saved

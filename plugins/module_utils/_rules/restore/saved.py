@@ -14,8 +14,8 @@ from ..._common.fields import Json, lookup
 from ..._model import marks
 from ..._model.history import PastDeletion, PastRun
 from ..._model.objects import NAMESPACES, SERVICES, Obj
-from ..job_reaper.facts import JOBS
-from ..workload_reaper.table import KINDS
+from ..._policy.kinds.jobs import JOBS
+from ..._policy.kinds.workloads import KINDS
 
 _JOB_LABELS = [prefix + name for prefix in ("", "batch.kubernetes.io/") for name in ("controller-uid", "job-name")]
 _ARGO_LABELS = ("workflows.argoproj.io/completed", "workflows.argoproj.io/phase")  # Argo ignores what has them

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from ....module_utils._model.assessment import DAYS
 from ....module_utils._model.scope import namespace_patterns
-from ....module_utils._rules.job_reaper.facts import JOBS
-from ....module_utils._rules.workload_reaper.table import KINDS
+from ....module_utils._policy.kinds.jobs import JOBS
+from ....module_utils._policy.kinds.workloads import KINDS
 from ..holdings import TOPICS, Holding, Holdings
 from ..model import Report
 

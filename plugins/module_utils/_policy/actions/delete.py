@@ -1,0 +1,25 @@
+"""Deleting."""
+
+from __future__ import annotations
+
+from ..._common.times import format_time
+from ..._model.decisions import Cause, Delete
+from .action import Action, Due
+
+
+def delete(propagation: str) -> Action:
+    def change(due: Due, cause: Cause) -> Delete:
+        return Delete(
+            due.obj,
+            due.reason,
+            due.detail,
+            since=format_time(due.since),
+            cause=cause,
+            propagation=propagation,
+            dependents=due.dependents,
+            recheck=due.recheck or due.rests_on_use,
+            last_check=due.last_check,
+            poll=due.poll,
+        )
+
+    return Action(Delete.verb, change, cascades=True)

@@ -1,0 +1,152 @@
+"""The first step: which rule decides about each object."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .._common.errors import Malformed
+from .._common.fields import Json
+from .._model.decisions import Doubt, Gap, Note
+from .._model.objects import NAMESPACES, Obj, Resource
+from .._model.scope import Scope
+from .._model.view import Query, View
+from .rules import Passed, Rule, Rulebook
+from .usage import Usage, User
+
+_PASSED = Passed()
+
+
+class Match(NamedTuple):
+    rule: Rule | None = None
+    passed: Passed = _PASSED
+    """By that rule."""
+    users: Sequence[User] = ()
+    """Known only where a rule asks."""
+    error: str | None = None
+    """Why it is not known whether that rule matches."""
+    use_is_unknown: bool = False
+    instead: Sequence[Rule] = ()
+    """Where it is not known: each rule that may be the first to match."""
+
+    @property
+    def rests_on_use(self) -> bool:
+        return self.passed.only_if is not None or (self.rule is not None and self.rule.unused)
+
+
+NO_MATCH = Match()
+Matches = Mapping[Obj[Any], Match]
+
+
+class Matcher:
+    """A rulebook on one cluster. Most objects are alike, so the work is done once for all that are."""
+
+    def __init__(self, book: Rulebook, scope: Scope) -> None:
+        self.book = book
+        self._scope = scope
+        self._by_place: dict[tuple[Resource, str | None], list[Rule]] = {}
+        self._by_labels: dict[tuple[object, ...], list[Rule]] = {}
+        self._tested: dict[tuple[Resource, str], dict[Rule, Passed | Malformed]] = {}
+        self._secret_types: dict[str | None, str | None] = {}
+        self._usage: Usage | None = None
+        self._plain = {rule: Match(rule) for rule in book.rules}
+
+    def reading(self, query: Query[Any]) -> Query[Any]:
+        """The query, made to test the rules' expressions while each object is at hand whole."""
+        resource, rules = query.resource, self.book.rules_for(query.resource)
+        needs_type = resource.name == "secrets" and any(rule.unused for rule in rules)
+        if not (needs_type or any(rule.expressions for rule in rules)):
+            return query
+        whole = needs_type or any(rule.needs_whole_objects for rule in rules)
+        return query.showing(lambda raw: self._test(resource, raw), whole=whole)
+
+    def match_all(self, view: View, objects: Sequence[Obj[Any]], ignore_referrers: Sequence[str]) -> Matches:
+        if any(rule.unused or rule.reads_context for rule in self.book.rules):
+            candidates = [obj for obj in objects if self._may_rest_on_use(obj)]
+            self._usage = Usage(view, candidates, ignore_referrers) if candidates else None
+        order = {rule: number for number, rule in enumerate((*self.book.rules, None))}
+        matches: dict[Obj[Any], Match] = {}
+        by_uid: dict[str | None, Obj[Any]] = {}
+        for obj in objects:
+            match, twin = self._match(obj) if self.book.rules else NO_MATCH, by_uid.get(obj.uid) if obj.uid else None
+            # A kind that two groups serve is one object, and the first rule about either name decides.
+            if twin and order[match.rule] < order[matches[twin].rule]:
+                del matches[twin]
+            elif twin:
+                continue
+            matches[obj], by_uid[obj.uid] = match, obj
+        return matches
+
+    def possible_rules(self, obj: Obj[Any]) -> tuple[list[Rule], bool]:
+        """Each rule that may be the first to match, without a look at what uses the object. And whether one is sure."""
+        found = []
+        for rule, outcome in self._outcomes(obj):
+            found.append(rule)
+            if isinstance(outcome, Passed) and not (rule.unused or outcome.only_if):
+                return found, len(found) == 1
+        return found, False
+
+    def remarks(self) -> Iterator[Note]:
+        if self._usage and self._usage.gap:
+            advice = "If those kinds refer to nothing that matters, name them in `ignore_referrers`"
+            yield Gap(f"nothing counts as unused, because {self._usage.gap} {advice}")
+        for rule in self.book.rules:
+            for expression in rule.expressions:
+                if missing := expression.fields_never_found():
+                    yield Doubt(
+                        f"In the rule {rule.name!r}, `{expression.key}` reads the field {', '.join(missing)}, which no "
+                        "examined object has. Check its spelling: after `!` or in `!=`, a missing field matches all.",
+                        warning=True,
+                    )
+
+    def _choosing(self, resource: Resource, namespace: str | None, name: str, labels: Mapping[str, str]) -> list[Rule]:
+        """The rules whose kinds, namespaces, labels and names all hold, in their order."""
+        place = resource, namespace
+        if place not in self._by_place:
+            around = None if namespace is None else self._scope.existing.get(namespace, Obj(resource, None, namespace))
+            self._by_place[place] = [rule for rule in self.book.rules_for(resource) if rule.reaches(around)]
+        alike = place, *map(labels.get, self.book.label_keys)
+        if alike not in self._by_labels:
+            self._by_labels[alike] = [rule for rule in self._by_place[place] if rule.labels.matches(labels)]
+        return [rule for rule in self._by_labels[alike] if rule.name_pattern is None or rule.name_pattern.match(name)]
+
+    def _test(self, resource: Resource, raw: Json) -> None:
+        meta, outcomes = raw["metadata"], dict[Rule, Passed | Malformed]()
+        namespace = meta["name"] if resource == NAMESPACES else meta.get("namespace")
+        document = {**raw, "apiVersion": resource.api_version, "kind": resource.kind}
+        for rule in self._choosing(resource, namespace, meta["name"], meta.get("labels") or {}):
+            try:
+                if rule.expressions and (passed := rule.test(document)):
+                    outcomes[rule] = passed
+            except Malformed as error:
+                outcomes[rule] = Malformed(str(error))  # without its traceback, which holds the object
+        self._tested[resource, f"{namespace}/{meta['name']}"] = outcomes
+        if resource.name == "secrets":
+            self._secret_types[meta["uid"]] = raw.get("type")
+
+    def _outcomes(self, obj: Obj[Any]) -> list[tuple[Rule, Passed | Malformed]]:
+        """Each rule that matches as far as the object itself tells, or that fails on it."""
+        namespace = Scope.namespace_of(obj)
+        rules = self._choosing(obj.resource, namespace, obj.name, obj.labels)
+        tested = self._tested.get((obj.resource, f"{namespace}/{obj.name}"), {}) if self._tested else {}
+        return [(rule, tested.get(rule, _PASSED)) for rule in rules if rule in tested or not rule.expressions]
+
+    def _may_rest_on_use(self, obj: Obj[Any]) -> bool:
+        for rule, outcome in self._outcomes(obj)[:1]:
+            return isinstance(outcome, Passed) and Match(rule, outcome).rests_on_use
+        return False
+
+    def _match(self, obj: Obj[Any]) -> Match:
+        users: Sequence[User] = ()
+        for rule, outcome in self._outcomes(obj):
+            if isinstance(outcome, Malformed):
+                return Match(rule, error=str(outcome), instead=self.possible_rules(obj)[0])
+            match = Match(rule, outcome, users) if users or outcome != _PASSED else self._plain[rule]
+            if not (self._usage and match.rests_on_use):
+                return match
+            users = self._usage.users(obj, self._secret_types.get(obj.uid))
+            if self._usage.gap and not (rule.unused and users):
+                return Match(rule, outcome, use_is_unknown=True, instead=self.possible_rules(obj)[0])
+            if self._usage.mounting(obj) in outcome.only_if if outcome.only_if else not users:
+                return Match(rule, outcome, users)
+        return Match(users=users) if users else NO_MATCH
