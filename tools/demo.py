@@ -68,7 +68,7 @@ def demo(reports: Path, stack: ExitStack) -> None:
         command = [*shlex.split(line), "-e", json.dumps({"fleetkeep_report_dir": str(reports / folder)})]
         subprocess.run(command, cwd=home, env=env, stdin=subprocess.DEVNULL, check=True)
 
-    run("1. Preview. Nothing is written", f"{CLEANUP} --check --diff", "preview")
+    run("1. Preview. Nothing is written. The Job etl/fine-tune stays, because it owns a kept claim", f"{CLEANUP} --check --diff", "preview")
     run("2. Apply what the preview showed, and nothing else", f"{CLEANUP} -e fleetkeep_approved_dir=preview", "applied")
     for cluster in clusters:
         cluster.api.wait_gone(objects.namespace(mess.STUCK))
