@@ -34,7 +34,7 @@ bench: $(READY)
 	$(VENV)/bin/python -m benchmarks $(ARGS)
 
 specs: $(READY)
-	$(VENV)/bin/python -m tools.release.role_specs
+	$(VENV)/bin/python -m tools.release.specs
 
 pins: $(READY)
 	for name in requirements-dev tools/release/conformance-requirements; do \

@@ -17,7 +17,7 @@ from tools.lab.proxy import Answer, Proxy, Request
 from .bench import Bench, Measure, Row
 from .memory import watched
 
-_ALL_FIVE_MODULES = json.dumps({"fleetkeep_workspacekind_sts_metadata": {"sync": True}})
+_ALL_FIVE_MODULES = json.dumps({"fleetkeep_workspacekind_sts_metadata_sync": True})
 
 
 def fleet(bench: Bench) -> Iterator[Row]:

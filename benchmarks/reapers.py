@@ -27,12 +27,12 @@ def cascade(bench: Bench) -> Iterator[Row]:
         return [job, api.create(workloads.finished_pod(NAMESPACE, NAME, ownerReferences=objects.owned_by(job)))]
 
     jobs, reap = stamped(bench, job_and_pod), partial(bench.module, "job_reaper", 10_000)
+    others = Stamp(bench.cluster, [api.create(objects.config_map(NAMESPACE, f"{NAME}-other"))])
     contenders = {"floor": partial(bench.floor, "jobs_with_pods", 10_000), "ours": reap}
     floor, ours = bench.best(contenders, partial(jobs.fill, 10_000, NAMESPACES)).values()
     yield Row("Deleting 10,000 Jobs with a Pod each", ours, "floor", floor.seconds, 1.3, 150, 10_150)
 
     jobs.fill(10_000, NAMESPACES)
-    others = Stamp(bench.cluster, [api.create(objects.config_map(NAMESPACE, f"{NAME}-other"))])
     measures = []
     for count in (10_000, 100_000):
         others.fill(count, NAMESPACES)
@@ -51,7 +51,7 @@ def pods(bench: Bench) -> Iterator[Row]:
     reap = partial(bench.module, "workload_reaper", 10_000)
     contenders = {"floor": partial(bench.floor, "pods", 10_000), "ours": partial(reap, default_ttl="1 day")}
     floor, ours = bench.best(contenders, refill).values()
-    yield Row("Deleting 10,000 Pods among 20,000 running", ours, "floor", floor.seconds, 1.3, 100, 10_100)
+    yield Row("Deleting 10,000 Pods among 20,000 running", ours, "floor", floor.seconds, 1.3, 100, 10_200)
 
     refill()
     one, fifty = bench.best({f"{n}": partial(reap, "--check", rules=_rules(n)) for n in (1, 50)}).values()

@@ -16,24 +16,19 @@ provisioner:
       all:
         scenario: ${MOLECULE_SCENARIO_NAME}
         reports: ${MOLECULE_EPHEMERAL_DIRECTORY}/clusters/reports
-        fleetkeep_job_reaper: &own_namespaces
-          namespaces: ["{{ scenario | replace('_', '-') }}-*"]
-        fleetkeep_workload_reaper:
-          <<: *own_namespaces
-          default_ttl: 1 day
-          default_ttl_failed: 1 day
-        fleetkeep_resource_reaper:
-          <<: *own_namespaces
-          kinds: [configmaps]
-          min_age: "0"
-        fleetkeep_notebook_ownerref: *own_namespaces
-        fleetkeep_driver_pdb: *own_namespaces
-        fleetkeep_namespace_leftovers:
-          <<: *own_namespaces
-          delete_stranded: true
-        fleetkeep_workspacekind_sts_metadata:
-          name: "{{ scenario | replace('_', '-') }}"
-          labels: {team: research}
+        fleetkeep_job_reaper_namespaces: &own_namespaces ["{{ scenario | replace('_', '-') }}-*"]
+        fleetkeep_workload_reaper_namespaces: *own_namespaces
+        fleetkeep_resource_reaper_namespaces: *own_namespaces
+        fleetkeep_notebook_ownerref_namespaces: *own_namespaces
+        fleetkeep_driver_pdb_namespaces: *own_namespaces
+        fleetkeep_namespace_leftovers_namespaces: *own_namespaces
+        fleetkeep_workload_reaper_default_ttl: 1 day
+        fleetkeep_workload_reaper_default_ttl_failed: 1 day
+        fleetkeep_resource_reaper_kinds: [configmaps]
+        fleetkeep_resource_reaper_min_age: "0"
+        fleetkeep_namespace_leftovers_delete_stranded: true
+        fleetkeep_workspacekind_sts_metadata_name: "{{ scenario | replace('_', '-') }}"
+        fleetkeep_workspacekind_sts_metadata_labels: {team: research}
         # What tools/molecule/world.py makes. A scenario's `expected` lists what differs afterwards.
         untouched:
           jobs: [expired, fresh]

@@ -54,8 +54,8 @@ def demo(reports: Path, stack: ExitStack) -> None:
         (home / f"{cluster.name}.kubeconfig").write_text(json.dumps(cluster.config()))
     (home / "fleet.kubeconfig.yml").write_text('plugin: fleetkeep.k8s.kubeconfig\nkubeconfigs: ["*.kubeconfig"]\n')
     variables = "".join(
-        f"{role}_{option}: {json.dumps(value)}\n"
-        for role, options in mess.VARIABLES.items()
+        f"fleetkeep_{role}_{option}: {json.dumps(value)}\n"
+        for role, options in mess.POLICY.items()
         for option, value in options.items()
     )
     (home / "cleanup.yml").write_text(variables)
@@ -68,7 +68,11 @@ def demo(reports: Path, stack: ExitStack) -> None:
         command = [*shlex.split(line), "-e", json.dumps({"fleetkeep_report_dir": str(reports / folder)})]
         subprocess.run(command, cwd=home, env=env, stdin=subprocess.DEVNULL, check=True)
 
-    run("1. Preview. Nothing is written. The Job etl/fine-tune stays, because it owns a kept claim", f"{CLEANUP} --check --diff", "preview")
+    run(
+        "1. Preview. Nothing is written. The Job etl/fine-tune stays, because it owns a kept claim",
+        f"{CLEANUP} --check --diff",
+        "preview",
+    )
     run("2. Apply what the preview showed, and nothing else", f"{CLEANUP} -e fleetkeep_approved_dir=preview", "applied")
     for cluster in clusters:
         cluster.api.wait_gone(objects.namespace(mess.STUCK))

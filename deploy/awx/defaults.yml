@@ -27,10 +27,9 @@ fleetkeep_awx_report_root: /var/lib/fleetkeep
 fleetkeep_awx_volume_claim: ""
 fleetkeep_awx_namespace: awx
 
-# The schedules. The first switch is the default of the other two.
-fleetkeep_awx_schedules_enabled: false
-fleetkeep_awx_hourly_enabled: "{{ fleetkeep_awx_schedules_enabled }}"
-fleetkeep_awx_driver_pdb_enabled: "{{ fleetkeep_awx_schedules_enabled }}"
+# The schedules.
+fleetkeep_awx_hourly_enabled: false
+fleetkeep_awx_driver_pdb_enabled: false
 fleetkeep_awx_hourly_rrule: DTSTART:20260101T001700Z RRULE:FREQ=HOURLY;INTERVAL=1
 fleetkeep_awx_driver_pdb_rrule: DTSTART:20260101T001700Z RRULE:FREQ=MINUTELY;INTERVAL=1
 

@@ -78,8 +78,9 @@ _questions:
     required: false
   - variable: fleetkeep_serial
     question_name: Batches
-    question_description: Such as 1, 10%, 100% for a canary. Empty takes all clusters at once. Not in a sliced job
+    question_description: Such as 1, 10%, 100% for a canary. A sliced job takes only 100%
     type: text
+    default: 100%
     required: false
 
 _job_templates:

@@ -3,8 +3,7 @@
 fleetkeep_preview: false
 fleetkeep_report_root: /reports
 
-fleetkeep_defaults:
-  in_cluster: true
+fleetkeep_in_cluster: true
 fleetkeep_over_limit: defer # a backlog is worked off over several runs, the oldest first
 
 fleetkeep_job_reaper_default_ttl: "" # such as 3 days. Empty: only Jobs with a ttl annotation go

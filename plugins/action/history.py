@@ -1,6 +1,6 @@
 # Copyright: The fleetkeep maintainers
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""Searches journals on the controller. plugins/modules/history.py holds the documentation."""
+"""Searches journals on the controller."""
 
 from __future__ import annotations
 
@@ -11,30 +11,19 @@ from ansible.utils.display import Display
 from ..module_utils._common.errors import Failure
 from ..module_utils._common.fields import Json
 from ..module_utils._common.text import printable
-from ..module_utils._engine.options import Spec
 from ..module_utils._model.scope import words
 from ..plugin_utils._fleet.folder import DEFAULT_ROOT, RunFolder
 from ..plugin_utils._history import telling
 from ..plugin_utils._history.search import search
 from ..plugin_utils._task.ansible_internals import ControllerAction, Task
-from ..plugin_utils._task.options import tidy, validate
-
-SPEC: Spec = {
-    "name": {"type": "list", "elements": "str"},
-    "report_root": {"type": "path"},
-    "limit": {"type": "int", "default": 50},
-}
+from ..plugin_utils._task.resolution import options_of
+from ..plugin_utils._task.sources import Source, of_controller
 
 
 class ActionModule(ControllerAction):
     def perform(self, task: Task) -> Json:
-        variables = task.variables
-        fallbacks = {
-            "name": variables.get("fleetkeep_history_name"),
-            "limit": variables.get("fleetkeep_history_limit"),
-            "report_root": variables.text("fleetkeep_report_root") or variables.text("fleetkeep_report_dir"),
-        }
-        options = validate(SPEC, {**tidy(SPEC, fallbacks, "history"), **tidy(SPEC, task.arguments, "history")})
+        one_folder = Source("fleetkeep_report_dir", {"report_root": task.variables.get("fleetkeep_report_dir")})
+        options = options_of("history", *of_controller(task, "history", task.arguments), one_folder)
         names, root = words(options["name"] or ()), RunFolder.at(options["report_root"] or DEFAULT_ROOT).path
         if not names:
             raise Failure("Say which objects to look up, such as -e 'fleetkeep_history_name=etl/invoice-*'.")

@@ -1,6 +1,6 @@
 # Copyright: The fleetkeep maintainers
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""Writes a fleet's report on the controller. plugins/modules/report.py holds the documentation."""
+"""Writes a fleet's report on the controller."""
 
 from __future__ import annotations
 
@@ -21,14 +21,17 @@ from ..plugin_utils._report.gather import gather
 from ..plugin_utils._report.options import Options
 from ..plugin_utils._report.render import breakdown, table, webhook
 from ..plugin_utils._report.wording import one_line
+from ..plugin_utils._task import removed
 from ..plugin_utils._task.ansible_internals import ControllerAction, Task
 from ..plugin_utils._task.awx import AwxJob
-from ..plugin_utils._task.settings import report_options
+from ..plugin_utils._task.resolution import options_of
+from ..plugin_utils._task.sources import of_controller
 
 
 class ActionModule(ControllerAction):
     def perform(self, task: Task) -> Json:
-        given = report_options(task, task.arguments)
+        removed.refuse(task.variables)
+        given = options_of("report", *of_controller(task, "report", task.arguments))
         if rollout := Rollout.current(task.variables):
             given.update(rollout.report_options())
         options = Options.of(given)
@@ -63,7 +66,7 @@ class ActionModule(ControllerAction):
         elif options.webhook_url:
             is_due = aftermath.is_news(report, options.webhook_on) or drifted
             posted = _post(options.webhook_url, webhook.message(report, folder.path, url)) if is_due else "skipped"
-        removed = aftermath.tend_root(task, options, folder, report)
+        old_folders = aftermath.tend_root(task, options, folder, report)
         # A playbook fails those hosts itself, after it has handed the summary to AWX.
         gate = "; ".join(f"{host}: {why}" for host, why in drifted.items()) if not rollout else ""
         return {
@@ -76,7 +79,7 @@ class ActionModule(ControllerAction):
             "clusters": report.by_host(),
             "webhook": posted,
             "drifted": drifted,
-            "removed": removed,
+            "removed": old_folders,
             **({"failed": True, "msg": one_line(gate, 600)} if gate else {}),
         }
 

@@ -1,9 +1,8 @@
-"""The one task of every module's role. plugins/modules/role.py holds the documentation."""
+"""The one task of every module's role."""
 
 from __future__ import annotations
 
 from ..module_utils._common.fields import Json
-from ..module_utils._engine.options import Spec
 from ..plugin_utils._fleet import choices
 from ..plugin_utils._fleet.folder import RunFolder
 from ..plugin_utils._fleet.host_record import Assignment
@@ -11,20 +10,15 @@ from ..plugin_utils._fleet.role_run import RoleRun
 from ..plugin_utils._fleet.rollout import Rollout
 from ..plugin_utils._task.ansible_internals import Action, Task
 from ..plugin_utils._task.catalog import all_cleanups, cleanup_named
-from ..plugin_utils._task.options import validate
+from ..plugin_utils._task.resolution import options_of
+from ..plugin_utils._task.sources import TASK, Source
 
 all_cleanups()  # loaded once, before Ansible forks a worker for each host
-
-_SPEC: Spec = {
-    "module": {"type": "str", "required": True},
-    "only_if_configured": {"type": "bool", "default": False},
-    "policy": {"type": "dict"},
-}
 
 
 class ActionModule(Action):
     def perform(self, task: Task) -> Json:
-        arguments = validate(_SPEC, task.arguments)
+        arguments = options_of("role", Source(TASK, task.arguments))
         cleanup = cleanup_named(arguments["module"])
 
         def run(folder: RunFolder | None, assignment: Assignment | None = None) -> Json:

@@ -62,11 +62,9 @@ keyed_groups:
     prefix: provider
 """
 
-import re
 from typing import Any
 
 from ansible.errors import AnsibleError, AnsibleParserError
-from ansible.utils.unsafe_proxy import wrap_var
 
 from ..module_utils._common.errors import Failure
 from ..plugin_utils._inventory.contexts import Source
@@ -118,8 +116,7 @@ class InventoryModule(Inventory):
     def _add(self, host: str, source: Source) -> None:
         self.inventory.add_host(host)
         for name, value in source.variables().items():
-            # Before ansible-core 2.19 every string is a template unless it is marked.
-            self.inventory.set_variable(host, name, wrap_var(value) if re.search("[{#]", str(value)) else value)
+            self.set_text(host, name, value)
         self.construct(host)
         # Tasks refuse a context other than the one that the host was made for, which `compose` may have chosen.
         self.inventory.set_variable(host, "kubeconfig_context", self.inventory.get_host(host).vars["fleetkeep_context"])

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from ._common.errors import Failure
-from ._common.files import MEBIBYTE, read_text
+from ._common.files import MEBIBYTE, read_bytes
 from ._common.yaml_limits import load_yaml
 from ._engine.caller import OTHER_REAPERS
+from ._engine.cleanup import Cleanup
 from ._policy.pipeline import Pipeline
 from ._policy.preset import Preset
 from ._policy.rules import Rulebook
+from ._rules.assessment import assessable
 from ._rules.job_reaper import JobReaper
 from ._rules.resource_reaper import ResourceReaper
 from ._rules.workload_reaper import WorkloadReaper
@@ -21,6 +24,12 @@ _PRESETS: dict[str, type[Preset]] = {
     "workload_reaper": WorkloadReaper,
     "resource_reaper": ResourceReaper,
 }
+
+
+def reaper(module: str) -> Cleanup:
+    return Cleanup(
+        module, assessable(module, partial(pipeline, module)), lambda rules: getattr(rules, "why_only_a_preview", None)
+    )
 
 
 def pipeline(module: str, options: Mapping[str, Any]) -> Pipeline:
@@ -45,5 +54,5 @@ def _rulebook(module: str, options: Mapping[str, Any]) -> Rulebook:
 def _with_files(options: Mapping[str, Any]) -> Mapping[str, Any]:
     if not (path := options.get("janitor_rules_file")):
         return options
-    document = load_yaml(read_text(path, "`janitor_rules_file`", MEBIBYTE), f"`janitor_rules_file` {path}")
+    document = load_yaml(read_bytes(path, "`janitor_rules_file`", MEBIBYTE), f"`janitor_rules_file` {path}")
     return {**options, "janitor_rules": document}

@@ -63,7 +63,7 @@ def defined(workshop, fleet_calls):
 @pytest.fixture
 def settings(prefix):
     """The inventory's variables."""
-    return {"fleetkeep_defaults": {"namespaces": [f"{prefix}*"]}}
+    return {"fleetkeep_namespaces": [f"{prefix}*"]}
 
 
 @pytest.fixture
@@ -102,7 +102,7 @@ def test_a_bearer_token_job_previews_by_default_and_takes_its_answers_as_strings
     single, settings, cluster, api, ns, prefix
 ):
     spared = api.create(objects.namespace(f"{prefix}spared"))["metadata"]["name"]
-    settings["fleetkeep_job_reaper"] = {"exclude_namespaces": [spared], "default_ttl_failed": "1 day"}
+    settings.update(fleetkeep_job_reaper_exclude_namespaces=[spared], fleetkeep_job_reaper_default_ttl_failed="1 day")
     for obj in (job(ns, "old"), job(ns, "new", finished=ago(hours=1)), job(ns, "bad", "Failed"), job(spared, "old")):
         api.create(obj)
     evicted = api.create(workloads.evicted_pod(ns, "evicted"))
@@ -123,7 +123,7 @@ def test_a_bearer_token_job_previews_by_default_and_takes_its_answers_as_strings
 
 
 def test_the_surveys_cap_beats_a_modules_own_and_awx_shows_every_namespace(single, settings, api, prefix):
-    settings.update(fleetkeep_job_reaper={"max_changes": 500}, fleetkeep_report_url="https://reports.invalid/k8s/")
+    settings.update(fleetkeep_job_reaper_max_changes=500, fleetkeep_report_url="https://reports.invalid/k8s/")
     spaces = [f"{prefix}team-{number}-with-a-name-as-long-as-people-make-them" for number in range(30)]
     for name in spaces:
         api.create(objects.namespace(name))
@@ -141,7 +141,7 @@ def test_the_surveys_cap_beats_a_modules_own_and_awx_shows_every_namespace(singl
 
 
 def test_the_hourly_job_defers_what_is_over_the_inventorys_cap(fleet, settings, cluster, bare_cluster, api, ns):
-    settings["fleetkeep_defaults"]["max_changes"] = 1
+    settings["fleetkeep_max_changes"] = 1
     fleet.inventory["_meta"]["hostvars"]["bare"]["fleetkeep_preview"] = True
     api.create(objects.spark_application(ns, "etl"))
     for days in (2, 3):

@@ -28,7 +28,11 @@ FLEET = {
     "fleetkeep_awx_approval_notifications": ["chat"],
     "fleetkeep_awx_slices": "3",
 }
-BEARER = {"fleetkeep_awx_bearer_token_credential": "token", "fleetkeep_awx_schedules_enabled": "yes"}
+BEARER = {
+    "fleetkeep_awx_bearer_token_credential": "token",
+    "fleetkeep_awx_hourly_enabled": "yes",
+    "fleetkeep_awx_driver_pdb_enabled": "yes",
+}
 
 
 @pytest.fixture(scope="module")
@@ -174,6 +178,15 @@ def test_what_was_set_in_awx_survives_and_the_rest_follows_the_settings(ansible,
     assert '"inventory fleetkeep: fleetkeep_max_changes", "template fleetkeep cleanup: forks"' in one_line(done.stdout)
 
 
+def test_templates_without_a_record_are_left_alone_and_a_first_run_records_before_it_makes_any(ansible, fleet_calls):
+    done, calls = configure(ansible, {**fleet_calls.as_listed(), "groups": []}, **FLEET)
+    assert (done.returncode, calls) == (2, [])
+    assert "run the configure.yml of 1.1.0 once" in one_line(done.stdout)
+
+    module, first = next(call for call in fleet_calls if call[0] in ("group", "job_template"))
+    assert (module, "template" in first["variables"]["record"]) == ("group", True)
+
+
 def test_a_second_fleet_shares_only_the_credential_types_and_lacks_the_excluded_contexts(
     configured, ansible, fleet_calls
 ):
@@ -199,6 +212,7 @@ def test_a_second_fleet_shares_only_the_credential_types_and_lacks_the_excluded_
         ({}, "either fleetkeep_awx_kubeconfig or"),
         ({**FLEET, "fleetkeep_awx_exclude_context": ["prod"]}, "There is no setting fleetkeep_awx_exclude_context."),
         ({**FLEET, "fleetkeep_awx_exclude_contexts": ["prdo"]}, "prdo matches no context"),
+        ({**FLEET, "fleetkeep_awx_schedules_enabled": True}, "Write fleetkeep_awx_hourly_enabled and"),
         ({**FLEET, "fleetkeep_awx_hourly_enabled": "flase"}, "fleetkeep_awx_hourly_enabled"),
         (
             {

@@ -1,4 +1,4 @@
-"""What was written against 1.0.0 keeps working."""
+"""Playbooks that follow the manual of 1.1.0, and what earlier releases stored, keep working."""
 
 import json
 import shutil
@@ -12,7 +12,7 @@ from tools.lab import objects, situations
 @pytest.fixture
 def run(ansible, cluster, bare_cluster, ns):
     """Runs a playbook of the fixtures, on two clusters that each hold three Jobs."""
-    shutil.copytree(ROOT / "tests/fixtures/playbooks-1.0.0", ansible.folder, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "tests/fixtures/playbooks", ansible.folder, dirs_exist_ok=True)
     bare_cluster.api.create(objects.namespace(ns))
     for api in (cluster.api, bare_cluster.api):
         api.create(objects.job(ns, "annotated", ttl="1h", finished=objects.ago(days=4)))
@@ -82,11 +82,11 @@ def test_a_folder_of_1_0_0_is_reported_on_undone_and_approved(fleet, api, cluste
             path.write_text(path.read_text().replace(old, new))
 
     roles = [{"ansible.builtin.import_role": {"name": f"fleetkeep.k8s.{name}"}} for name in ("job_reaper", "undo")]
-    variables = {"kubeconfig": cluster.kubeconfig, "namespaces": [ns]}
+    variables = {"fleetkeep_kubeconfig": cluster.kubeconfig, "fleetkeep_namespaces": [ns]}
     roles[0]["vars"], roles[1]["vars"] = {"fleetkeep_approved_dir": folder}, {"fleetkeep_undo_dir": folder}
     check = {"ansible.builtin.assert": {"that": "old.clusters.localhost.done == 2"}}
     report = {"fleetkeep.k8s.report": {"report_dir": folder}, "register": "old"}
-    done = fleet.ansible.play([report, check, *roles], vars={"fleetkeep_defaults": variables})
+    done = fleet.ansible.play([report, check, *roles], vars=variables)
 
     assert done.returncode == 0, done.stdout
     assert [bool(api.get(obj)) for obj in (planned, unplanned, pdb)] == [False, True, False]

@@ -25,6 +25,8 @@ def blocks(page, language):
 
 
 def examples_of(path):
+    if path.with_suffix(".yml").exists():
+        return [yaml.safe_load(path.with_suffix(".yml").read_text())["EXAMPLES"]]
     assigned = (node for node in ast.parse(path.read_text()).body if isinstance(node, ast.Assign))
     return [node.value.value for node in assigned if node.targets[0].id == "EXAMPLES"]
 
@@ -115,11 +117,14 @@ def test_getting_started_from_assess_to_undo(ansible, messy):
     assert states == [(True, False)] * 3 + [(False, True), (True, True), (True, False)]
 
 
-def test_a_sixth_cleanup_needs_only_its_own_files(installed, messy, tmp_path):
+def test_a_further_cleanup_needs_only_its_own_files_and_a_row(installed, messy, tmp_path):
     shutil.copytree(installed["ANSIBLE_COLLECTIONS_PATH"], tmp_path / "collections")
     for code in blocks(ROOT / "docs/architecture.md", "python"):
         path = tmp_path / "collections/ansible_collections/fleetkeep/k8s" / code.partition("\n")[0].removeprefix("# ")
-        assert not path.exists()
+        if path.name == "table.py":
+            code = path.read_text().replace('    "undo":', f'{code}    "undo":')
+            code = code.replace("import Options, by_name", "import Option, Options, by_name")
+            code = code.replace("import controller,", "import controller, every_module,")
         path.write_text(code)
     ansible = Ansible(collection.environment(tmp_path), tmp_path)
     messy.api.create(objects.namespace("own"))

@@ -51,13 +51,8 @@ def test_protect_all_max_protection_and_absent_hold_for_it_too(api, ns, keeper):
     assert reasons(keeper.converge(MODULE, state="absent")["changes"]) == {"young-apache-driver": "state_absent"}
 
 
-def test_without_the_right_to_list_them_the_others_are_still_protected(api, cluster, ns, keeper):
-    api.create(apache_spark_application(ns, "apache", "RunningHealthy", annotations=YES))
-    api.create(objects.spark_application(ns, "kubeflow"))
+def test_without_the_right_to_list_them_the_task_fails_and_names_the_grant(cluster, keeper, ns):
     rules = [rule("get list", "namespaces", "pods"), rule("list", "poddisruptionbudgets.policy")]
     user = limited_user(cluster, [*rules, rule("list", "sparkapplications.sparkoperator.k8s.io")])
 
-    result = keeper.preview(MODULE, kubeconfig=user)
-
-    assert reasons(result["changes"]) == {"kubeflow-driver": "opted_in"}
-    assert "Grant `list` on `sparkapplications.spark.apache.org`" in result["warnings"][0]
+    assert "sparkapplications.spark.apache.org" in keeper.refusal(MODULE, kubeconfig=user)

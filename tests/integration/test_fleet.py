@@ -19,7 +19,7 @@ def two(fleet, cluster, bare_cluster):
 
 def test_a_dead_cluster_and_a_failing_module_stop_nothing_else(fleet, cluster, bare_cluster, old):
     inventory = fleet.inventory(dead=dead_config(cluster), eu=cluster.config(), us=bare_cluster.config())
-    fleet.ansible.write("host_vars/us.yml", {"fleetkeep_notebook_ownerref": {"childrn": "{{ no_such_variable }}"}})
+    fleet.ansible.write("host_vars/us.yml", {"fleetkeep_notebook_ownerref_journal": "nowhere/journal"})
 
     done = fleet.run("-i", inventory, "-vvv")
 
@@ -49,8 +49,8 @@ def test_a_cluster_that_never_answers_is_given_up_unless_request_timeout_says_ot
 @pytest.mark.parametrize(
     "variables",
     [
-        {"fleetkeep_workspacekind_sts_metadata": {"labels": "{{ no_such_variable }}"}},
-        {"fleetkeep_driver_pdb": {"result_file": "nowhere/result.json"}},
+        {"fleetkeep_workspacekind_sts_metadata_labels": "{{ no_such_variable }}"},
+        {"fleetkeep_driver_pdb_result_file": "nowhere/result.json"},
         {"fleetkeep_preview": "perhaps"},
     ],
     ids=["undefined", "after the module", "before the module"],
@@ -89,7 +89,7 @@ def test_limit_tags_target_and_each_modules_playbook(fleet, two, old):
 @pytest.mark.parametrize(("flags", "preview"), [(["--check"], "false"), ([], " True ")])
 def test_the_preview_variable_only_ever_turns_check_mode_on(fleet, cluster, two, old, flags, preview):
     with audited(cluster) as requests:
-        done = fleet.run(*two, *flags, preview=preview, job_reaper="result_limit: 0")
+        done = fleet.run(*two, *flags, preview=preview, result_limit="0")
 
     assert (done.returncode, requests.writes, old()) == (0, [], {"eu", "us"})
     assert set(fleet.modules("eu")) == DEFAULT_MODULES
@@ -108,7 +108,7 @@ def test_with_no_inventory_it_runs_on_the_current_context_and_takes_the_old_tool
     assert "DEFAULT_TTL_FAILED" not in done.stdout
     assert [entry["name"] for entry in fleet.modules("localhost")["job_reaper"]["changes"]] == ["a"]
 
-    done = fleet.run("--check", env=env, playbook="job_reaper", job_reaper={"default_ttl": "1 year"})
+    done = fleet.run("--check", env=env, playbook="job_reaper", job_reaper_default_ttl="1 year")
     assert "DEFAULT_TTL=" not in done.stdout
     assert fleet.modules("localhost")["job_reaper"]["changes"] == []
 
@@ -123,7 +123,10 @@ def test_with_no_inventory_it_runs_on_the_current_context_and_takes_the_old_tool
         (["-i", "fleet.kubeconfig.yml", "--limit=us"], {"target": "eu"}, "matches no host within --limit us"),
         ([], {"preview": "perhaps"}, "must be true or false"),
         ([], {"previw": True}, "Did you mean `fleetkeep_preview`?"),
-        ([], {"job_repaer": {"keep_last": 3}}, "Did you mean `fleetkeep_job_reaper`?"),
+        ([], {"job_repaer": {"keep_last": 3}}, "Did you mean `fleetkeep_job_reaper_<option>`?"),
+        ([], {"job_reaper": {"keep_last": 3}}, "Write in its place: fleetkeep_job_reaper_keep_last: 3"),
+        ([], {"serial": ""}, "`fleetkeep_serial` is set, but empty"),
+        ([], {"max_fail_percentage": None}, "`fleetkeep_max_fail_percentage` is set, but empty"),
         (["--tags=job_repaer"], {}, "With --tags job_repaer, no module runs"),
         (["--skip-tags=job_repaer"], {}, "Did you mean job_reaper?"),
         (["-i", "fleet.kubeconfig.yml"], {"target": ""}, "`fleetkeep_target` is set, but empty"),

@@ -22,12 +22,12 @@ ROLES = {
     if role["kind"] == "ClusterRole"
 }
 OPTIONS = {
-    "job_reaper": mess.VARIABLES["fleetkeep_job_reaper"],
+    "job_reaper": mess.POLICY["job_reaper"],
     "notebook_ownerref": {},
     "driver_pdb": {},
     "workspacekind_sts_metadata": {"name": "jupyterlab", "labels": {"kueue.x-k8s.io/queue-name": "research"}},
-    "namespace_leftovers": {**mess.VARIABLES["fleetkeep_namespace_leftovers"], "recreate_namespace": True},
-    "resource_reaper": mess.VARIABLES["fleetkeep_resource_reaper"],
+    "namespace_leftovers": {**mess.POLICY["namespace_leftovers"], "recreate_namespace": True},
+    "resource_reaper": mess.POLICY["resource_reaper"],
     "workload_reaper": {
         "namespaces": ["finished*"],
         "default_ttl": "1 day",

@@ -40,7 +40,8 @@ def test_the_role_reports_once_in_someone_elses_play(ansible):
             connection="local",
             vars={
                 "fleetkeep_report_dir": "{{ playbook_dir }}/night run",
-                "fleetkeep_report": {"clusters": "{{ ansible_play_hosts_all }}", "not_reached": ["later"]},
+                "fleetkeep_report_clusters": "{{ ansible_play_hosts_all }}",
+                "fleetkeep_report_not_reached": ["later"],
             },
         )
     assert done.returncode == 0, done.stdout
@@ -84,7 +85,10 @@ def test_a_vaulted_webhook_and_a_registered_failure_arrive_as_they_are(ansible):
         done = ansible.play(
             [{"ansible.builtin.command": "cat message", "register": "said"}, ROLE],
             *(*vault, "-e", "@vault.yml", "-vvv"),
-            vars={"fleetkeep_report": {"webhook_url": "{{ hook }}", "failures": {"a": "{{ said.stdout }}"}}},
+            vars={
+                "fleetkeep_report_webhook_url": "{{ hook }}",
+                "fleetkeep_report_failures": {"a": "{{ said.stdout }}"},
+            },
         )
     assert done.returncode == 0, done.stdout
     assert len(webhook.posts) == 1

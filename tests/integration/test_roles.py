@@ -34,7 +34,7 @@ def test_a_role_takes_its_cluster_from_module_defaults_and_leaves_variables_alon
         "--limit=one",
         hosts="all",
         connection="local",
-        vars={"result": "mine", f"fleetkeep_{module}": {key: value for key, value in options.items() if value}},
+        vars={"result": "mine", **{f"fleetkeep_{module}_{key}": value for key, value in options.items() if value}},
         module_defaults={"group/kubernetes.core.k8s": {"kubeconfig": cluster.kubeconfig}},
     )
 
@@ -50,7 +50,7 @@ def test_an_enclosing_check_mode_holds_and_the_old_tools_settings_are_not_read(a
     api.create(objects.job(ns, "plain"))
     variables = {
         "fleetkeep_preview": "false",
-        "fleetkeep_defaults": {"namespaces": [ns]},
+        "fleetkeep_namespaces": [ns],
         "fleetkeep_report_dir": "out",
     }
     tasks = [{"block": [include("job_reaper")], "check_mode": True}, include("report")]
@@ -66,7 +66,7 @@ def test_an_enclosing_check_mode_holds_and_the_old_tools_settings_are_not_read(a
 def test_in_a_fleet_the_environment_keyword_names_a_cluster_and_the_shells_does_not(ansible, api, cluster, ns):
     old = api.create(objects.job(ns, "old", ttl="1h"))
     named = {"KUBECONFIG": str(cluster.kubeconfig)}
-    play = {"hosts": "one", "connection": "local", "vars": {"fleetkeep_job_reaper": {"namespaces": [ns]}}}
+    play = {"hosts": "one", "connection": "local", "vars": {"fleetkeep_job_reaper_namespaces": [ns]}}
 
     assert "names no cluster" in ansible.play([include("job_reaper")], "-i", "one,two,", env=named, **play).stdout
     assert api.get(old)

@@ -85,17 +85,13 @@ def test_a_host_is_not_sent_to_another_cluster_than_it_was_made_for(fleet, clust
 
 def test_each_module_is_identified_checked_and_reported_on_its_own_cluster(fleet, api, cluster, bare_cluster, ns, old):
     api.create(objects.spark_application(ns, "app"))
-    eu, us = ({"kubeconfig": plane.kubeconfig} for plane in (cluster, bare_cluster))
+    eu, us, drivers, jobs = cluster.kubeconfig, bare_cluster.kubeconfig, "fleetkeep_driver_pdb", "fleetkeep_job_reaper"
     hosts = static(
         fleet,
-        a={"fleetkeep_driver_pdb": eu, "fleetkeep_job_reaper": us},
-        b={
-            "fleetkeep_driver_pdb": {**eu, "state": "absent"},
-            "fleetkeep_job_reaper": {"kubeconfig": dead_config(cluster)},
-        },
-        c={"fleetkeep_driver_pdb": us},
+        a={f"{drivers}_kubeconfig": eu, f"{jobs}_kubeconfig": us},
+        b={f"{drivers}_kubeconfig": eu, f"{drivers}_state": "absent", f"{jobs}_kubeconfig": dead_config(cluster)},
+        c={f"{drivers}_kubeconfig": us},
     )
-
     done = fleet.run(*hosts, "--tags=job_reaper,driver_pdb", env={"KUBECONFIG": cluster.kubeconfig})
 
     assert (old(), len(api.items("policy/v1", "PodDisruptionBudget", ns))) == ({"eu"}, 1)
@@ -189,7 +185,7 @@ def test_only_an_option_that_says_what_to_do_switches_a_module_on(fleet, api, cl
         on={"fleetkeep_kubeconfig": cluster.kubeconfig, "fleetkeep_workspacekind_sts_metadata_labels": {"team": "a"}},
     )
 
-    assert fleet.run(*hosts, "--tags=workspacekind_sts_metadata", "--check", defaults={}).returncode == 0
+    assert fleet.run(*hosts, "--tags=workspacekind_sts_metadata", "--check", namespaces="{{ omit }}").returncode == 0
 
     assert fleet.statuses() == {"off": "nothing_ran", "on": "ok"}
     assert fleet.modules("on")["workspacekind_sts_metadata"]["workspace_kinds"][ns]["labels"] == {"team": "a"}

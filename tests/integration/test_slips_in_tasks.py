@@ -40,27 +40,29 @@ def annotated(**annotations):
     return {"annotations": {f"fleetkeep/{key.replace('_', '-')}": value for key, value in annotations.items()}}
 
 
-EMPTY = "is set, but empty"
+EMPTY, PREVIEW = "is set, but empty", {"check_mode": True}
 SLIPS = {
     "no slip": Slip(task(), EU),
     # Empty restraints
     "empty approved_plan": Slip(task({"approved_plan": ""}), NOWHERE, FAILS, f"`approved_plan` in the task {EMPTY}"),
-    "null approved_plan": Slip(role(job_reaper={"approved_plan": None}), NOWHERE, FAILS, EMPTY),
+    "null approved_plan": Slip(role(job_reaper_approved_plan=None), NOWHERE, FAILS, EMPTY),
     "empty cluster_uid": Slip(task({"cluster_uid": " "}), NOWHERE, FAILS, f"`cluster_uid` in the task {EMPTY}"),
     "empty fleetkeep_cluster_uid": Slip(task(cluster_uid=""), NOWHERE, FAILS, f"`fleetkeep_cluster_uid` {EMPTY}"),
     "null flat namespaces": Slip(role(namespaces=None), NOWHERE, FAILS, f"`fleetkeep_namespaces` {EMPTY}"),
     "null flat namespaces of a module": Slip(role(job_reaper_namespaces=None), NOWHERE, FAILS, EMPTY),
     "null namespaces in a task": Slip(
         task({"namespaces": None, "label_selectors": [f"slip={NS}"]}, namespaces="{{ omit }}"),
-        EU,
-        WARNS,
-        "which means every namespace",
+        NOWHERE,
+        FAILS,
+        "as `omit` does, or write `[]`",
     ),
     "empty preview": Slip(role(preview=""), NOWHERE, FAILS, "must be true or false"),
     "empty context": Slip(role(context=""), NOWHERE, FAILS, f"`fleetkeep_context` {EMPTY}"),
-    "an empty answer hides no weaker cap": Slip(
-        role(job_reaper={"max_changes": ""}, defaults={"max_changes": 0}), NOWHERE, FAILS, "`max_changes` is 0"
+    "empty context beside a kubeconfig": Slip(task(kubeconfig="{{ us }}", context=""), NOWHERE, FAILS, EMPTY),
+    "an empty cap in module_defaults": Slip(
+        task(keywords={"module_defaults": {"group/fleetkeep.k8s.all": {"max_changes": ""}}}), NOWHERE, FAILS, EMPTY
     ),
+    "omit": Slip(task({"max_changes": "{{ omit }}", "label_selectors": []}), EU),
     # Which cluster
     "group/k8s": Slip(task(keywords={"module_defaults": {"group/k8s": {"kubeconfig": "{{ us }}"}}}), US),
     "group/k8s in a role": Slip(role({"module_defaults": {"group/k8s": {"kubeconfig": "{{ us }}"}}}), US),
@@ -75,8 +77,13 @@ SLIPS = {
     "kubconfig": Slip(role(kubconfig="{{ us }}"), NOWHERE, FAILS, "Did you mean `fleetkeep_kubeconfig`?"),
     "exlude_namespaces": Slip(role(exlude_namespaces=[NS]), NOWHERE, FAILS, "`fleetkeep_exclude_namespaces`?"),
     "a variable of one's own": Slip(
-        role(namespace=NS, namespaces="{{ omit }}", job_reaper={"namespaces": ["{{ fleetkeep_namespace }}"]}), EU
+        role(namespace=NS, namespaces="{{ omit }}", job_reaper_namespaces=["{{ fleetkeep_namespace }}"]), EU
     ),
+    "preveiw beside a task": Slip(task(preveiw=True), NOWHERE, FAILS, "Did you mean `fleetkeep_preview`?"),
+    "notise beside a task": Slip(task(notise="1 day"), NOWHERE, FAILS, "Did you mean `fleetkeep_notice`?"),
+    "protected_namespace": Slip(task(protected_namespace=[NS]), NOWHERE, FAILS, "`fleetkeep_protected_namespaces`?"),
+    "a task's variable of one's own": Slip(task({"namespaces": ["{{ fleetkeep_namespace }}"]}, namespace=NS), EU),
+    "a removed mapping": Slip(task(defaults={"deadline": 9}), NOWHERE, FAILS, "in its place: fleetkeep_deadline: 9"),
     "our own results": Slip(role(job_reaper_result={}, driver_pdb_result={}), EU),
     "dry_run": Slip(role(dry_run=True), NOWHERE, FAILS, "set `fleetkeep_preview: true`"),
     "check": Slip(task(check="yes"), NOWHERE, FAILS, "set `fleetkeep_preview: true`"),
@@ -89,30 +96,26 @@ SLIPS = {
     # Other levels
     "a cap over the ceiling": Slip(task({"max_changes": 500}, max_changes="0"), NOWHERE, FAILS, "`max_changes` is 0"),
     "a cap under the ceiling": Slip(role(job_reaper_max_changes=0, max_changes=-1), NOWHERE, FAILS, "is 0"),
-    "a flat variable beside a mapping": Slip(
-        role(job_reaper={"exclude_namespaces": [NS]}, job_reaper_default_ttl="1h"), NOWHERE
+    "exclusions add up": Slip(role(exclude_namespaces=[NS], job_reaper_exclude_namespaces=["default"]), NOWHERE),
+    "the same in a task": Slip(
+        task({"exclude_namespaces": ["default"]}, AS_A_MODULE, exclude_namespaces=[NS]), NOWHERE
     ),
-    "a replaced exclusion": Slip(
-        role(exclude_namespaces=[NS], job_reaper_exclude_namespaces=["default"]),
-        EU,
-        WARNS,
-        "which `exclude_namespaces` from fleetkeep_exclude_namespaces would have left out",
+    "another exclusion leaves kube-system out": Slip(
+        task({"namespaces": ["kube-*"], "exclude_namespaces": ["default"]}, PREVIEW), NOWHERE, SAYS, "nothing to"
     ),
-    "the same warning as a module": Slip(
-        task({"exclude_namespaces": ["default"]}, AS_A_MODULE, exclude_namespaces=[NS]),
-        EU,
-        WARNS,
-        "list it in `fleetkeep_protected_namespaces`",
-    ),
-    "a replaced default": Slip(
-        task({"namespaces": ["kube-system"], "exclude_namespaces": ["default"]}, {"check_mode": True}),
+    "kube-system by name": Slip(task({"namespaces": ["kube-system"]}, PREVIEW), NOWHERE, SAYS, "would delete"),
+    "kube-system by name, and excluded": Slip(
+        task({"namespaces": ["kube-system"]}, PREVIEW, exclude_namespaces=["kube-*"]),
         NOWHERE,
         WARNS,
-        "There are changes in kube-system, which `exclude_namespaces` from the default",
+        "`exclude_namespaces` wins",
     ),
     "protections add up": Slip(
         task({"protected_namespaces": []}, protected_namespaces=["default"], protected_namespaces_team=NS), NOWHERE
     ),
+    "a module's protection beside a task": Slip(task(job_reaper_protected_namespaces=[NS]), NOWHERE),
+    "a module's notice beside a task": Slip(task(job_reaper_notice="1 day"), NOWHERE, SAYS, "gave notice"),
+    "an approval beside a task": Slip(task(approved_dir="."), NOWHERE, FAILS, "Give this task `approved_plan`"),
     "a misspelt protection": Slip(task(protected_namespaces=["biling"]), EU, WARNS, "biling matches no namespace"),
     # Marks on objects
     "no family": Slip(task({"keep_last": 3, "group_by_label": "aap"}), EU, WARNS, "1 Job with no family"),
@@ -187,7 +190,7 @@ def test_a_slip_has_its_right_outcome(played, name):
     assert slip.text in (str(warnings) if slip.how == WARNS else result["msg"])
     if slip.how == WARNS:
         assert "[localhost] " in str(warnings)
-    elif "exclude_namespaces" not in str(slip.task):
+    else:
         assert warnings == []
 
 

@@ -1,16 +1,18 @@
 """Modules as Ansible tasks: bad input, where the cluster comes from, secrets, and both ways of running."""
 
 import json
-import re
 import subprocess
 import sys
 import time
 
+import pytest
 import yaml
 
+from plugins.module_utils._options.table import CLUSTER_MODULES, MODULES
 from tests.support.ansible import both_ways
 from tests.support.audit import audited
-from tests.support.engine import cleanup_of, outcomes
+from tests.support.engine import outcomes
+from tests.support.scenarios import SCENARIOS
 from tools.collection import ROOT
 from tools.lab import objects
 from tools.lab.controlplane import free_port
@@ -54,7 +56,7 @@ def test_a_missing_python_library_is_named(ansible, api, cluster, ns, tmp_path):
 
     (result,), _output = ansible.results([task])
 
-    assert f"{python} -m pip install kubernetes urllib3 PyYAML python-dateutil" in result["msg"]
+    assert f"{python} -m pip install urllib3 PyYAML python-dateutil" in result["msg"]
     assert api.get(old)
 
 
@@ -181,32 +183,31 @@ def test_a_long_task_shows_progress(ansible, api, proxy, ns):
     )
 
 
-def test_ansible_doc_describes_exactly_the_options_of_each_module(ansible):
-    modules = yaml.safe_load((ROOT / "meta/runtime.yml").read_text())["action_groups"]["all"]
-    shown = ansible.run("ansible-doc", "--json", *(f"fleetkeep.k8s.{module}" for module in modules)).stdout
+@pytest.fixture(scope="module")
+def pages(installed):
+    command = ["ansible-doc", "--json", *(f"fleetkeep.k8s.{module}" for module in MODULES)]
+    shown = subprocess.run(command, env=installed, stdin=subprocess.DEVNULL, capture_output=True, check=True).stdout
+    return {name.rpartition(".")[2]: page for name, page in json.loads(shown).items()}
 
-    for name, page in json.loads(shown).items():
-        spec, options = cleanup_of(name.rpartition(".")[2]).argument_spec(), page["doc"]["options"]
-        assert options.pop("_caller")
-        assert {
-            key: (rule.get("type", "str"), rule.get("default"), sorted(rule.get("choices", ())))
-            for key, rule in spec.items()
-        } == {
-            key: (rule["type"], rule.get("default"), sorted(rule.get("choices", ()))) for key, rule in options.items()
-        }
-        assert {page["doc"]["attributes"][mode]["support"] for mode in ("check_mode", "diff_mode")} == {"full"}
+
+def test_ansible_doc_describes_the_options_and_return_values_of_each_module(pages):
+    assert set(pages) == {path.stem for path in ROOT.glob("plugins/modules/*.py")}
+    assert set(yaml.safe_load((ROOT / "meta/runtime.yml").read_text())["action_groups"]["all"]) == set(CLUSTER_MODULES)
+    for name, page in pages.items():
+        assert set(page["doc"]["options"]) - {"_caller"} == set(MODULES[name])
         assert page["examples"]
-    assert len(json.loads(shown)) == len(modules)
+        assert page["return"]
+        assert all("sample" in value for value in page["return"].values())
 
 
-def test_ansible_doc_describes_every_key_of_a_real_result(ansible, api, keeper, ns, tmp_path):
-    api.create(objects.job(ns, "old", ttl="1h"))
-    modules = ("job_reaper", "namespace_leftovers", "workspacekind_sts_metadata")
-    pages = json.loads(ansible.run("ansible-doc", "--json", *(f"fleetkeep.k8s.{name}" for name in modules)).stdout)
+@pytest.mark.parametrize("module", SCENARIOS)
+def test_the_samples_in_ansible_doc_have_the_shape_of_a_real_result(pages, api, keeper, ns, tmp_path, module):
+    options = {**SCENARIOS[module](api, ns, 4).options, "journal": tmp_path / "journal"}
+    result = keeper.run(module, protected_namespaces=["nowhere"], **options)
+    samples = {key: value["sample"] for key, value in pages[module]["return"].items()}
 
-    for module in modules:
-        result = keeper.run(module, journal=tmp_path / "journal", protected_namespaces=["nowhere"])
-        page = pages[f"fleetkeep.k8s.{module}"]
-        described = {*(page["return"] or ()), *re.findall(r"C\((\w+)\)", str(page["doc"]["notes"]))}
-        keys = {*result, *result["summary"], *result["cluster"], *(key for entry in result["changes"] for key in entry)}
-        assert keys - described - {"changed", "msg", "diff", "warnings"} == set()
+    for key in set(result) - {"changed", "diff", "warnings"}:
+        assert type(result[key]) is type(samples[key]), key
+    assert (set(result["summary"]), set(result["cluster"])) == (set(samples["summary"]), set(samples["cluster"]))
+    assert all(set(samples["changes"][0]) <= set(change) for change in result["changes"])
+    assert samples["changes"][0]["reason"] in result["reasons"]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.ansible import one_line
 from tests.support.audit import audited
 from tools.collection import ROOT
 from tools.lab import binaries
@@ -65,5 +66,7 @@ def test_the_demo_tells_its_story_and_never_touches_the_users_cluster(ansible, c
     assert changes("preview") == changes("applied")
     assert [found[-1] > 0 for found in changes("applied").values()] == [True] * 14
     assert list(changes("again").values()) == [[0]] * 14
+    assert "fine-tune" not in changes("applied")["prod-eu", "job_reaper"]
+    assert "Job etl/fine-tune needs attention: PersistentVolumeClaim etl/checkpoints" in one_line(done.stdout)
     story = re.findall(r"^. (\w+) Job billing/invoice-backfill +\((\w+)", done.stdout, re.MULTILINE)
     assert story == [("patch", "notice_given"), ("delete", "ttl_expired"), ("create", "restored")]

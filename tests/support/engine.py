@@ -7,9 +7,11 @@ import resource
 import subprocess
 import sys
 
+from plugins.module_utils._common.errors import Mistakes
 from plugins.module_utils._engine.caller import Caller
 from plugins.module_utils._engine.run import Run
-from plugins.plugin_utils._task.options import tidy, validate
+from plugins.plugin_utils._task.resolution import resolve
+from plugins.plugin_utils._task.sources import TASK, Source
 from tools.collection import ROOT
 
 
@@ -18,8 +20,10 @@ def cleanup_of(module):
 
 
 def validated(module, options):
-    spec = cleanup_of(module).argument_spec()
-    return validate(spec, tidy(spec, json.loads(json.dumps(options, default=str)), module))
+    """An option given as None is unset."""
+    given = {name: value for name, value in json.loads(json.dumps(options, default=str)).items() if value is not None}
+    with Mistakes() as mistakes:
+        return resolve(module, [Source(TASK, given)], mistakes).values
 
 
 def run_engine(module, options, *, check=False, env=None):

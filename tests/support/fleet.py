@@ -27,7 +27,7 @@ class Fleet:
 
     def command(self, *flags, playbook="cleanup", **variables):
         """Of a playbook, in the test's namespaces. Variables are named without their `fleetkeep_`."""
-        variables = {"defaults": {"namespaces": [f"{self.prefix}*"]}, **variables}
+        variables = {"namespaces": [f"{self.prefix}*"], **variables}
         extra = json.dumps({f"fleetkeep_{name}": value for name, value in variables.items()}, default=str)
         return "ansible-playbook", f"fleetkeep.k8s.{playbook}", *flags, "-e", extra
 

@@ -2,7 +2,8 @@
 
 from datetime import datetime, timezone
 
-from plugins.module_utils._engine.caller import OTHER_REAPERS
+from plugins.module_utils._engine.caller import Caller
+from plugins.module_utils._engine.checks import checked_rules
 from plugins.module_utils._engine.plan import Plan
 from plugins.module_utils._model.objects import NAMESPACES, Obj, Resource
 from plugins.module_utils._model.scope import Scope, Selection
@@ -74,8 +75,9 @@ class PlainView:
 
 def plan_for(module, manifests, now=None, other_reapers=None, **options):
     """What the module's rules, behind the engine's own filter, plan for these objects (their Namespaces included)."""
-    options = {**validated(module, options), OTHER_REAPERS: other_reapers or {}}
-    return Plan.make(cleanup_of(module).rules(options), PlainView(manifests, Selection.of(options), now))
+    options = validated(module, options)
+    rules = checked_rules(cleanup_of(module), options, Caller(other_reapers=other_reapers or {}))
+    return Plan.make(rules, PlainView(manifests, Selection.of(options), now))
 
 
 def verdicts(plan):

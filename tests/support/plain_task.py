@@ -17,6 +17,6 @@ def plain_task(arguments=None, variables=None, *, module_defaults=None, check_mo
         diff=False,
         is_local=False,
         module_defaults=lambda: module_defaults or {},
-        written_arguments=lambda: set(arguments or ()),
+        written_arguments=lambda: arguments or {},
         variables_at_each_level=lambda _host: (),
     )

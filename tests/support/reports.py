@@ -22,7 +22,8 @@ from plugins.plugin_utils._fleet.folder import RunFolder
 from plugins.plugin_utils._report import output
 from plugins.plugin_utils._report.gather import gather
 from plugins.plugin_utils._report.options import Options
-from plugins.plugin_utils._task.settings import report_options
+from plugins.plugin_utils._task.resolution import options_of
+from plugins.plugin_utils._task.sources import of_controller
 from tests.support.plain_task import plain_task
 
 NOW = datetime(2026, 12, 14, 6, 2, tzinfo=timezone.utc)
@@ -104,7 +105,11 @@ def age(top, days):
 
 
 def collect(folder, **arguments):
-    return gather(RunFolder(str(folder)), Options.of(report_options(plain_task({}), arguments)), NOW)
+    return gather(
+        RunFolder(str(folder)),
+        Options.of(options_of("report", *of_controller(plain_task({}), "report", arguments))),
+        NOW,
+    )
 
 
 def write(folder, **arguments):

@@ -32,13 +32,10 @@ def merged(field, wanted, now, recorded):
         ("variables", {"a": 2}, '{"a": 1, "b": 2, "gone": 3}', {"a": 1, "gone": 3}, ({"a": 2, "b": 2}, False)),
         ("variables", {"a": 2}, "a: 5", {"a": 1}, ("left alone", True)),
         ("variables", {"a": 1}, "", {"a": 1}, ("left alone", True)),
-        # An AWX that 1.0.0 set up.
+        # A field that the last run did not set.
         ("variables", {"a": 2, "b": 1}, "a: 1", NO_RECORD, ({"a": 1, "b": 1}, True)),
         ("notification_templates_error", ["pager"], ["mine"], NO_RECORD, (["pager", "mine"], False)),
         ("timeout", 3600, 0, NO_RECORD, (3600, False)),
-        ("timeout", 3600, 60, NO_RECORD, (60, True)),
-        ("enabled", True, False, NO_RECORD, (False, True)),
-        ("enabled", False, True, NO_RECORD, (False, False)),
     ],
 )
 def test_a_value_follows_the_settings_unless_it_was_changed_in_awx(field, wanted, now, recorded, expected):

@@ -20,8 +20,9 @@ from plugins.module_utils._model import marks
 from plugins.module_utils._model.scope import Selection
 from plugins.module_utils._model.selectors import Selector
 from plugins.module_utils._model.view import Cluster
+from plugins.module_utils._options.table import VARIABLES
 from plugins.module_utils._rules.undo import Undo
-from plugins.plugin_utils._task.variables import Variables
+from plugins.plugin_utils._task.values import converted
 from tests.support.engine import run_with_limit, validated
 from tests.support.plain import PlainView
 
@@ -68,6 +69,7 @@ KUBECONFIGS = [
 ]
 ODD_VALUES = [None, True, -1, 1.5, "", "x", "\x00", "é\n", "http://[", [], ["x"], [[]], [{}], {}, {"x": {}}]
 _MISSING = object()
+RULES = VARIABLES["fleetkeep_job_reaper_rules"]
 
 
 def damaged(document):
@@ -163,10 +165,10 @@ def test_keep_until_in_the_year_1_keeps_whatever_it_says(text):
         "2026-13-01",
     )
 )
-def test_any_text_as_a_kubeconfig_or_a_mapping(text):
+def test_any_text_as_a_kubeconfig_or_as_rules(text):
     read_kubeconfig(text)
     with contextlib.suppress(Failure):
-        assert isinstance(Variables({"v": text}, lambda value: value).mapping("v"), dict)
+        assert all(isinstance(rule, dict) for rule in converted(RULES, text, "`v`") or ())
 
 
 def test_kubeconfigs_with_any_one_value_damaged():
@@ -243,6 +245,6 @@ def test_input_that_would_fill_the_memory_is_refused_within_200_mb(tmp_path, bom
     assert "MemoryError" not in json.dumps(result)
 
 
-def test_a_mapping_given_as_text_is_measured_too():
+def test_rules_given_as_text_are_measured_too():
     with pytest.raises(Failure, match="`v` is too large"):
-        Variables({"v": ALIASES}, lambda value: value).mapping("v")
+        converted(RULES, ALIASES, "`v`")

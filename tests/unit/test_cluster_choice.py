@@ -91,13 +91,13 @@ def test_two_ways_of_naming_a_cluster_are_refused(options, env, names):
         ({"context": "c"}, {"kubeconfig": "k", "context": "d"}, {"kubeconfig": "k", "context": "c"}),
         (
             {"context": "c"},
-            {"host": "h", "api_key": "t", "verify_ssl": False, "proxy": "p"},
+            {"host": "h", "api_key": "t", "validate_certs": False, "proxy": "p"},
             {"context": "c", "proxy": "p"},
         ),
         ({"host": "h"}, {"api_key": "t"}, {"host": "h", "api_key": "t"}),
         ({"host": "h"}, {"host": "other", "api_key": "t"}, {"host": "h"}),
         ({"context": "c"}, {"in_cluster": "true"}, {"context": "c"}),
-        ({"context": "", "kubeconfig": None}, {"context": "d"}, {"context": "d"}),
+        ({"context": None, "kubeconfig": None}, {"context": "d"}, {"context": "d"}),
     ],
 )
 def test_layers_merge_only_what_is_about_the_same_cluster(stronger, weaker, expected):
@@ -136,7 +136,7 @@ def test_names_that_yaml_would_convert_stay_text(saved):
         (b"just words", "not a kubeconfig"),
         (b"contexts: 3", "must be a list"),
         (b"contexts: [SECRET]", "entry 1 of `contexts`"),
-        (b"\xff\x00\x01", "not UTF-8"),
+        (b"\xff\x00\x01", "not valid YAML"),
         (b"#" * (kubeconfig.MAX_BYTES + 1), "limit of 16 MiB"),
         (b"- " * 100_000, "nested too deeply"),
         (

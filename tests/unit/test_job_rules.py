@@ -164,10 +164,10 @@ def test_a_group_by_label_that_no_job_has_warns():
         ({"default_ttl": 3600}, "`default_ttl` '3600' has no unit"),
         ({"default_ttl": False}, "`default_ttl` 'false'"),
         ({"min_age": "1M"}, "`min_age` '1M'"),
-        ({"keep_last": -1}, "`keep_last` must be at least 0"),
+        ({"keep_last": -1}, "`keep_last` must be a number, at least 0"),
         ({"as_of": "friday"}, "`as_of` 'friday' is neither"),
         ({"ttl_annotation": "my ttl"}, "`ttl_annotation`"),
-        ({"propagation_policy": "Orphan"}, "propagation_policy must be one of"),
+        ({"propagation_policy": "Orphan"}, "`propagation_policy` in the task must be one of"),
         ({"default_tll": "1h"}, "Did you mean `default_ttl`"),
     ],
 )

@@ -3,11 +3,10 @@
 import ast
 import re
 
-from plugins.module_utils._engine.options import RESTRAINTS
+from plugins.module_utils._options.every_module import CONNECTION
+from plugins.module_utils._options.table import CLUSTER_MODULES
 from plugins.module_utils._policy.gitops import TOOLS
 from plugins.module_utils._policy.kinds.workloads import KINDS
-from plugins.plugin_utils._task.catalog import all_cleanups
-from plugins.plugin_utils._task.variable_names import SHARED
 from tools.collection import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("roles/*/README.md")]
@@ -57,15 +56,11 @@ def test_the_table_of_reasons_has_exactly_those_of_the_code():
     assert documented - strings == set()
 
 
-def test_the_manual_lists_every_shared_variable_restraint_and_deployment_tool():
+def test_the_manual_lists_every_shared_variable_and_deployment_tool():
     settings, jobs = ((ROOT / f"docs/{name}.md").read_text() for name in ("settings", "job_reaper"))
-    rows = dict(re.findall(r"^\| `?(\w+)`? \| (.*) \|$", settings.partition("### Restraints")[2], re.MULTILINE))
-    shared = next(line for line in settings.splitlines() if line.startswith("| A shared variable"))
-
-    assert set(re.findall(r"`(\w+)`", shared)) == {"fleetkeep_", *SHARED}
-    own = {name: one.restraints for name, one in all_cleanups().items()}
-    for module, options in {"All": RESTRAINTS, **own}.items():
-        assert tuple(re.findall(r"`(\w+)`", rows[module].partition(". ")[0])) == options
+    listed = next(line for line in settings.splitlines() if line.startswith("The shared options are"))
+    shared = {name for options in CLUSTER_MODULES.values() for name, option in options.items() if option.shared}
+    assert set(re.findall(r"`(\w+)`", listed)) == shared - {option.name for option in CONNECTION}
     for tool in TOOLS:
         row = next(line for line in jobs.splitlines() if line.startswith(f"| {tool.name} |"))
         assert re.findall(r"`(.*?)`", row) == [*tool.keys, *tool.managers]
@@ -73,7 +68,7 @@ def test_the_manual_lists_every_shared_variable_restraint_and_deployment_tool():
 
 def test_the_manual_and_the_module_name_every_kind_of_workload():
     page, module = (
-        (ROOT / path).read_text() for path in ("docs/workload_reaper.md", "plugins/modules/workload_reaper.py")
+        (ROOT / path).read_text() for path in ("docs/workload_reaper.md", "plugins/modules/workload_reaper.yml")
     )
 
     assert [kind.name for kind in KINDS if f"`{kind.name}`" not in page or f"V({kind.name})" not in module] == []

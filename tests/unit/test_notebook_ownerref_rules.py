@@ -124,7 +124,7 @@ def test_label_selectors_choose_notebooks_and_so_no_statefulset_without_one():
         (extra("v1", "Secret", "{{notebook}}"), "no other placeholder"),
         (extra("v1", "Secret", "{namespace}/{notebook}"), "a space or a slash"),
         (extra("apps", "Deployment", "{notebook}"), "not an API version and a kind"),
-        (extra("v1", "", "{notebook}"), "not an API version and a kind"),
+        (extra("v1", "", "{notebook}"), "`kind` is empty"),
         (extra("kubeflow.org/v1", "Notebook", "{notebook}"), "cannot be the child of a Notebook"),
         (extra("v1", "Namespace", "{notebook}"), "cluster-scoped"),
     ],

@@ -13,7 +13,8 @@ from plugins.module_utils._common.errors import Failure
 from plugins.plugin_utils._fleet.folder import RunFolder
 from plugins.plugin_utils._report import wording
 from plugins.plugin_utils._report.options import Options
-from plugins.plugin_utils._task.settings import report_options
+from plugins.plugin_utils._task.resolution import options_of
+from plugins.plugin_utils._task.sources import of_controller
 from tests.support.plain_task import plain_task
 from tests.support.reports import change, collect, entry, leave, result, write
 
@@ -210,9 +211,9 @@ def test_a_full_disk_leaves_the_earlier_report_whole(tmp_path, monkeypatch):
     [
         ({"merge": ["nowhere/*"]}, "nothing matches"),
         ({"webhook": "https://example.com/SECRET"}, "no option `webhook`"),
-        ({"webhook_url": ["https://example.com/SECRET"]}, "`webhook_url` takes text, not list"),
-        ({"failures": ["a"]}, "'failures' is of type .*list.* unable to convert to dict"),
-        ({"clusters": {"a": 1}}, "'clusters' is of type .*dict.* unable to convert to list"),
+        ({"webhook_url": ["https://example.com/SECRET"]}, "`webhook_url` in the task takes text, not list"),
+        ({"failures": ["a"]}, "`failures` in the task must be a mapping"),
+        ({"clusters": {"a": 1}}, "`clusters` in the task, entry 1: it takes text, not dict"),
     ],
 )
 def test_a_bad_option_is_refused_and_nothing_is_written(tmp_path, arguments, cause):
@@ -227,11 +228,13 @@ def test_arguments_win_over_the_roles_variables_and_those_over_shorthands():
     variables = {
         "fleetkeep_report_dir": "/shorthand",
         "fleetkeep_webhook_url": "https://example.com/hook\n",
-        "fleetkeep_report": {"report_dir": "/dictionary", "clusters": ["x"], "merge": ["x"], "webhook_url": ""},
+        "fleetkeep_report_report_dir": "/own",
+        "fleetkeep_report_clusters": ["x"],
+        "fleetkeep_report_webhook_url": "",
         "fleetkeep_report_merge": "flat",
     }
-    resolved = report_options(plain_task({}, variables), {"clusters": "a, b"})
-    assert resolved["report_dir"] == "/dictionary"
+    resolved = options_of("report", *of_controller(plain_task({}, variables), "report", {"clusters": "a, b"}))
+    assert resolved["report_dir"] == "/own"
     assert Options.of(resolved) == Options(
         ["a", "b"], [], {}, {}, ["flat"], "", "https://example.com/hook", "always", [], None
     )

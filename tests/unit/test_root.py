@@ -52,7 +52,7 @@ def test_a_folder_that_a_live_run_writes_or_reads_stays(tmp_path):
 
 @pytest.mark.parametrize("slip", ["30", "0", "12 hours", "a month or so"])
 def test_a_retention_that_may_be_a_slip_is_refused(tmp_path, slip):
-    with pytest.raises(Failure, match="fleetkeep_report_retention"):
+    with pytest.raises(Failure, match=f"`retention` .*{slip}"):
         collect(tmp_path, retention=slip)
 
 

@@ -168,9 +168,9 @@ def test_a_bad_rule_is_refused_by_its_name_and_key(rule, cause):
     [
         ([{"name": "a"}, HOUR], "In `rules`, entry 2: `name` is missing"),
         ([{"name": "a"}, {"name": " a"}], "In `rules`, 'a': 2 rules have this `name`"),
-        ([{"name": "a"}, "ci"], "In `rules`, entry 2: it must be a mapping"),
+        ([{"name": "a"}, "ci"], "In `rules` in the task, entry 2: it must be a mapping"),
         ({"ci": HOUR}, "In `rules`, entry 1: there is no key `ci`"),
-        ("- {name: a", "`rules` is not YAML"),
+        ("- {name: a", "`rules` in the task is not YAML"),
     ],
 )
 def test_a_bad_list_of_rules_is_refused(rules, message):

@@ -10,23 +10,23 @@ from .objects import ago, job
 
 STUCK = "preview-1482"
 CAMEL_FINALIZER = "camel.example.org/cleanup"
-VARIABLES: Json = {
-    "fleetkeep_job_reaper": {"default_ttl": "3 days", "default_ttl_failed": "2 weeks"},
-    "fleetkeep_workload_reaper": {"default_ttl": "3 days", "default_ttl_failed": "1 day"},
-    "fleetkeep_resource_reaper": {
+POLICY: Json = {
+    "job_reaper": {"default_ttl": "3 days", "default_ttl_failed": "2 weeks"},
+    "workload_reaper": {"default_ttl": "3 days", "default_ttl_failed": "1 day"},
+    "resource_reaper": {
         "kinds": ["configmaps"],
         "rules": [{"name": "previews", "kinds": ["namespaces"], "names": ["pr-*"], "ttl": "0"}],
         "min_age": "0",
     },
-    "fleetkeep_workspacekind_sts_metadata": {"name": "jupyterlab", "labels": {"example.org/cost-centre": "research"}},
-    "fleetkeep_namespace_leftovers": {
+    "workspacekind_sts_metadata": {"name": "jupyterlab", "labels": {"example.org/cost-centre": "research"}},
+    "namespace_leftovers": {
         "namespaces": ["*"],
         "delete_stranded": True,
         "release_finalizers": [CAMEL_FINALIZER],
         "min_age": "0",
     },
 }
-"""The playbook's variables that clean it up."""
+"""The options that clean it up, by module."""
 
 
 def make(api: Api, seed: int = 0, *, install_crds: bool = True) -> None:

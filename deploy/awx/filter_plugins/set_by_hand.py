@@ -15,8 +15,6 @@ Json = dict[str, Any]
 _ABSENT = object()
 _VARIABLES = ("variables", "extra_vars")
 _PROTECTED = "fleetkeep_protected_namespaces"
-# 1.0.0 kept no record, and left these at AWX's defaults.
-_UNTOUCHED = {"forks": 0, "timeout": 0, "job_slice_count": 1}
 
 
 def keep_what_was_set_by_hand(wanted: Json, record: Json, found: Mapping[str, list[Json]], notifying: Json) -> Json:
@@ -31,7 +29,8 @@ def keep_what_was_set_by_hand(wanted: Json, record: Json, found: Mapping[str, li
         recorded, fields = record.get(kind, {}).get(obj["name"], {}), {}
         for name, value in wanted[kind][obj["name"]].items():
             now = _read(obj, name, notifying)
-            merged, lost = _merged(name, value, now, recorded.get(name, _assumed(obj, name, value)))
+            never_set = type(value)() if isinstance(value, (dict, list)) else now
+            merged, lost = _merged(name, value, now, recorded.get(name, never_set))
             overruled += [f"{kind} {obj['name']}: {key}" for key in lost]
             if name not in _VARIABLES or merged != now:  # writing variables loses their comments
                 fields[name] = merged
@@ -45,19 +44,6 @@ def _read(obj: Json, name: str, notifying: Json) -> Any:
     if name == "credentials":
         return [credential["name"] for credential in obj["summary_fields"]["credentials"]]
     return notifying[obj["name"]] if name.startswith("notification_") else obj[name]
-
-
-def _assumed(obj: Json, name: str, wanted: Any) -> Any:
-    """What an AWX without a record was probably given. Where that cannot be told, the answer that deletes less."""
-    if name == "credentials":
-        attached = obj["summary_fields"]["credentials"]
-        ours = ("fleetkeep clusters", "fleetkeep summary")
-        return [one["name"] for one in attached if one["name"] in ours or one["kind"] == "kubernetes_bearer_token"]
-    if name == "enabled":
-        return True  # a schedule then runs only if both AWX and the settings say so
-    if isinstance(wanted, (dict, list)):
-        return {} if isinstance(wanted, dict) else []
-    return _UNTOUCHED.get(name, wanted)
 
 
 def _merged(name: str, wanted: Any, now: Any, last: Any) -> tuple[Any, list[str]]:

@@ -10,6 +10,14 @@
       fleetkeep_awx_bearer_token_credential. See defaults.yml.
     quiet: true
 
+- name: Refuse a setting that was removed
+  ansible.builtin.assert:
+    that: fleetkeep_awx_schedules_enabled is undefined
+    fail_msg: >-
+      fleetkeep_awx_schedules_enabled was removed in 2.0.0. Write fleetkeep_awx_hourly_enabled and
+      fleetkeep_awx_driver_pdb_enabled in its place.
+    quiet: true
+
 - name: Check the names of the settings
   ansible.builtin.assert:
     that: _unknown == []
@@ -23,7 +31,6 @@
   ansible.builtin.validate_argument_spec:
     argument_spec:
       fleetkeep_awx_variables: {type: dict}
-      fleetkeep_awx_schedules_enabled: {type: bool}
       fleetkeep_awx_hourly_enabled: {type: bool}
       fleetkeep_awx_driver_pdb_enabled: {type: bool}
       fleetkeep_awx_forks: {type: int}
@@ -40,8 +47,7 @@
       waits for its approval. Lengthen the first, or shorten the second.
     quiet: true
   vars:
-    _retention: >-
-      {{ fleetkeep_awx_variables.fleetkeep_report_retention | default(fleetkeep_awx_variables.fleetkeep_report.retention | default('')) }}
+    _retention: "{{ fleetkeep_awx_variables.fleetkeep_report_retention | default('') }}"
 
 - name: Check the name and the kubeconfig
   ansible.builtin.assert:

@@ -5,10 +5,10 @@
     organization: &organization "{{ fleetkeep_awx_organization }}"
     variables: "{{ _merged.inventory[_name].variables | default(omit) }}"
 
-- name: Record its variables now, in case a later step fails
+- name: Record its variables now, and what a first run is about to make, in case a later step fails
   ansible.builtin.import_tasks: record.yml
   vars:
-    _done: {inventory: "{{ _wanted.inventory }}"}
+    _done: "{{ _wanted | combine(_record, {'inventory': _wanted.inventory}) }}"
 
 - name: Remove the clusters of an earlier kubeconfig
   when: fleetkeep_awx_bearer_token_credential is truthy and _sources is truthy

@@ -17,6 +17,14 @@
       unified_job_template__name__in: "{{ _names }}"
       name__in: "{{ _names }}"
 
+- name: Refuse templates of which there is no record
+  ansible.builtin.assert:
+    that: _templates is falsy or 'template' in _record
+    fail_msg: >-
+      The job templates exist, but the inventory's group fleetkeep_as_configured has no record of them, so your changes
+      cannot be told from the settings. If 1.0.0 made them, run the configure.yml of 1.1.0 once. Or delete them.
+    quiet: true
+
 - name: Look up their notifications
   ansible.builtin.set_fact:
     _notifying: "{{ _notifying | default({}) | combine({item.name: query(_api, _link) | map(attribute='name') | list}) }}"

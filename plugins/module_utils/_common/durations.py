@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime, timedelta
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from .errors import Failure
+from .errors import Failure, Malformed
+from .times import parse_time
 
 MAX_LENGTH = 200
 MAX_YEARS = 1000
@@ -121,6 +123,19 @@ def option(name: str, value: object) -> Duration | None:
         return parse(text) if text.strip() else None
     except BadDuration as error:
         raise Failure(f"`{name}` {text[:80]!r} {error}.") from None
+
+
+def moment(name: str, value: object) -> datetime | Duration | None:
+    """An option's time, or its duration from now. Now itself is None."""
+    text = str(value or "").strip()
+    if not text or text.lower() == "now":
+        return None
+    with suppress(Malformed):
+        return parse_time(text)
+    with suppress(BadDuration):
+        if not (duration := parse(text)).forever:
+            return duration
+    raise Failure(f"`{name}` {text[:80]!r} is neither a time (2026-12-25T10:00:00Z) nor a duration from now (2 days).")
 
 
 def option_ttl(options: Mapping[str, Any], name: str) -> Ttl | None:

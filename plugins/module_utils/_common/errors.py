@@ -2,9 +2,44 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class Failure(Exception):
     """Ends the task with this message and no traceback."""
+
+
+class Mistakes(Failure):
+    """Gathers what is wrong with some settings, so that one run names it all. A `with` block raises it, if any."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.each: list[str] = []
+
+    def __str__(self) -> str:
+        return " ".join(self.each)
+
+    def __enter__(self) -> Mistakes:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, Failure):
+            self.add(error)
+        if self.each and (error is None or isinstance(error, Failure)):
+            raise self from None
+
+    def add(self, mistake: Failure | str, prefix: str = "") -> None:
+        new = mistake.each if isinstance(mistake, Mistakes) else [str(mistake)]
+        self.each = list(dict.fromkeys([*self.each, *(prefix + one for one in new)]))
+
+    @contextmanager
+    def noted(self, prefix: str = "") -> Iterator[None]:
+        """Go on after a Failure."""
+        try:
+            yield
+        except Failure as failure:
+            self.add(failure, prefix)
 
 
 class Malformed(Failure):

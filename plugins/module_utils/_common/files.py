@@ -1,8 +1,7 @@
-"""Reads files as people save them, and writes files whole or not at all."""
+"""Reads files within a limit, and writes them whole or not at all."""
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import os
 from collections.abc import Iterable, Mapping
@@ -12,8 +11,8 @@ from .errors import Failure
 MEBIBYTE = 1024 * 1024
 
 
-def read_text(path: str, what: str, limit: int) -> str:
-    """The text of a file of at most `limit` bytes. `what` names it in errors."""
+def read_bytes(path: str, what: str, limit: int) -> bytes:
+    """A file of at most `limit` bytes. `what` names it in errors."""
     try:
         with open(path, "rb") as file:
             too_large, data = os.fstat(file.fileno()).st_size > limit, bytearray()
@@ -24,12 +23,18 @@ def read_text(path: str, what: str, limit: int) -> str:
         raise Failure(f"Cannot read {what} {path}: {error.strerror}.") from error
     if too_large:
         raise Failure(f"Cannot read {what} {path}: it is larger than the limit of {limit // MEBIBYTE} MiB.")
-    # Windows PowerShell's `>` writes UTF-16.
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    return bytes(data)
+
+
+def read_text(path: str, what: str, limit: int) -> str:
+    return text_of(read_bytes(path, what, limit), f"{what} {path}")
+
+
+def text_of(data: bytes, what: str) -> str:
     try:
-        return data.decode(encoding)
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise Failure(f"Cannot read {what} {path}: byte {error.start} is not UTF-8. Save it as UTF-8.") from error
+        raise Failure(f"Cannot read {what}: byte {error.start} is not UTF-8. Save it as UTF-8.") from error
 
 
 def replace_files(contents: Mapping[str, Iterable[str]], mode: int) -> None:

@@ -10,7 +10,7 @@ from datetime import datetime, timezone
 from typing import Any
 
 from .errors import Failure
-from .files import MEBIBYTE, read_text, replace_files
+from .files import MEBIBYTE, read_bytes, replace_files
 from .times import format_time
 
 MAX_BYTES = 512 * MEBIBYTE
@@ -19,24 +19,26 @@ _ANY_DENSITY_UP_TO, _CHARACTERS_A_VALUE = 1_000_000, 8
 
 
 def read_json(path: str, what: str) -> Any:
-    return json_of(read_text(path, what, MAX_BYTES), path, what)
+    return json_of(read_bytes(path, what, MAX_BYTES), path, what)
 
 
-def json_of(text: str, path: str, what: str) -> Any:
+def json_of(data: bytes, path: str, what: str) -> Any:
     try:
-        return parse_json(text)
+        return parse_json(data)
     except ValueError as error:
         raise Failure(f"Cannot read {what} {path}: {error}.") from None
 
 
-def parse_json(text: str) -> Any:
+def parse_json(data: bytes) -> Any:
     """Raises a ValueError whose text says what is wrong with "it"."""
-    if len(text) > _ANY_DENSITY_UP_TO and sum(map(text.count, ",[{")) > max(
-        _ANY_DENSITY_UP_TO, len(text) // _CHARACTERS_A_VALUE
+    if len(data) > _ANY_DENSITY_UP_TO and sum(map(data.count, b",[{")) > max(
+        _ANY_DENSITY_UP_TO, len(data) // _CHARACTERS_A_VALUE
     ):
         raise ValueError("it holds millions of tiny values, which no file of fleetkeep does")
     try:
-        return _DECODER.decode(text)
+        return json.loads(data, parse_float=_finite, parse_constant=_finite)
+    except UnicodeDecodeError as error:
+        raise ValueError(f"byte {error.start} is not UTF-8. Save it as UTF-8") from None
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise ValueError(f"it is not valid JSON ({place}), and may have been cut short") from None
@@ -48,9 +50,6 @@ def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text[:40]} is not a number that JSON allows")
     return number
-
-
-_DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
 
 
 def timestamp() -> str:

@@ -1,8 +1,10 @@
-"""Kubernetes' rules for names, label keys and label values. Each function says what is wrong, or returns None."""
+"""Kubernetes' rules for names, label keys and label values. A problem is what is wrong, or None."""
 
 from __future__ import annotations
 
 import re
+
+from .errors import Failure
 
 _WORD = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?")
 _DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?")
@@ -35,3 +37,10 @@ def key_problem(key: str) -> str | None:
 def annotation_key_problem(key: str) -> str | None:
     """As for labels, but the prefix may have capitals. Go lowers each character by itself, so İ becomes i."""
     return key_problem("".join(character.lower()[0] for character in key))
+
+
+def metadata_key(option: str, key: str) -> str:
+    """The key of a label or an annotation."""
+    if problem := annotation_key_problem(key.strip()):
+        raise Failure(f"`{option}`: the key {key[:80]!r} {problem}.")
+    return key.strip()

@@ -19,3 +19,8 @@ def without_password(address: str) -> str:
 def first_of(names: Sequence[object], most: int) -> str:
     """`a, b, c and 4 more`."""
     return ", ".join(map(str, names[:most])) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def some(names: Sequence[str], limit: int = 3) -> str:
+    """Never ends in "and 1 more", which would take the room of the name that it hides."""
+    return first_of(names, limit if len(names) <= limit else limit - 1)

@@ -14,7 +14,7 @@ MAX_VALUES = 300_000
 MAX_CHARACTERS = 16 * MEBIBYTE
 
 
-def load_yaml(text: str, what: str) -> Any:
+def load_yaml(text: str | bytes, what: str) -> Any:
     import yaml
 
     try:
@@ -24,7 +24,7 @@ def load_yaml(text: str, what: str) -> Any:
         raise Malformed(f"{what} is not YAML: {printable(' '.join(str(error).split())[:300])}.") from None
 
 
-def check_size(text: str, what: str) -> None:
+def check_size(text: str | bytes, what: str) -> None:
     """Refuse a first document that is too large once its aliases are written out. Raises YAMLError too."""
     import yaml
 

@@ -13,7 +13,8 @@ from .run import Run
 
 
 def run_module(cleanup: Cleanup) -> None:
-    module = AnsibleModule({**cleanup.argument_spec(), "_caller": {"type": "dict"}}, supports_check_mode=True)
+    spec = {name: option.argument_spec() for name, option in cleanup.options.items()}
+    module = AnsibleModule({**spec, "_caller": {"type": "dict"}}, supports_check_mode=True)
     options = dict(module.params)
     caller = Caller(**options.pop("_caller") or {})
     said: list[str] = []

@@ -21,8 +21,6 @@ class Caller:
     with_diff: bool = False
     settings: Json = field(default_factory=dict)
     """The `value` and `source` of each option that is not at its default."""
-    replaced: list[Json] = field(default_factory=list)
-    """Each choice of namespaces that a stronger source replaced: its `option`, `value` and `source`."""
     warnings: list[str] = field(default_factory=list)
     actor: Json = field(default_factory=dict)
     """Who runs the playbook: the `local_user`, and in AWX the `awx_job` and the `awx_user`."""

@@ -21,10 +21,9 @@ from .._kube.reads import get_object
 from .._model.objects import NAMESPACES, Resource
 from .._model.view import Cluster
 from .caller import Caller
-from .options import SharedOptions
 
-# Some are needed only for one kind of login or duration. Checking all finds a gap on the first day, on any cluster.
-_LIBRARIES = {"kubernetes": "kubernetes", "urllib3": "urllib3", "yaml": "PyYAML", "dateutil": "python-dateutil"}
+# Some are needed only for some inputs. Checking all finds a gap on the first day, on any cluster.
+_LIBRARIES = {"urllib3": "urllib3", "yaml": "PyYAML", "dateutil": "python-dateutil"}
 _MISSING = [package for name, package in _LIBRARIES.items() if importlib.util.find_spec(name) is None]
 _REVIEWS = Resource("authentication.k8s.io/v1", "SelfSubjectReview", "selfsubjectreviews", False)
 
@@ -41,16 +40,13 @@ def missing_libraries(*packages: str) -> Failure:
     )
 
 
-def connect(
-    options: Mapping[str, Any], shared: SharedOptions, environ: Mapping[str, str], start: float, say: Say
-) -> Client:
-    endpoint = locate(options, environ, shared.request_timeout, say)
+def connect(options: Mapping[str, Any], environ: Mapping[str, str], start: float, say: Say) -> Client:
     return Client(
-        endpoint,
-        timeout=shared.request_timeout,
-        concurrency=shared.concurrency,
-        max_qps=shared.max_qps,
-        deadline=math.inf if shared.deadline is None else start + shared.deadline,
+        locate(options, environ, options["request_timeout"], say),
+        timeout=options["request_timeout"],
+        concurrency=options["concurrency"],
+        max_qps=options["max_qps"],
+        deadline=math.inf if options["deadline"] is None else start + options["deadline"],
     )
 
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from .._common.errors import Failure
 from .._kube.endpoint import server_url
 from .._model.decisions import Change, Notice
 from .._model.view import Cluster
+from .._options.every_module import cap_of
 from .caller import Caller
-from .options import SharedOptions
 from .plan import DEFERRED, ERROR, PLANNED, Entry, Plan
 from .plan_file import Approval
 
@@ -26,24 +27,22 @@ def check_server(server: str, caller: Caller) -> None:
         )
 
 
-def check_cluster(cluster: Cluster, shared: SharedOptions, approval: Approval | None) -> None:
+def check_cluster(cluster: Cluster, options: Mapping[str, Any], approval: Approval | None) -> None:
     for option in ("cluster_uid", "approved_plan", "plan_out"):
-        if getattr(shared, option) and cluster.uid is None:
+        if options[option] and cluster.uid is None:
             raise Failure(
                 f"`{option}` needs the identity of {cluster.server}: grant `get` on the Namespace kube-system."
             )
-    if shared.cluster_uid and shared.cluster_uid != cluster.uid:
-        raise Failure(
-            f"Wrong cluster: {cluster.server} has the UID {cluster.uid}, and `cluster_uid` is {shared.cluster_uid}."
-        )
+    if (wanted := (options["cluster_uid"] or "").strip().lower()) and wanted != cluster.uid:
+        raise Failure(f"Wrong cluster: {cluster.server} has the UID {cluster.uid}, and `cluster_uid` is {wanted}.")
     if approval and approval.cluster_uid != cluster.uid:
         raise Failure(
-            f"The approved plan {shared.approved_plan} is for another cluster: its UID is {approval.cluster_uid}, "
-            f"and that of {cluster.server} is {cluster.uid}."
+            f"The approved plan {options['approved_plan']} is for another cluster: its UID is "
+            f"{approval.cluster_uid}, and that of {cluster.server} is {cluster.uid}."
         )
 
 
-def restrict(plan: Plan, shared: SharedOptions, approval: Approval | None) -> str | None:
+def restrict(plan: Plan, options: Mapping[str, Any], approval: Approval | None) -> str | None:
     """Defer what may not be done now. Returns why the run must abort, if it must."""
     for entry in plan.entries:
         if approval and not approval.covers(entry.change):
@@ -53,11 +52,11 @@ def restrict(plan: Plan, shared: SharedOptions, approval: Approval | None) -> st
         plan.approval = "covers_nothing"
         plan.notes.append("the approved plan covers nothing that is due: preview again, and approve that")
     capped = [entry for entry in plan.with_outcome(PLANNED) if entry.change.cost]
-    cap, cost = shared.max_changes, sum(entry.change.cost for entry in capped)
+    cap, cost = cap_of(options), sum(entry.change.cost for entry in capped)
     if cap is None or cost <= cap:
         return None
     plan.at_cap = True
-    if shared.over_limit == "abort":
+    if options["over_limit"] == "abort":
         along = f" ({cost - len(capped):,} of them go along with others)" if cost > len(capped) else ""
         announce = any(isinstance(entry.change, Notice) for entry in capped)
         what = "deletions would be announced or made" if announce else "changes cannot be taken back"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from .._common.errors import Failure, Malformed
 from .._common.fields import Json, field
-from .._common.files import read_text
+from .._common.files import read_bytes
 from .._common.json_files import MAX_BYTES, check_format, json_of, timestamp, write_json
 from .._model.decisions import Change
 from .._model.view import Cluster
@@ -27,14 +27,13 @@ def write_plan(path: str, module: str, cluster: Cluster, plan: Plan) -> None:
 class Approval:
     cluster_uid: str
     sha256: str
-    """Of the file's text in UTF-8, which is the file as it was written."""
     _approved: frozenset[tuple[str | None, ...]]
 
     @classmethod
     def read(cls, path: str, module: str) -> Approval:
         what = f"The approved plan {path}"
-        text = read_text(path, "the approved plan", MAX_BYTES)
-        document, digest = json_of(text, path, "the approved plan"), hashlib.sha256(text.encode()).hexdigest()
+        data = read_bytes(path, "the approved plan", MAX_BYTES)
+        document, digest = json_of(data, path, "the approved plan"), hashlib.sha256(data).hexdigest()
         check_format(document, FORMAT, VERSION, what)
         if document.get("module") != module:
             raise Failure(f"{what} is for the module {document.get('module')}, not {module}.")

@@ -12,14 +12,16 @@ from .._common.fields import Json
 from .._common.json_files import check_writable
 from .._kube.client import Client
 from .._kube.logins import Say
+from .._model.scope import Selection
 from .._model.view import Cluster, Rules
+from .._options.every_module import cap_of
 from . import guard, scope_warnings
-from .caller import OTHER_REAPERS, Caller
+from .caller import Caller
+from .checks import checked_rules, same_files
 from .cleanup import Cleanup
 from .connect import connect, identify, kubernetes_user, missing_libraries, require_libraries
 from .journal.write_ahead import WriteAhead
 from .journal.writing import Journal
-from .options import SharedOptions, same_files
 from .plan import PLANNED, Plan
 from .plan_file import Approval, write_plan
 from .result import Result
@@ -83,56 +85,56 @@ class Run:
         self._result.plan.defer_rest("the run failed")
 
     def _flow(self, resources: ExitStack, say: Say) -> None:
-        result, name = self._result, self._cleanup.name
+        result, name, options = self._result, self._cleanup.name, self._options
         require_libraries()
-        shared = SharedOptions.of(self._options)
+        rules = checked_rules(self._cleanup, options, self._caller)
         self._refuse_preview_options()
-        rules = self._cleanup.rules({**self._options, OTHER_REAPERS: self._caller.other_reapers})
         only_a_preview = self._cleanup.why_only_a_preview(rules)
         if only_a_preview and not result.check_mode:
             raise Failure(f"{only_a_preview} Nothing was changed.")
-        approval = Approval.read(shared.approved_plan, name) if shared.approved_plan else None
+        approval = Approval.read(options["approved_plan"], name) if options["approved_plan"] else None
         result.responsible["approved_plan_sha256"] = approval.sha256 if approval else None
 
-        client = resources.enter_context(closing(connect(self._options, shared, self._environ, result.clock, say)))
+        client = resources.enter_context(closing(connect(options, self._environ, result.clock, say)))
         result.cluster = result.cluster._replace(server=client.server, context=client.context)
         guard.check_server(client.server, self._caller)
         result.cluster = identify(client, result.clock, self._caller)
-        guard.check_cluster(result.cluster, shared, approval)
+        guard.check_cluster(result.cluster, options, approval)
         ahead = None
-        if shared.journal and not result.check_mode:
-            journal = resources.enter_context(closing(Journal(shared.journal, name, result.cluster, self._caller.run)))
+        if options["journal"] and not result.check_mode:
+            journal = resources.enter_context(
+                closing(Journal(options["journal"], name, result.cluster, self._caller.run))
+            )
             ahead = WriteAhead(journal, client)
 
-        view = LiveView(client, result.cluster, shared.selection, ahead.manifests.offer if ahead else None)
+        view = LiveView(client, result.cluster, Selection.of(options), ahead.manifests.offer if ahead else None)
         plan = result.plan = Plan.make(rules, view)
         plan.warnings += [view.clock_warning] if view.clock_warning else []
         # A run's folder has a journal, though not in a preview.
-        plan.say_what_is_restorable(view, journaled=bool(shared.journal or self._caller.record))
-        scope_warnings.add(plan, view, self._options, self._caller)
-        refusal = guard.restrict(plan, shared, approval)
-        if shared.plan_out:
-            write_plan(shared.plan_out, name, result.cluster, plan)
+        plan.say_what_is_restorable(view, journaled=bool(options["journal"] or self._caller.record))
+        scope_warnings.add(plan, view, self._caller)
+        refusal = guard.restrict(plan, options, approval)
+        if options["plan_out"]:
+            write_plan(options["plan_out"], name, result.cluster, plan)
         if result.check_mode:
-            _warn_of_real_run(plan, shared, refusal)
+            _warn_of_real_run(plan, options, refusal)
             if only_a_preview:
                 plan.warnings.append(f"As things are, a real run would fail: {only_a_preview}")
         elif refusal:
             raise Failure(f"Nothing was changed. {refusal}")
         else:
-            self._write(client, view, rules, shared, approval, ahead)
+            self._write(client, view, rules, approval, ahead)
 
     def _refuse_preview_options(self) -> None:
-        for option in self._cleanup.preview_only:
-            if self._options[option] and not self._result.check_mode:
-                raise Failure(f"`{option}` works only in check mode (--check). Nothing was changed.")
+        for name, option in self._cleanup.options.items():
+            if option.preview_only and self._options[name] and not self._result.check_mode:
+                raise Failure(f"`{name}` works only in check mode (--check). Nothing was changed.")
 
     def _write(
         self,
         client: Client,
         view: LiveView,
         rules: Rules,
-        shared: SharedOptions,
         approval: Approval | None,
         ahead: WriteAhead | None,
     ) -> None:
@@ -140,19 +142,19 @@ class Run:
             view.refresh()
             return Plan.make(rules, view)
 
-        result, plan = self._result, self._result.plan
+        result, plan, options = self._result, self._result.plan, self._options
         if ahead and plan.with_outcome(PLANNED):
             user = kubernetes_user(client, view.cluster)
             result.responsible["actor"] = {"kubernetes_user": user, **self._caller.actor}
             ahead.journal.start.update(result.responsible)
-        events = Events(client, self._cleanup.name, of_every_change=shared.events)
-        url, place = shared.notice_webhook_url, _for_owners(self._caller.host, view.cluster)
+        events = Events(client, self._cleanup.name, of_every_change=options["events"])
+        url, place = options.get("notice_webhook_url"), _for_owners(self._caller.host, view.cluster)
         # With a view of its own, because other writes are using this one meanwhile.
-        rechecks = Rechecks(lambda: Plan.make(rules, LiveView(client, view.cluster, shared.selection)))
-        messages = Messages(url, place, client.halted) if url else None
+        rechecks = Rechecks(lambda: Plan.make(rules, LiveView(client, view.cluster, view.scope.selection)))
+        messages = Messages(url.strip(), place, client.halted) if url else None
         writer = Writer(client, ahead, events, rechecks, Polls(view.out_of_turn()), messages)
         try:
-            rounds.apply(plan, view, judge_again, writer, approval, shared.max_changes)
+            rounds.apply(plan, view, judge_again, writer, approval, cap_of(options))
         finally:
             result.run = ahead.journal.run if ahead and ahead.journal.used else None
             plan.warnings += events.warnings()
@@ -173,17 +175,17 @@ def _clear(result_file: str) -> None:
         os.unlink(os.path.realpath(result_file))
 
 
-def _warn_of_real_run(plan: Plan, shared: SharedOptions, refusal: str | None) -> None:
+def _warn_of_real_run(plan: Plan, options: Mapping[str, Any], refusal: str | None) -> None:
     if refusal:
-        plan.would_abort, plan.lifts_cap = True, bool(shared.plan_out) and shared.cap_is_default
+        plan.would_abort, plan.lifts_cap = True, bool(options["plan_out"]) and options["max_changes"] is None
         lifted = (
             f"Applying this plan makes all of its {len(plan.with_outcome(PLANNED)):,} changes, because an approved "
             "plan lifts the default cap. Without it, a real run"
         )
         plan.warnings.append(f"{lifted if plan.lifts_cap else 'A real run'} would abort: {refusal}")
     try:
-        if shared.journal:
-            check_writable(shared.journal, "journal")
+        if options["journal"]:
+            check_writable(options["journal"], "journal")
     except Failure as failure:
         # Only a warning, because the task that makes the folder does not run in check mode.
         plan.warnings.append(f"As things are, a real run would fail: {failure}")

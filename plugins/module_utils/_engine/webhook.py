@@ -31,14 +31,10 @@ def disarmed(text: str) -> str:
     return re.sub(r"(?<![\w.+-])@", "(at)", escaped(text)).replace("://", "[:]//")
 
 
-def is_address(url: str) -> bool:
-    return url.lower().startswith(("https://", "http://"))
-
-
 def post(url: str, payload: dict[str, object]) -> None:
     from ansible.module_utils.urls import open_url  # slow to import, and seldom needed
 
-    if not is_address(url):
+    if not url.lower().startswith(("https://", "http://")):
         raise Failure("its URL must start with https:// or http://")
     try:
         open_url(

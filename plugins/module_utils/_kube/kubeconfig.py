@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import Any
 
 from .._common.errors import Failure
-from .._common.files import MEBIBYTE, read_text
+from .._common.files import MEBIBYTE, read_bytes
 from .kubeconfig_yaml import parse
 
 MAX_BYTES = 16 * MEBIBYTE
@@ -103,13 +103,14 @@ def from_files(paths: Iterable[str]) -> Kubeconfig:
     if not present:
         raise Failure(f"The kubeconfig {source} does not exist.")
     files = (
-        (path, os.path.dirname(os.path.abspath(path)), read_text(path, "the kubeconfig", MAX_BYTES)) for path in present
+        (path, os.path.dirname(os.path.abspath(path)), read_bytes(path, "the kubeconfig", MAX_BYTES))
+        for path in present
     )
     return _merged(source, tuple(files))
 
 
 @lru_cache(maxsize=4096)
-def _merged(source: str, files: tuple[tuple[str, str, str], ...]) -> Kubeconfig:
+def _merged(source: str, files: tuple[tuple[str, str, bytes], ...]) -> Kubeconfig:
     """Ansible's workers inherit what the playbook's process has read. The key holds the texts, so it is never stale."""
     config = Kubeconfig(source)
     for path, folder, text in files:

@@ -12,7 +12,7 @@ from .._common.yaml_limits import check_size
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
-def parse(text: str, path: str) -> object:
+def parse(text: str | bytes, path: str) -> object:
     """The first document. Scalars stay text, where YAML 1.1 would convert a context named `no` or `010`."""
     import yaml
 
@@ -27,7 +27,7 @@ def parse(text: str, path: str) -> object:
         raise Failure(f"The kubeconfig {path} is not valid YAML{place}.") from None
 
 
-def with_new_values(text: str, key: str, old: str, values: Mapping[str, str]) -> str:
+def with_new_values(text: bytes, key: str, old: str, values: Mapping[str, str]) -> str:
     """The text, with `values` set in each mapping whose `key` is `old`. All else stays, but for comments."""
     import yaml
 

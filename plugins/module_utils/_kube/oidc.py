@@ -14,7 +14,7 @@ from urllib.parse import quote_plus, urlencode, urlsplit
 
 from .._common.errors import Failure
 from .._common.fields import Json, lookup
-from .._common.files import read_text, replace_files
+from .._common.files import read_bytes, replace_files
 from . import kubeconfig, kubeconfig_yaml, logins, proxies
 from .transport import Credential, Endpoint, NoAnswer, Transport
 
@@ -98,8 +98,8 @@ class OidcLogin:
     def _save(self, old: str, new: dict[str, str]) -> None:
         if self._file:
             with suppress(OSError):
-                text = read_text(self._file, "the kubeconfig", kubeconfig.MAX_BYTES)
-                text = kubeconfig_yaml.with_new_values(text, "refresh-token", old, new)
+                saved = read_bytes(self._file, "the kubeconfig", kubeconfig.MAX_BYTES)
+                text = kubeconfig_yaml.with_new_values(saved, "refresh-token", old, new)
                 replace_files({self._file: [text]}, stat.S_IMODE(os.stat(self._file).st_mode))
                 return
         self._unsaved = new

@@ -7,20 +7,17 @@ from typing import Any
 
 from .._common.errors import Failure
 from .._common.fields import truth
+from .._options.every_module import CONNECTION
 
 Options = Mapping[str, Any]
 
-ALIASES = {
-    "verify_ssl": "validate_certs",
-    "ssl_ca_cert": "ca_cert",
-    "cert_file": "client_cert",
-    "key_file": "client_key",
-}
-_ROUTES = (("kubeconfig", "kubeconfig_content", "context"), ("host",), ("in_cluster",))
+ALIASES = {option.alias: option.name for option in CONNECTION if option.alias}
+CONNECTION_OPTIONS = tuple(option.name for option in CONNECTION)
 CREDENTIALS = ("api_key", "username", "password", "client_cert", "client_key")
-_BOUND_TO_CLUSTER = (*(key for route in _ROUTES for key in route), *CREDENTIALS, "ca_cert", "validate_certs")
-_PORTABLE = ("proxy", "no_proxy", "proxy_headers", "persist_config", "impersonate_user", "impersonate_groups")
-CONNECTION_OPTIONS = (*_BOUND_TO_CLUSTER, *_PORTABLE)
+_ROUTES = (("kubeconfig", "kubeconfig_content", "context"), ("host",), ("in_cluster",))
+NAMING = tuple(key for route in _ROUTES for key in route)
+"""The options that say which cluster it is."""
+BOUND_TO_CLUSTER = (*NAMING, *CREDENTIALS, "ca_cert", "validate_certs")
 
 
 def names_a_cluster(options: Options) -> bool:
@@ -31,14 +28,10 @@ def merge(*layers: Options) -> dict[str, Any]:
     """Merge options, the strongest first. A weaker layer that names another cluster lends it no credentials."""
     merged: dict[str, Any] = {}
     for layer in filter(None, layers):
-        given = {
-            ALIASES.get(key, key): value
-            for key, value in layer.items()
-            if value is not None and not (value == "" and ALIASES.get(key, key) in CONNECTION_OPTIONS)
-        }
+        given = {key: value for key, value in layer.items() if value is not None}
         dropped: tuple[str, ...] = ()
         if _name_different_clusters(merged, given):
-            dropped = _BOUND_TO_CLUSTER
+            dropped = BOUND_TO_CLUSTER
         elif "kubeconfig" in merged or "kubeconfig_content" in merged:
             dropped = ("kubeconfig", "kubeconfig_content")
         merged = {**{key: value for key, value in given.items() if key not in dropped}, **merged}

@@ -7,13 +7,17 @@ from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass
 from datetime import datetime
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any
 
 from .._common.errors import Failure
+from .._common.spelling import is_misspelling
 from .marks import Hold
 from .objects import NAMESPACES, Obj
 from .selectors import Selector
 
+SYSTEM = "kube-system"
+"""It is left alone unless `namespaces` names it exactly."""
 _MARK = re.compile(r"fleetkeep/[\w.-]+", re.IGNORECASE)
 _NAME_OR_GLOB = re.compile(r"([-a-z0-9*?]|\[!?[-a-z0-9]+\]){1,63}")
 
@@ -55,7 +59,7 @@ class Selection:
         return [name for name in self.include if not self.excludes(name)]
 
     def excludes(self, name: str) -> bool:
-        return matches_any(name, self.exclude)
+        return matches_any(name, self.exclude) or (name == SYSTEM and SYSTEM not in (self.include or ()))
 
     def includes(self, name: str) -> bool:
         return self.include is None or matches_any(name, self.include)
@@ -67,7 +71,7 @@ class Selection:
         """The exclusions and protections that match none of these namespaces, by option."""
         options = {"exclude_namespaces": self.exclude, "protected_namespaces": self.protected}
         found = {
-            option: [one for one in patterns if one != "kube-system" and not any(fnmatchcase(n, one) for n in names)]
+            option: [one for one in patterns if not any(fnmatchcase(n, one) for n in names)]
             for option, patterns in options.items()
         }
         return {option: patterns for option, patterns in found.items() if patterns}
@@ -91,6 +95,17 @@ class Scope:
         if self.selection.protected and matches_any(name, self.selection.protected):
             return Hold("among the `protected_namespaces`")
         return self.existing[name].hold(now) if name in self.existing else None
+
+    @cached_property
+    def misspelt(self) -> dict[str, str]:
+        """The namespaces that an exclusion or a protection which matches nothing may have meant, and why."""
+        return {
+            name: f"`{option}` holds {pattern}, which matches no namespace, and is a near miss of {name}"
+            for option, patterns in self.selection.unmatched(self.existing).items()
+            for pattern in patterns
+            for name in self.selected
+            if _nearly_matches(name, pattern)
+        }
 
     def only_excluded(self, name: str) -> bool:
         """Whether `exclude_namespaces` alone keeps the task out of a namespace."""
@@ -134,6 +149,13 @@ class Scope:
 
 def matches_any(name: str, patterns: Iterable[str]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def _nearly_matches(name: str, pattern: str) -> bool:
+    stem = pattern.removesuffix("*")
+    lengths = range(len(stem) - 1, len(stem) + 2) if stem != pattern else [len(name)]
+    # Of a glob, an end that is cut off or left open is no slip: team-* does not mean teams.
+    return any(is_misspelling(stem, name[:n]) and (stem == pattern or name[:n][-1:] == stem[-1:]) for n in lengths)
 
 
 def is_named(namespace: str | None, name: str, patterns: Iterable[str]) -> bool:

@@ -153,7 +153,9 @@ def beyond_scope(view: View, obj: Obj[Any]) -> Kept | None:
 
 
 def unknown_mark(view: View, obj: Obj[Any], *, despite_kept_namespace: bool = False) -> Attention | None:
-    """A misspelt mark may have been meant to keep the object."""
+    """A misspelt mark or protection may have been meant to keep the object."""
+    if not despite_kept_namespace and (slip := view.scope.misspelt.get(view.scope.namespace_of(obj) or "")):
+        return Attention(obj, "near_miss", f"{slip}. It stays until that is corrected.")
     namespace = None if despite_kept_namespace else view.scope.existing.get(obj.namespace or "")
     for marked in filter(None, (obj, namespace)):
         if mark := marks.unknown(marked.labels, marked.annotations, view.scope.selection.own_marks):

@@ -11,7 +11,6 @@ from .._model.decisions import Attention, Kept, Verdict
 from .._model.objects import PODS, Obj
 from .._model.scope import words
 from .._model.view import View, spared
-from .entries import metadata_key
 from .gitops import Recreators
 from .kinds.work import FAILED, Work, state_of
 from .preset import Preset
@@ -29,8 +28,8 @@ _REPLACE_THEIR_PODS = {
 
 class Exemptions:
     def __init__(self, preset: Preset, options: Mapping[str, Any]) -> None:
-        markers = [metadata_key("gitops_markers", key) for key in words(options["gitops_markers"] or ())]
-        self._recreators = Recreators(markers, include_hooks=options["include_hooks"])
+        self.markers = words(options["gitops_markers"] or ())
+        self._recreators = Recreators(self.markers, include_hooks=options["include_hooks"])
         self._preset, self._options = preset, options
         self.keys = self._recreators.keys
 

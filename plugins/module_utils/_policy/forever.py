@@ -36,10 +36,10 @@ class ForeverRules:
     def why(self, obj: Obj[Any], but_for: Rule | Rulebook | None) -> str | None:
         """The object must come from a query that has passed `reading`."""
         for matcher in self._matchers:
-            rules, is_certain = matcher.possible_rules(obj) if matcher.book is not but_for else ((), True)
+            rules, is_certain = matcher.possible_rules(obj) if matcher.book is not but_for else ([], True)
             for rule in rules:
                 if rule is not but_for and _holds(rule) and rule.keeps_forever(failed=obj.uid in self._failed):
-                    doubt = f", unless the `where` or `unused` of {rules[0].name}, which was not settled, says no"
+                    doubt = f", or may: whether {rules[0].name} matches it was not settled"
                     return f"{matcher.book.module}'s rule {rule.name} keeps it for ever{'' if is_certain else doubt}"
         return None
 

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from .._common.errors import Failure, Malformed
+from .._common.errors import Malformed
 from .._model.decisions import Kept, Note
 from .._model.objects import Obj, counted
-from .entries import metadata_key
 from .kinds.work import Work
 from .match import Matches
 from .rules import Rule
@@ -18,14 +17,11 @@ from .rules import Rule
 
 class KeepLast:
     def __init__(self, options: Mapping[str, Any], rules: Iterable[Rule]) -> None:
-        count, label = options.get("keep_last") or 0, options.get("group_by_label")
-        if count < 0:
-            raise Failure(f"`keep_last` must be at least 0, not {count}.")
-        label = metadata_key("group_by_label", label) if label else ""
+        count, label = options.get("keep_last") or 0, options.get("group_by_label") or ""
         self._settings: dict[Rule | None, tuple[int, str]] = {None: (count, label)}
         for rule in rules:
             self._settings[rule] = count if rule.keep_last is None else rule.keep_last, rule.group_by_label or label
-        self.keys = {label for _count, label in self._settings.values()}
+        self.keys = {label for count, label in self._settings.values() if count and label}
 
     def families(self, matches: Matches) -> dict[Rule | None, Families]:
         """By rule, for those that keep any."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from .._common.errors import Malformed
@@ -11,6 +12,7 @@ from .._model.decisions import Doubt, Gap, Note
 from .._model.objects import NAMESPACES, Obj, Resource
 from .._model.scope import Scope
 from .._model.view import Query, View
+from .near_misses import Condition, Sightings, Word, any_key, described
 from .rules import Passed, Rule, Rulebook
 from .usage import Usage, User
 
@@ -25,6 +27,8 @@ class Match(NamedTuple):
     """Known only where a rule asks."""
     error: str | None = None
     """Why it is not known whether that rule matches."""
+    near_miss: str | None = None
+    """What is probably misspelt, in that rule or in the task."""
     use_is_unknown: bool = False
     instead: Sequence[Rule] = ()
     """Where it is not known: each rule that may be the first to match."""
@@ -34,15 +38,38 @@ class Match(NamedTuple):
         return self.passed.only_if is not None or (self.rule is not None and self.rule.unused)
 
 
+class NearMiss(Malformed):
+    """Whether a rule matches hangs on a word that is probably misspelt."""
+
+
 NO_MATCH = Match()
 Matches = Mapping[Obj[Any], Match]
+_Near = tuple[dict[Word, str], dict[Word, str]]
+"""The near misses of an object, and of its Namespace."""
 
 
 class Matcher:
     """A rulebook on one cluster. Most objects are alike, so the work is done once for all that are."""
 
-    def __init__(self, book: Rulebook, scope: Scope) -> None:
+    def __init__(self, book: Rulebook, scope: Scope, keys_that_keep: Iterable[str] = ()) -> None:
+        """`keys_that_keep` are the labels and annotations by which the task's own options hold an object back."""
         self.book = book
+        self._of_task = [
+            *(Condition(False, [any_key(key)], bool) for key in keys_that_keep),
+            *(
+                Condition.of(term, of_namespace=selector is not scope.labels, keeps=False)
+                for selector in (scope.labels, scope.selection.namespace_selector)
+                for term in selector.requirements
+                if term.operator in ("NotIn", "DoesNotExist")
+            ),
+        ]
+        conditions = [*self._of_task, *(one for rule in book.rules for one in rule.conditions)]
+        self._objects, self._namespaces = (
+            Sightings(word for one in conditions if one.of_namespace == of_namespace for word in one.words)
+            for of_namespace in (False, True)
+        )
+        for name, namespace in scope.existing.items() if self._namespaces else ():
+            self._namespaces.see(name, name, namespace.labels)
         self._scope = scope
         self._by_place: dict[tuple[Resource, str | None], list[Rule]] = {}
         self._by_labels: dict[tuple[object, ...], list[Rule]] = {}
@@ -54,6 +81,8 @@ class Matcher:
     def reading(self, query: Query[Any]) -> Query[Any]:
         """The query, made to test the rules' expressions while each object is at hand whole."""
         resource, rules = query.resource, self.book.rules_for(query.resource)
+        if self._objects:
+            query = query.showing(self._see, whole=False)
         needs_type = resource.name == "secrets" and any(rule.unused for rule in rules)
         if not (needs_type or any(rule.expressions for rule in rules)):
             return query
@@ -68,7 +97,7 @@ class Matcher:
         matches: dict[Obj[Any], Match] = {}
         by_uid: dict[str | None, Obj[Any]] = {}
         for obj in objects:
-            match, twin = self._match(obj) if self.book.rules else NO_MATCH, by_uid.get(obj.uid) if obj.uid else None
+            match, twin = self._match(obj), by_uid.get(obj.uid) if obj.uid else None
             # A kind that two groups serve is one object, and the first rule about either name decides.
             if twin and order[match.rule] < order[matches[twin].rule]:
                 del matches[twin]
@@ -90,9 +119,10 @@ class Matcher:
         if self._usage and self._usage.gap:
             advice = "If those kinds refer to nothing that matters, name them in `ignore_referrers`"
             yield Gap(f"nothing counts as unused, because {self._usage.gap} {advice}")
+        never_found = self._objects.never_found()
         for rule in self.book.rules:
             for expression in rule.expressions:
-                if missing := expression.fields_never_found():
+                if missing := sorted({word.text for word in never_found if word.is_key and _is_in(word, expression)}):
                     yield Doubt(
                         f"In the rule {rule.name!r}, `{expression.key}` reads the field {', '.join(missing)}, which no "
                         "examined object has. Check its spelling: after `!` or in `!=`, a missing field matches all.",
@@ -110,13 +140,17 @@ class Matcher:
             self._by_labels[alike] = [rule for rule in self._by_place[place] if rule.labels.matches(labels)]
         return [rule for rule in self._by_labels[alike] if rule.name_pattern is None or rule.name_pattern.match(name)]
 
+    def _see(self, raw: Json) -> None:
+        meta = raw["metadata"]
+        self._objects.see(meta["uid"], meta["name"], meta.get("labels") or {}, meta.get("annotations") or ())
+
     def _test(self, resource: Resource, raw: Json) -> None:
         meta, outcomes = raw["metadata"], dict[Rule, Passed | Malformed]()
         namespace = meta["name"] if resource == NAMESPACES else meta.get("namespace")
         document = {**raw, "apiVersion": resource.api_version, "kind": resource.kind}
         for rule in self._choosing(resource, namespace, meta["name"], meta.get("labels") or {}):
             try:
-                if rule.expressions and (passed := rule.test(document)):
+                if rule.expressions and (passed := rule.test(document, partial(self._objects.look, meta["uid"]))):
                     outcomes[rule] = passed
             except Malformed as error:
                 outcomes[rule] = Malformed(str(error))  # without its traceback, which holds the object
@@ -129,7 +163,29 @@ class Matcher:
         namespace = Scope.namespace_of(obj)
         rules = self._choosing(obj.resource, namespace, obj.name, obj.labels)
         tested = self._tested.get((obj.resource, f"{namespace}/{obj.name}"), {}) if self._tested else {}
-        return [(rule, tested.get(rule, _PASSED)) for rule in rules if rule in tested or not rule.expressions]
+        found = {rule: tested.get(rule, _PASSED) for rule in rules if rule in tested or not rule.expressions}
+        if any(near := self._near_misses(obj)):
+            doubted = {rule: self._doubt(obj, rule, near) for rule in self.book.rules_for(obj.resource)}
+            return [
+                (rule, outcome) for rule, doubt in doubted.items() if (outcome := doubt or found.get(rule)) is not None
+            ]
+        return list(found.items())
+
+    def _near_misses(self, obj: Obj[Any]) -> _Near:
+        return self._objects.near_misses(obj.uid), self._namespaces.near_misses(Scope.namespace_of(obj))
+
+    def _doubt(self, obj: Obj[Any], rule: Rule, near: _Near) -> NearMiss | None:
+        """If the rule would match but for a word of which the object has a near miss, or matches only for that."""
+        namespace = Scope.namespace_of(obj)
+        around = namespace and self._scope.existing.get(namespace, Obj(NAMESPACES, None, namespace))
+        slips = [described(*pair) for pair in near[0].items() if any(_is_in(pair[0], one) for one in rule.expressions)]
+        for condition in rule.conditions:
+            subject = around if condition.of_namespace else obj
+            if slip := _slip(condition, near):
+                slips.append(slip)
+            elif not (subject and condition.holds(subject)):
+                return None
+        return NearMiss(f"the rule {rule.name} names {slips[0]}") if slips else None
 
     def _may_rest_on_use(self, obj: Obj[Any]) -> bool:
         for rule, outcome in self._outcomes(obj)[:1]:
@@ -138,7 +194,12 @@ class Matcher:
 
     def _match(self, obj: Obj[Any]) -> Match:
         users: Sequence[User] = ()
-        for rule, outcome in self._outcomes(obj):
+        for condition in self._of_task:
+            if slip := _slip(condition, self._near_misses(obj)):
+                return Match(near_miss=f"the task names {slip}")
+        for rule, outcome in self._outcomes(obj) if self.book.rules else ():
+            if isinstance(outcome, NearMiss):
+                return Match(rule, near_miss=str(outcome))
             if isinstance(outcome, Malformed):
                 return Match(rule, error=str(outcome), instead=self.possible_rules(obj)[0])
             match = Match(rule, outcome, users) if users or outcome != _PASSED else self._plain[rule]
@@ -150,3 +211,12 @@ class Matcher:
             if self._usage.mounting(obj) in outcome.only_if if outcome.only_if else not users:
                 return Match(rule, outcome, users)
         return Match(users=users) if users else NO_MATCH
+
+
+def _slip(condition: Condition, near: _Near) -> str | None:
+    has = near[condition.of_namespace]
+    return next((described(word, has[word], condition.of_namespace) for word in condition.words if word in has), None)
+
+
+def _is_in(word: Word, expression: object) -> bool:
+    return isinstance(word.place, tuple) and word.place[0] is expression

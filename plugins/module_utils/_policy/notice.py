@@ -18,7 +18,6 @@ from .._model.objects import Obj
 from .._model.scope import words
 from .._model.view import View
 from .actions.action import Due
-from .entries import metadata_key
 from .lifetime import ANNOTATIONS, source_of
 from .notice_record import NoticeRecord, records_on, rewritten
 from .preset import Preset
@@ -44,7 +43,7 @@ class Notices:
         self._lengths = {rule: one for rule, one in lengths.items() if one and (one.months or one.seconds)}
         # Notices for other sources of TTLs are another task's.
         self._sources = {ANNOTATIONS, *preset.ttl_options, *map(source_of, rules)}
-        self.owner_keys = [metadata_key("owner_keys", key) for key in words(options["owner_keys"])]
+        self.owner_keys = words(options["owner_keys"])
 
     def are_given(self, rule: Rule) -> bool:
         return rule in self._lengths

@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from functools import cache, partial
 from typing import Any
 
 from .._common import durations
-from .._common.durations import BadDuration, Duration
-from .._common.errors import Failure, Malformed
-from .._common.times import parse_time
-from .._model.decisions import Decision, Matched, Note, Output, Verdict, each
+from .._common.durations import Duration
+from .._model.decisions import Attention, Decision, Matched, Note, Output, Verdict, each
 from .._model.objects import Obj
 from .._model.view import Query, View, beyond_scope, read_all, unknown_mark
 from .actions.action import Due
@@ -40,9 +37,11 @@ class Pipeline:
         self._keep_last = KeepLast(options, preset.book.rules)
         self._exemptions = Exemptions(preset, options)
         self._notices = Notices(preset, options)
-        self._as_of = _as_of(options["as_of"])
+        self._as_of = durations.moment("as_of", options["as_of"])
         of_dependents = marks.keys | {*preset.keys, *(key for book in self._books for key in book.label_keys)}
         self._keys = of_dependents | self._keep_last.keys | self._exemptions.keys | {*self._notices.owner_keys}
+        annotation = {preset.book.ttl_annotation} - {None, "ttl"}
+        self._keys_that_keep = [*self._keep_last.keys, *self._exemptions.markers, *map(str, annotation)]
         self._cascade = Cascade(preset, options, marks, of_dependents)
 
     @property
@@ -56,7 +55,7 @@ class Pipeline:
 
     def decide(self, view: View) -> Iterator[Decision]:
         preset, labels = self._preset, str(view.scope.labels)
-        matcher, forever = Matcher(preset.book, view.scope), ForeverRules(self._books, view.scope)
+        matcher, forever = Matcher(preset.book, view.scope, self._keys_that_keep), ForeverRules(self._books, view.scope)
         asked = list(preset.queries(view))
         yield from (note for note in asked if isinstance(note, Note))
         queries = [replace(q, selector=labels, keys=self._keys, deletable=True) for q in asked if isinstance(q, Query)]
@@ -69,6 +68,8 @@ class Pipeline:
             match = matches[obj]
             if verdict := preset.unconcerned(obj, match) or self._exemptions.of(view, obj, match.rule):
                 return [verdict]
+            if match.near_miss:
+                return [Attention(obj, "near_miss", f"{match.near_miss}. It stays until that is corrected.")]
             if isinstance(end := self._lifetimes.end(view, obj, match, forever), Verdict):
                 return [end]
             if match.rule in families and (newest := families[match.rule].spare(obj)):
@@ -104,18 +105,3 @@ def _used_up(decisions: list[Decision]) -> Iterator[Decision]:
     decisions.reverse()
     while decisions:
         yield decisions.pop()
-
-
-def _as_of(value: object) -> datetime | Duration | None:
-    text = str(value or "").strip()
-    if not text or text.lower() == "now":
-        return None
-    try:
-        return parse_time(text)
-    except Malformed:
-        try:
-            if not (duration := durations.parse(text)).forever:
-                return duration
-        except BadDuration:
-            pass
-    raise Failure(f"`as_of` {text[:80]!r} is neither a time (2026-12-25T10:00:00Z) nor a duration from now (2 days).")

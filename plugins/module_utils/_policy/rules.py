@@ -5,7 +5,7 @@ from __future__ import annotations
 import fnmatch
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -15,22 +15,21 @@ from .._common import durations
 from .._common.durations import Duration, Ttl
 from .._common.errors import Failure, Malformed
 from .._common.fields import Json
+from .._common.names import metadata_key
 from .._common.times import parse_time
 from .._model.objects import Obj, Resource
-from .._model.scope import matches_any, namespace_patterns, words
+from .._model.scope import is_glob, is_named, matches_any, words
 from .._model.selectors import Selector
-from .entries import Entry, metadata_key, read_entries
+from .._options.option import Option, namespaces, selector
+from .entries import Entry, read_entries
 from .kinds.patterns import kind_patterns, names_of
 from .kinds.work import Kind
+from .near_misses import NAME, Condition, Look, Word
 from .usage import USABLE, Mounting
 
 if TYPE_CHECKING:
     from .expressions import Expression
 
-COMMON_KEYS = (
-    *("name", "namespaces", "namespace_selector", "label_selectors", "names"),
-    *("ttl", "include_owned", "delete_data", "notice"),
-)
 _IN_METADATA_LISTS = {"metadata", "kind", "apiVersion", "_context"}
 
 
@@ -109,6 +108,22 @@ class Rule:
     def expressions(self) -> Sequence[Expression]:
         return [one for one in (self.where, self.since) if one]
 
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        """Those beyond its kinds and expressions, each by itself."""
+        keeps = self.says_forever
+
+        def by_name(patterns: tuple[str, ...], of_namespace: bool) -> Condition:
+            exact = [Word(NAME, one) for one in patterns if keeps and not is_glob(one)]
+            return Condition(of_namespace, exact, lambda obj: is_named(None, obj.name, patterns))
+
+        return [
+            *(Condition.of(term, of_namespace=False, keeps=keeps) for term in self.labels.requirements),
+            *(Condition.of(term, of_namespace=True, keeps=keeps) for term in self.namespace_selector.requirements),
+            *([by_name(self.names, of_namespace=False)] if self.names else []),
+            *([by_name(self.namespaces, of_namespace=True)] if self.namespaces else []),
+        ]
+
     @property
     def reads_context(self) -> bool:
         return any("_context" in one.roots for one in self.expressions)
@@ -117,15 +132,15 @@ class Rule:
     def needs_whole_objects(self) -> bool:
         return any(one.roots - _IN_METADATA_LISTS for one in self.expressions)
 
-    def test(self, document: Json) -> Passed | None:
+    def test(self, document: Json, look: Look) -> Passed | None:
         """Raises Malformed where an expression fails."""
         reads_data = any(one.roots & {"data", "stringData", "immutable", "@"} for one in self.expressions)
         if reads_data and (document["apiVersion"], document["kind"]) == ("v1", "Secret"):
             raise Malformed("its expression needs more than a Secret's metadata and type, which are all that is read")
-        passed = self._test_where(document)
+        passed = self._test_where(document, look)
         if not (passed and self.since):
             return passed
-        start = self.since.on(document)
+        start = self.since.on(document, look)
         if start is None:
             return None
         if not isinstance(start, str):
@@ -134,8 +149,8 @@ class Rule:
         moment = parse_time(start.strip())
         return Passed(moment) if moment.year > 1970 else None
 
-    def _test_where(self, document: Json) -> Passed | None:
-        return Passed() if not self.where or self.where.on(document) else None
+    def _test_where(self, document: Json, look: Look) -> Passed | None:
+        return Passed() if not self.where or self.where.holds(document, look, keeps=self.says_forever) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,18 +182,11 @@ class Rulebook:
         return [rule for rule in self.rules if rule.covers(resource)] if is_its_kind else []
 
 
-def read_rules(given: Iterable[Any] | None, keys: Sequence[str], required: Sequence[str] = ()) -> list[Rule]:
-    """`keys` and `required` are those beyond every reaper's."""
-
-    def read(entry: Mapping[Any, Any]) -> Rule:
-        return _rule(Entry(entry, (*COMMON_KEYS, *keys), ("name", *required)))
-
-    return read_entries(given or (), "`rules`", "name", read)
+def read_rules(given: Iterable[Any] | None, keys: Sequence[Option]) -> list[Rule]:
+    return read_entries(given or (), "`rules`", "name", keys, _rule)
 
 
-def expression(text: str | None, key: str) -> Expression | None:
-    if text is None:
-        return None
+def expression(key: str, text: str) -> Expression:
     from .expressions import Expression  # only those who write one need jmespath
 
     return Expression(text, key)
@@ -192,25 +200,29 @@ def notice_length(value: object) -> Duration | None:
 
 
 def _rule(entry: Entry) -> Rule:
-    name, label = str(entry.text("name")), entry.text("group_by_label")
-    kinds, namespaces, names = (entry.texts(key) for key in ("kinds", "namespaces", "names"))
+    name = str(entry.text("name"))
+
+    def ttl(key: str, text: str) -> Ttl | None:
+        duration = durations.option(key, text)
+        return Ttl(duration, f"rule {name}'s {key}") if duration else None
+
     rule = Rule(
         name,
-        kinds=kind_patterns(kinds) if kinds else None,
-        namespaces=namespace_patterns(namespaces, "namespaces") if namespaces else None,
-        namespace_selector=Selector.parse(entry.text("namespace_selector") or "", "namespace_selector"),
-        labels=Selector.parse(",".join(entry.texts("label_selectors") or ()), "label_selectors"),
-        names=_name_globs(names) if names else None,
-        where=expression(entry.text("where"), "where"),
-        since=expression(entry.text("since"), "since"),
+        kinds=entry.many("kinds", lambda _key, texts: kind_patterns(texts)),
+        namespaces=entry.many("namespaces", namespaces),
+        namespace_selector=entry.one("namespace_selector", selector) or Selector(),
+        labels=entry.many("label_selectors", selector) or Selector(),
+        names=entry.many("names", _name_globs),
+        where=entry.one("where", expression),
+        since=entry.one("since", expression),
         unused=bool(entry.flag("unused")),
-        ttl=_ttl(entry, "ttl", name),
-        ttl_failed=_ttl(entry, "ttl_failed", name),
+        ttl=entry.one("ttl", ttl),
+        ttl_failed=entry.one("ttl_failed", ttl),
         keep_last=entry.count("keep_last"),
-        group_by_label=label and metadata_key("group_by_label", label),
+        group_by_label=entry.one("group_by_label", metadata_key),
         include_owned=entry.flag("include_owned"),
         delete_data=entry.flag("delete_data"),
-        notice=notice_length(entry.text("notice")),
+        notice=entry.one("notice", lambda _key, text: notice_length(text)),
     )
     for pattern in rule.kinds or () if rule.unused else ():
         if not any(matches_any(name, [pattern]) for name in USABLE):
@@ -220,15 +232,10 @@ def _rule(entry: Entry) -> Rule:
     return rule
 
 
-def _name_globs(values: Iterable[str]) -> tuple[str, ...]:
+def _name_globs(key: str, values: Iterable[str]) -> tuple[str, ...]:
     globs = words(values)
     for glob in globs:
         # It would match nothing, and so expose what a rule was meant to keep.
         if re.search(r"[/\\$^|(){}+]|\[[^\]]*$", re.sub(r"\[[^\]]+\]", "", glob)):
-            raise Failure(f"`names` holds {glob[:80]!r}, which is not an object's name or a glob like pr-*.")
+            raise Failure(f"`{key}` holds {glob[:80]!r}, which is not an object's name or a glob like pr-*.")
     return globs
-
-
-def _ttl(entry: Entry, key: str, rule: str) -> Ttl | None:
-    duration = durations.option(key, entry.text(key))
-    return Ttl(duration, f"rule {rule}'s {key}") if duration else None

@@ -24,9 +24,6 @@ _BYTES = {"": 1, "m": 1e-3, "k": 1000} | {
 }
 
 
-ASSESS = {"assess": {"type": "bool", "default": False}}
-
-
 def assessable(module: str, make: Callable[[Mapping[str, Any]], Rules]) -> Callable[[Mapping[str, Any]], Rules]:
     return lambda options: _Assessed(module, make(options)) if options["assess"] else make(options)
 

@@ -15,8 +15,6 @@ from .._policy.match import Match
 from .._policy.preset import End, Preset
 from .._policy.ttls import Ttls
 
-RULE_KEYS = ("ttl_failed", "keep_last", "group_by_label")
-
 
 class FinishedWork(Preset):
     recreating_means = ", and so run it again"

@@ -6,17 +6,18 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
+from .._common.names import metadata_key
 from .._common.times import format_time
 from .._model.decisions import Kept, Verdict
 from .._model.objects import Obj
 from .._model.view import View
-from .._policy.entries import metadata_key
+from .._options.reapers import JOB_RULE
 from .._policy.kinds.jobs import JOB
 from .._policy.kinds.work import Unfinished
 from .._policy.match import Match
 from .._policy.preset import End
 from .._policy.rules import Rulebook, read_rules
-from .finished_work import RULE_KEYS, FinishedWork
+from .finished_work import FinishedWork
 
 # The job controller waits up to ten minutes before it replaces a failed pod.
 _LONGEST_BACK_OFF = timedelta(minutes=15)
@@ -28,7 +29,7 @@ class JobReaper(FinishedWork):
     @staticmethod
     def rulebook(options: Mapping[str, Any]) -> Rulebook:
         annotation = metadata_key("ttl_annotation", options.get("ttl_annotation", "ttl"))
-        return Rulebook("job_reaper", read_rules(options.get("rules"), RULE_KEYS), [JOB], ttl_annotation=annotation)
+        return Rulebook("job_reaper", read_rules(options.get("rules"), JOB_RULE), [JOB], ttl_annotation=annotation)
 
     def end(self, view: View, obj: Obj[Any], match: Match) -> End | Verdict:
         end = super().end(view, obj, match)

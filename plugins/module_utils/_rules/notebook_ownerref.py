@@ -12,6 +12,8 @@ from .._common.fields import Json, lookup
 from .._model.decisions import Attention, Decision, Edit, Kept, Note, Patch, Verdict
 from .._model.objects import SERVICES, STATEFUL_SETS, Obj, Resource
 from .._model.view import Query, View, read, read_all, spared
+from .._options.repairs import EXTRA_CHILD
+from .._policy.entries import Entry, read_entries
 
 NOTEBOOK_VERSIONS = ("kubeflow.org/v1", "kubeflow.org/v1beta1", "kubeflow.org/v1alpha1")
 
@@ -72,7 +74,7 @@ class _Match(NamedTuple):
 
 class NotebookOwnerref:
     def __init__(self, options: Mapping[str, Any]) -> None:
-        extra = [_extra_child(entry) for entry in options["extra_children"] or ()]
+        extra = read_entries(options["extra_children"] or (), "`extra_children`", "name", EXTRA_CHILD, _extra_child)
         self._children = list(dict.fromkeys([*(CHILDREN[kind] for kind in options["children"]), *extra]))
 
     def decide(self, view: View) -> Iterator[Decision]:
@@ -202,22 +204,20 @@ def _judge(obj: Obj[Any], matches: list[_Match]) -> Verdict:
 def _find(view: View, child: Child) -> Resource | None:
     resource = next(filter(child.is_of, _FACTS), None) or view.find(child.kind, *child.api_versions)
     if resource and not resource.namespaced:
-        raise Failure(f"`extra_children`: a {child.kind} is cluster-scoped, so a Notebook cannot own it.")
+        raise Failure(f"In `extra_children`: a {child.kind} is cluster-scoped, so a Notebook cannot own it.")
     return resource
 
 
-def _extra_child(entry: Mapping[str, str]) -> Child:
-    api_version, kind, name = (str(entry[key] or "").strip() for key in ("api_version", "kind", "name"))
+def _extra_child(entry: Entry) -> Child | None:
+    api_version, kind, name = (str(entry.text(key.name)) for key in EXTRA_CHILD)
+    if not entry.is_sound:
+        return None
     if not re.fullmatch(r"([a-z0-9][-a-z0-9.]*/)?v[a-z0-9]+", api_version) or not kind.isalnum():
-        raise Failure(
-            f"`extra_children`: {api_version!r} and {kind!r} are not an API version and a kind, like v1 and Secret."
-        )
+        raise Failure(f"{api_version!r} and {kind!r} are not an API version and a kind, like v1 and Secret.")
     if kind == "Notebook" and api_version in NOTEBOOK_VERSIONS:
-        raise Failure("`extra_children`: a Notebook cannot be the child of a Notebook.")
+        raise Failure("a Notebook cannot be the child of a Notebook.")
     if "{notebook}" not in name or re.search(r"[{}]", re.sub(r"\{(namespace|notebook)\}", "", name)):
-        raise Failure(
-            f"`extra_children`: the name {name!r} must hold {{notebook}}, and no other placeholder than {{namespace}}."
-        )
+        raise Failure(f"the name {name!r} must hold {{notebook}}, and no other placeholder than {{namespace}}.")
     if re.search(r"[\s/]", name):
-        raise Failure(f"`extra_children`: the name {name!r} holds a space or a slash. Give it without a namespace.")
+        raise Failure(f"the name {name!r} holds a space or a slash. Give it without a namespace.")
     return Child(kind, (api_version,), name)

@@ -13,6 +13,7 @@ from .._model.decisions import Attention, Doubt, Kept, Note, Verdict
 from .._model.objects import DATA, NAMESPACES, Obj, Resource
 from .._model.scope import is_glob, matches_any
 from .._model.view import Query, View
+from .._options.reapers import RESOURCE_RULE
 from .._policy import janitor, usage
 from .._policy.actions.delete import delete
 from .._policy.end_marks import EndMarks
@@ -46,7 +47,7 @@ class ResourceReaper(Preset):
     @staticmethod
     def rulebook(options: Mapping[str, Any]) -> Rulebook:
         """`janitor_rules` is what `janitor_rules_file` holds."""
-        rules = read_rules(options.get("rules"), ("kinds", "where", "since", "unused"), required=("kinds", "ttl"))
+        rules = read_rules(options.get("rules"), RESOURCE_RULE)
         honor = list(options.get("honor") or ())
         if path := options.get("janitor_rules_file"):
             rules += janitor.read_rules(options["janitor_rules"], path)

@@ -10,11 +10,12 @@ from .._common.errors import Failure
 from .._model.decisions import Note
 from .._model.scope import matches_any
 from .._model.view import Query, View
+from .._options.reapers import WORKLOAD_RULE
 from .._policy.kinds.patterns import kind_patterns
 from .._policy.kinds.work import Kind
 from .._policy.kinds.workloads import KINDS, extra_kinds
 from .._policy.rules import Rulebook, read_rules
-from .finished_work import RULE_KEYS, FinishedWork
+from .finished_work import FinishedWork
 
 
 class WorkloadReaper(FinishedWork):
@@ -31,7 +32,7 @@ class WorkloadReaper(FinishedWork):
 
     @staticmethod
     def rulebook(options: Mapping[str, Any]) -> Rulebook:
-        rules, extra = read_rules(options.get("rules"), ("kinds", *RULE_KEYS)), extra_kinds(options.get("extra_kinds"))
+        rules, extra = read_rules(options.get("rules"), WORKLOAD_RULE), extra_kinds(options.get("extra_kinds"))
         for rule in rules:
             _check_kinds(rule.kinds or (), extra, f"In `rules`, {rule.name[:80]!r}: `kinds`")
         return Rulebook("workload_reaper", rules, [*KINDS, *extra])

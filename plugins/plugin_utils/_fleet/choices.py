@@ -101,20 +101,21 @@ def refuse_per_host(task: Task) -> None:
 
 def batches(variables: Variables) -> list[str]:
     """`fleetkeep_serial`, as a list or as a survey's text."""
-    value = variables.get("fleetkeep_serial")
+    value = variables.unless_empty("fleetkeep_serial", "Give batch sizes, such as 100% for all hosts at once")
     sizes = re.findall(r"[^\s,\[\]'\"]+", re.sub(r"\s+%", "%", str(value or "")))
     if not all(re.fullmatch(r"[0-9]+%?", size) for size in sizes):
         raise Failure(f"`fleetkeep_serial` must be batch sizes, such as 1 or [1, 10%, 100%], not {value!r}.")
-    if sizes and (job := AwxJob.of(variables)) and job.is_slice:
+    if sizes not in ([], ["100%"]) and (job := AwxJob.of(variables)) and job.is_slice:
         raise Failure(
             "`fleetkeep_serial` cannot work in a sliced job: the slices start at once, so no canary would hold the "
-            "others back. Leave it empty, or launch the job with one slice. Nothing was done."
+            "others back. Set it to 100%, or launch the job with one slice. Nothing was done."
         )
     return sizes or ["100%"]
 
 
 def tolerance(variables: Variables) -> float | None:
-    text = variables.text("fleetkeep_max_fail_percentage").rstrip("% ")
+    variables.unless_empty("fleetkeep_max_fail_percentage", "Give a number from 0 to 100")
+    text = variables.text("fleetkeep_max_fail_percentage").removesuffix("%").strip()
     if text and not (re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) and float(text) <= 100):
         raise Failure(f"`fleetkeep_max_fail_percentage` must be a number from 0 to 100, not {text!r}.")
     return float(text) if text else None

@@ -16,9 +16,9 @@ from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
 from ...module_utils._engine.caller import Caller
 from ...module_utils._engine.cleanup import Cleanup
-from ...module_utils._engine.options import FILE_OPTIONS
 from ...module_utils._engine.result import Result
 from ...module_utils._model.view import Cluster
+from ...module_utils._options.every_module import FILE_OPTIONS
 from .._task.ansible_internals import Task
 from .._task.execution import execute
 from .._task.settings import Resolver, Settings

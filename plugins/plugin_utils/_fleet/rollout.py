@@ -10,8 +10,7 @@ from ansible.utils.display import Display
 
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
-from ...module_utils._common.text import printable
-from .._report.wording import some
+from ...module_utils._common.text import printable, some
 from .._task.ansible_internals import Task
 from .._task.awx import AwxJob
 from .._task.variables import Variables

@@ -7,8 +7,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ...module_utils._common.fields import Json
-from ...module_utils._engine.options import FILE_OPTIONS
 from ...module_utils._kube.target import CONNECTION_OPTIONS
+from ...module_utils._options.every_module import FILE_OPTIONS
 from .model import Report
 
 _ALWAYS_DIFFER = (*CONNECTION_OPTIONS, *FILE_OPTIONS, "cluster_uid")

@@ -6,23 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ...module_utils._common import durations
-from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
-from ...module_utils._engine.options import Spec
-
-SPEC: Spec = {
-    "report_dir": {"type": "path"},
-    "report_url": {"type": "str"},
-    "clusters": {"type": "list", "elements": "str"},
-    "not_reached": {"type": "list", "elements": "str"},
-    "failures": {"type": "dict"},
-    "duplicates": {"type": "dict"},
-    "merge": {"type": "list", "elements": "str"},
-    "webhook_url": {"type": "str", "no_log": True},
-    "webhook_on": {"type": "str", "choices": ["always", "changes", "failure"], "default": "always"},
-    "fail_on": {"type": "list", "elements": "str", "choices": ["changes", "attention", "deferred"]},
-    "retention": {"type": "str"},
-}
 
 
 @dataclass(frozen=True)
@@ -51,17 +35,9 @@ class Options:
             webhook_url=(validated["webhook_url"] or "").strip(),
             webhook_on=validated["webhook_on"],
             fail_on=_names(validated["fail_on"]),
-            retention=_retention(validated["retention"]),
+            retention=durations.option("retention", validated["retention"]),
         )
 
 
 def _names(values: Iterable[str] | None) -> list[str]:
     return [value.strip() for value in values or () if value.strip()]
-
-
-def _retention(text: str | None) -> durations.Duration | None:
-    """A slip, such as a number without its unit, must not cost the journals that a restore needs."""
-    length = durations.option("fleetkeep_report_retention", text)
-    if length and not (length.forever or length.months or length.seconds >= 86_400):
-        raise Failure(f"`fleetkeep_report_retention` must be at least 1 day, and {length.text!r} is less.")
-    return length

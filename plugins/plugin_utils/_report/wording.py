@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ...module_utils._common.fields import Json
-from ...module_utils._common.text import first_of
 from ...module_utils._model.marks import NOTICE
 from .model import ModuleRun, Report
 
@@ -38,11 +37,6 @@ def counted(number: int, noun: str) -> str:
 
 def words(identifier: str) -> str:
     return identifier.replace("_", " ")
-
-
-def some(names: list[str], limit: int = 3) -> str:
-    """Never ends in "and 1 more", which would take the room of the name that it hides."""
-    return first_of(names, limit if len(names) <= limit else limit - 1)
 
 
 def object_name(entry: Json) -> str:

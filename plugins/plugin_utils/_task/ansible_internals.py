@@ -1,7 +1,11 @@
-"""All that the collection knows of Ansible's private attributes. When a release of Ansible moves one, mend it here."""
+"""All that the collection knows of Ansible's private attributes.
+
+The tests marked `private_parts` fail when a release of Ansible moves one. Mend it here.
+"""
 
 from __future__ import annotations
 
+import re
 import sys
 import traceback
 from collections.abc import Iterator, Mapping
@@ -18,6 +22,7 @@ from ansible.plugins.action import ActionBase
 from ansible.plugins.inventory import BaseInventoryPlugin, Constructable
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
+from ansible.utils.unsafe_proxy import wrap_var
 from ansible.vars.plugins import get_vars_from_inventory_sources, get_vars_from_path
 
 from ...module_utils._common.errors import Failure
@@ -81,15 +86,15 @@ class Task:
         blocks = self._task.module_defaults
         return {k: v for block in (blocks if isinstance(blocks, list) else [blocks]) for k, v in (block or {}).items()}
 
-    def written_arguments(self) -> set[str]:
-        """The arguments that the task itself gives. Ansible mixes `module_defaults` into `arguments`."""
+    def written_arguments(self) -> Json:
+        """The task's own arguments, not yet templated. Ansible mixes `module_defaults` into `arguments`."""
         if not self._task.get_ds():
-            return set()
+            return {}
         written = dict(ModuleArgsParser(self._task.get_ds(), collection_list=self._task.collections).parse()[1])
         for key in ("_variable_params", "_raw_params"):
             templated = self.variables.template(written.pop(key, None))
             written.update(templated if isinstance(templated, Mapping) else {})
-        return set(written)
+        return written
 
     @cached_property
     def delegate_variables(self) -> Variables:
@@ -182,6 +187,10 @@ class Inventory(BaseInventoryPlugin, Constructable):
     def read_settings(self, path: str) -> Json:
         settings: Json = self._read_config_data(path)
         return settings
+
+    def set_text(self, host: str, name: str, value: Any) -> None:
+        """Before ansible-core 2.19 every string is a template unless it is marked."""
+        self.inventory.set_variable(host, name, wrap_var(value) if re.search("[{#]", str(value)) else value)
 
     def construct(self, host: str) -> None:
         """Apply `compose`, `groups` and `keyed_groups`."""

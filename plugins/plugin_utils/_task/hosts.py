@@ -14,10 +14,9 @@ from ...module_utils._common.files import MEBIBYTE, read_text
 from ...module_utils._kube import target
 from . import awx
 from .ansible_internals import Task
-from .variable_names import OF_THE_CLUSTER
 from .variables import Variables
 
-_NAMING = ("fleetkeep_context", "fleetkeep_host", "fleetkeep_kubeconfig")
+_NAMING = [f"fleetkeep_{option}" for option in target.NAMING]
 _FROM_THE_PLUGIN = ("kubeconfig_context", "kubeconfig_server")
 _NAMES_OUR_PLUGIN = re.compile(r"^[^#\n]*(plugin\W*fleet|fleetkeep\.k8s\.kubeconfig)", re.MULTILINE | re.IGNORECASE)
 
@@ -31,7 +30,10 @@ def cluster_variables(task: Task) -> Variables:
         ours = [name for name in theirs.raw if name.startswith("fleetkeep_")]
         own = [name for name in ours if name not in anyones or theirs.raw[name] != anyones[name]]
         if any(theirs.text(name) not in ("", variables.text(name)) for name in _NAMING if name in own):
-            bound = [*(f"fleetkeep_{option}" for option in OF_THE_CLUSTER), *_FROM_THE_PLUGIN]
+            bound = [
+                *(f"fleetkeep_{option}" for option in (*target.BOUND_TO_CLUSTER, "cluster_uid")),
+                *_FROM_THE_PLUGIN,
+            ]
             preview = variables.flag("fleetkeep_preview") or theirs.flag("fleetkeep_preview")
             values = {**theirs.among([*own, *bound]), "fleetkeep_preview": preview, "inventory_hostname": task.delegate}
             variables = variables.replacing(values, without=bound)

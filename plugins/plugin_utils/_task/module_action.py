@@ -17,5 +17,5 @@ class ModuleAction(AsyncAction):
 
     def perform(self, task: Task) -> Json:
         resolver = Resolver(task, Called.AS_TASK)
-        resolver.check_variables()
+        resolver.check_variables(self.runs.name)
         return execute(task, resolver.settings(self.runs))

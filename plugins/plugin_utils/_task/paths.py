@@ -9,16 +9,17 @@ from ansible.parsing.vault import is_encrypted_file
 
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
-from ...module_utils._engine.options import Spec
+from ...module_utils._common.files import text_of
 from ...module_utils._kube.kubeconfig import split_paths
+from ...module_utils._options.option import Options
 from .ansible_internals import Task
 
 
-def absolute(spec: Spec, options: Json, folder: str) -> Json:
+def absolute(table: Options, options: Json, folder: str) -> Json:
     """The options that are paths."""
-    given = [name for name in spec if options[name]]
-    single = {name: _anchored(options[name], folder) for name in given if spec[name].get("type") == "path"}
-    lists = [name for name in given if spec[name].get("elements") == "path"]
+    given = [name for name in table if options[name]]
+    single = {name: _anchored(options[name], folder) for name in given if table[name].type == "path"}
+    lists = [name for name in given if table[name].elements == "path"]
     return {**single, **{name: [path and _anchored(path, folder) for path in options[name]] for name in lists}}
 
 
@@ -37,7 +38,7 @@ def find_kubeconfig(task: Task, given: str, folder: str, warnings: list[str]) ->
     if len(paths) > 1:
         raise Failure(f"The kubeconfig {encrypted[0]} is encrypted, so it cannot be one of several. Merge them first.")
     # It stays in memory: a decrypted copy on disk would outlive a run that is killed.
-    return {"kubeconfig": None, "kubeconfig_content": task.decrypt(paths[0]).decode("utf-8-sig", "replace")}
+    return {"kubeconfig": None, "kubeconfig_content": text_of(task.decrypt(paths[0]), f"the kubeconfig {paths[0]}")}
 
 
 def _anchored(path: str, folder: str) -> str:

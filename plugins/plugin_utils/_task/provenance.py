@@ -9,11 +9,9 @@ from contextlib import suppress
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
 from ...module_utils._common.text import without_password
-from ...module_utils._engine.options import Spec
 from ...module_utils._kube import target
+from ...module_utils._options.option import Option, Options
 from .variables import Variables
-
-_CREDENTIALS = ("kubeconfig_content", "api_key", "username", "password", "proxy_headers", "notice_webhook_url")
 
 
 def actor(variables: Variables) -> Json:
@@ -26,11 +24,9 @@ def actor(variables: Variables) -> Json:
     return actor
 
 
-def shown(spec: Spec, options: Json, origins: dict[str, str], environment: dict[str, str]) -> Json:
+def shown(table: Options, options: Json, origins: dict[str, str], environment: dict[str, str]) -> Json:
     """The result's `settings`."""
-    found = {
-        name: (options[name], origin) for name, origin in origins.items() if options[name] != spec[name].get("default")
-    }
+    found = {name: (options[name], origin) for name, origin in origins.items() if options[name] != table[name].default}
     with suppress(Failure):  # the engine refuses two ways of naming a cluster, with a whole result
         connection = target.choose(options, environment)
         ambient = target.from_environment(environment)
@@ -41,12 +37,12 @@ def shown(spec: Spec, options: Json, origins: dict[str, str], environment: dict[
         if environment.get("KUBECONFIG") and not (by_address or {"kubeconfig", "kubeconfig_content"} & set(connection)):
             found["kubeconfig"] = environment["KUBECONFIG"], "KUBECONFIG"
     return {
-        name: {"value": _without_credential(name, value), "source": origin}
+        name: {"value": _without_credential(table[name], value), "source": origin}
         for name, (value, origin) in sorted(found.items())
     }
 
 
-def _without_credential(option: str, value: object) -> object:
-    if option in ("host", "proxy"):
+def _without_credential(option: Option, value: object) -> object:
+    if option.name in ("host", "proxy"):
         return without_password(str(value))
-    return "(hidden)" if option in _CREDENTIALS else value
+    return "(hidden)" if option.secret or any(key.secret for key in option.keys) else value

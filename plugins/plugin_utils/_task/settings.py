@@ -9,26 +9,35 @@ from typing import Any
 
 from ansible.utils.display import Display
 
+from ...module_utils._common.errors import Failure, Mistakes
 from ...module_utils._common.fields import Json
 from ...module_utils._engine.caller import Caller
 from ...module_utils._engine.cleanup import Cleanup
-from ...module_utils._engine.options import Spec
 from ...module_utils._kube import target
-from .._report.options import SPEC as REPORT_SPEC
-from . import hosts, paths, provenance, restraints, sources, variable_names
+from ...module_utils._options.every_module import PACE, SCOPE
+from ...module_utils._options.table import CLUSTER_MODULES
+from . import hosts, paths, provenance, sources, variable_names
 from .ansible_internals import Task
-from .catalog import REAPERS, cleanup_named
-from .options import is_blank, tidy, validate
+from .catalog import cleanup_named
+from .resolution import refuse_lost_cluster, resolve
 from .sources import Called, Source
+from .values import is_blank
 
 # Every host of a playbook waits until the last one has been identified.
 _IDENTIFY_SECONDS = 14
 _TO_IDENTIFY = (*target.CONNECTION_OPTIONS, *target.ALIASES, "request_timeout", "protected_namespaces")
 _NOT_OF_THE_POLICY = (
     *_TO_IDENTIFY,
-    *("namespaces", "exclude_namespaces", "namespace_selector", "label_selectors", "cluster_uid"),
-    *("ignore_referrers", "owner_keys", "concurrency", "max_qps", "deadline", "explain"),
+    *(one.name for one in (*SCOPE, *PACE)),
+    "ignore_referrers",
+    "owner_keys",
+    "explain",
 )
+_READ_BY_EVERY_REAPER = {
+    module: names
+    for module, options in CLUSTER_MODULES.items()
+    if (names := [name for name, option in options.items() if option.every_reaper_reads])
+}
 
 
 @dataclass(frozen=True)
@@ -57,39 +66,41 @@ class Resolver:
         self._identifications: dict[str, Settings] = {}
 
     def check_variables(self, *modules: str) -> None:
-        """Look for slips in the names of variables. Beside a module task they only warn."""
-        strict_for = () if self._called is Called.AS_TASK else modules
-        defaults = self._task.module_defaults()
-        for warning in variable_names.check(self.variables, defaults, strict_for=strict_for, preview=self.preview):
+        """Look for slips in the names of variables. `modules` are those that will run."""
+        for warning in variable_names.check(self._task, self.variables, modules, preview=self.preview):
             Display().warning(warning)  # it names no host, so Ansible shows it once a run
 
     def is_configured(self, cleanup: Cleanup) -> bool:
-        flat, mapping = sources.of_role(self.variables, cleanup.name, cleanup.switched_on_by)
-        if cleanup.switched_on_by_its_mapping and mapping.options:
-            return True
-        return any(not is_blank(one.options.get(name)) for one in (flat, mapping) for name in cleanup.switched_on_by)
+        """An empty restraint counts, so that it fails."""
+        switches = [name for name, option in cleanup.options.items() if option.switches_on]
+        given = sources.of_role(self.variables, cleanup.name, switches).options
+        return any(cleanup.options[name].restraint or not is_blank(value) for name, value in given.items())
 
     def settings(self, cleanup: Cleanup, *strongest: Source) -> Settings:
-        if self._policy:
-            return self._resolve(
-                cleanup, [Source("the preset", self._policy), *self._only(cleanup, _NOT_OF_THE_POLICY)]
-            )
-        given = [*strongest, *sources.of_module(self._task, self.variables, cleanup, self._called)]
-        settings = self._resolve(cleanup, given, reads_environment=self._called is Called.BY_PLAYBOOK)
-        return settings.with_caller(other_reapers=self._other_reapers()) if cleanup.shares else settings
+        with Mistakes() as mistakes:
+            settings = self.draft(cleanup, mistakes, *strongest)
+            if cleanup.name in _READ_BY_EVERY_REAPER and not self._policy:
+                settings = settings.with_caller(other_reapers=self._other_reapers(mistakes))
+        return settings
 
-    def _other_reapers(self) -> Json:
+    def draft(self, cleanup: Cleanup, mistakes: Mistakes, *strongest: Source) -> Settings:
+        """Without the values that have a mistake, and so not fit to run."""
+        if self._policy:
+            given = [Source("the preset", self._policy), *self._only(cleanup, _NOT_OF_THE_POLICY)]
+        else:
+            given = [*strongest, *sources.of_module(self._task, self.variables, cleanup.name, self._called)]
+            given += sources.of_replaced_tools(cleanup.name) if self._called is Called.BY_PLAYBOOK else ()
+        return self._resolve(cleanup, given, mistakes)
+
+    def _other_reapers(self, mistakes: Mistakes) -> Json:
         """What their roles would be given, whichever modules run."""
         found = {}
-        for reaper in map(cleanup_named, REAPERS):
-            given = [source.only(reaper.shares) for source in sources.of_policy(self._task, self.variables, reaper)]
-            if any(source.options for source in given):
-                spec = {name: reaper.options[name] for name in reaper.shares}
-                chosen = _merged(_tidied(spec, given, reaper.name))[0]
-                list(restraints.check_empty(reaper, given, chosen))  # a lost list of rules protects nothing
-                options = validate(spec, chosen)
-                options.update(paths.absolute(spec, options, os.getcwd()) if self._task.is_local else {})
-                found[reaper.name] = {name: options[name] for name in chosen}
+        for module, names in _READ_BY_EVERY_REAPER.items():
+            defaults = (source.only(names) for source in sources.module_defaults(self._task, module))
+            values, origins = resolve(module, [sources.of_role(self.variables, module, names), *defaults], mistakes)
+            values.update(paths.absolute(CLUSTER_MODULES[module], values, os.getcwd()) if self._task.is_local else {})
+            if origins:
+                found[module] = {name: values[name] for name in origins}
         return found
 
     def identification(self, cleanup: Cleanup) -> Settings:
@@ -101,36 +112,36 @@ class Resolver:
         return self._identifications[key]
 
     def _only(self, cleanup: Cleanup, wanted: Sequence[str]) -> list[Source]:
-        return [source.only(wanted) for source in sources.of_module(self._task, self.variables, cleanup, self._called)]
+        return [one.only(wanted) for one in sources.of_module(self._task, self.variables, cleanup.name, self._called)]
 
     def _probe(self, given: list[Source]) -> Settings:
         # A preview of no namespace reads only the cluster's identity, and does so in the Python that modules will use.
-        probe = self._resolve(cleanup_named("job_reaper"), [Source("", {"namespaces": []}), *given])
+        with Mistakes() as mistakes:
+            probe = self._resolve(cleanup_named("job_reaper"), [Source("", {"namespaces": []}), *given], mistakes)
         if all(is_blank(source.options.get("request_timeout")) for source in given):
             probe = probe.with_options(request_timeout=_IDENTIFY_SECONDS).with_caller(identify_within=_IDENTIFY_SECONDS)
         return replace(probe, preview=True)
 
-    def _resolve(self, cleanup: Cleanup, given: list[Source], *, reads_environment: bool = False) -> Settings:
-        task, spec = self._task, cleanup.argument_spec()
-        tidied = _tidied(spec, given, cleanup.name)
-        if reads_environment:
-            tidied = self._with_replaced_tools(cleanup.name, tidied)
-        combined = filter(None, (restraints.lowest_cap(tidied), restraints.all_protections(tidied)))
-        chosen, origins = _merged([*combined, *tidied])
+    def _resolve(self, cleanup: Cleanup, given: list[Source], mistakes: Mistakes) -> Settings:
+        task, warnings = self._task, list[str]()
+        options, origins = resolve(cleanup.name, given, mistakes)
         environment = {**os.environ, **task.environment} if task.is_local else task.environment
-        warnings = [
-            *restraints.check_empty(cleanup, given, chosen),
-            *restraints.check_empty_context(given, chosen, environment),
-        ]
-        if self._called is not Called.AS_TASK:
-            hosts.require_named_cluster(chosen, task)
-        elif "fleetkeep_approved_dir" in self.variables and not (self.preview or "approved_plan" in chosen):
-            warnings.append("`fleetkeep_approved_dir` limits roles and playbooks only. Give this task `approved_plan`.")
-        options = validate(spec, chosen)
-        shown = provenance.shown(spec, options, origins, environment)
+        with mistakes.noted():
+            refuse_lost_cluster(given, options, environment)
+            if self._called is not Called.AS_TASK:
+                hosts.require_named_cluster(options, task)
+            elif self.variables.among(["fleetkeep_approved_dir"]) and not (self.preview or options["approved_plan"]):
+                raise Failure(
+                    "`fleetkeep_approved_dir` limits roles and playbooks only. Give this task `approved_plan`."
+                )
+        for source in sources.of_replaced_tools(cleanup.name):
+            for name, value in source.options.items():
+                if source.name in origins.get(name, "").split(", "):
+                    Display().warning(f"{cleanup.name} takes `{name}` from the environment: {source.name}={value}")
+        shown = provenance.shown(cleanup.options, options, origins, environment)
         if task.is_local:
             folder = task.playbook_dir if self._called is Called.AS_TASK else os.getcwd()
-            options.update(paths.absolute(spec, options, folder))
+            options.update(paths.absolute(cleanup.options, options, folder))
             if options["kubeconfig"]:
                 options.update(paths.find_kubeconfig(task, str(options["kubeconfig"]), folder, warnings))
         by_inventory = origins.get("context") == "fleetkeep_context" and "kubeconfig_context" in self.variables
@@ -139,51 +150,8 @@ class Resolver:
             host=" -> ".join(dict.fromkeys((task.host, str(self.variables.raw["inventory_hostname"])))),
             with_diff=task.diff,
             settings=shown,
-            replaced=list(restraints.replaced_choices(tidied)),
             warnings=warnings,
             actor=provenance.actor(self.variables),
             inventory_server=self.variables.text("kubeconfig_server") if as_made else None,
         )
         return Settings(cleanup, options, self.preview, caller)
-
-    def _with_replaced_tools(self, module: str, given: list[Source]) -> list[Source]:
-        """They are the weakest source, but also fill an option that is left empty."""
-        chosen, _origins = _merged(given)
-        for source in sources.of_replaced_tools(module):
-            (option,) = source.options
-            if chosen.get(option) in (None, ""):
-                given = [source, *given]
-                Display().warning(
-                    f"{module} takes `{option}` from the environment: {source.name}={os.environ[source.name]}"
-                )
-            else:
-                given = [*given, source]
-        return given
-
-
-def report_options(task: Task, arguments: Json) -> Json:
-    """The report's options. It has no cluster, and does the same in a preview."""
-    given = [
-        Source("the task", arguments),
-        *sources.of_role(task.variables, "report", REPORT_SPEC),
-        Source.of_flat_variables(
-            task.variables, "fleetkeep", ("report_dir", "report_url", "webhook_url", "webhook_on", "fail_on")
-        ),
-    ]
-    filled = [replace(source, options={k: v for k, v in source.options.items() if v != ""}) for source in given]
-    return validate(REPORT_SPEC, _merged(_tidied(REPORT_SPEC, filled, "report"))[0])
-
-
-def _tidied(spec: Spec, given: Sequence[Source], module: str) -> list[Source]:
-    """Each by itself, so that an empty answer in one does not hide another's value."""
-    return [replace(source, options=tidy(spec, source.options, module)) for source in given]
-
-
-def _merged(given: Sequence[Source]) -> tuple[Json, dict[str, str]]:
-    """The options that count, and the name of each one's source."""
-    chosen = target.merge(*(source.options for source in given))
-    origins = {
-        option: next(source.name_of(option) for source in given if source.options.get(option) is value)
-        for option, value in chosen.items()
-    }
-    return chosen, origins

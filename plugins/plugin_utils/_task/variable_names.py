@@ -6,100 +6,57 @@ import difflib
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ...module_utils._common.errors import Failure
+from ...module_utils._common.errors import Failure, Mistakes
 from ...module_utils._common.fields import truth
-from ...module_utils._engine.options import RESTRAINTS
+from ...module_utils._common.spelling import is_near
 from ...module_utils._model.scope import words
-from .._report.options import SPEC as REPORT_SPEC
-from .catalog import MODULES, all_cleanups, find_cleanup
+from ...module_utils._options.table import SHARED, VARIABLES, WITH_VARIABLES
+from . import removed
+from .ansible_internals import Task
 from .variables import Variables
 
-# Each of these is a variable with `fleetkeep_` before it.
-OF_THE_CLUSTER = ("kubeconfig", "context", "host", "api_key", "ca_cert", "cluster_uid")
-SHARED = (
-    *OF_THE_CLUSTER,
-    *("namespaces", "exclude_namespaces", "max_changes", "over_limit"),
-    *("concurrency", "max_qps", "request_timeout", "deadline", "events", "explain"),
-    *("notice", "owner_keys", "notice_webhook_url"),  # for the modules that have them
-)
-_OF_THE_RUN = (
-    *("defaults", "preview", "protected_namespaces", "target", "serial", "max_fail_percentage"),
-    *(
-        "report_dir",
-        "report_root",
-        "report_url",
-        "approved_dir",
-        "undo_dir",
-        "restore_dir",
-        "history_name",
-        "history_limit",
-        "webhook_url",
-        "webhook_on",
-        "fail_on",
-        "last_report_dir",
-        "last_report_url",
-    ),
-)
 _PREVIEW_BY_ANOTHER_NAME = ("fleetkeep_dry_run", "fleetkeep_dryrun", "fleetkeep_check", "fleetkeep_check_mode")
 
 PROTECTED = "fleetkeep_protected_namespaces"
 
 
-def check(variables: Variables, module_defaults: Any, *, strict_for: Collection[str], preview: bool) -> list[str]:
-    """Returns a warning about each unknown variable. A near miss fails where it concerns a module in `strict_for`."""
-    for name in _PREVIEW_BY_ANOTHER_NAME:
-        if not preview and truth(variables.text(name)):
-            raise Failure(
-                f"`{name}` is true, but it is not a variable of fleetkeep, and this run would write. "
-                "For a preview, set `fleetkeep_preview: true` or use --check."
-            )
+def check(task: Task, variables: Variables, modules: Collection[str], *, preview: bool) -> list[str]:
+    """A near miss fails. Returns a warning about each other unknown variable. `modules` are those that will run."""
     warnings = []
-    for name in filter(_is_unknown, variables.raw):
-        meant, concerns_the_task = _probably_meant(name, variables, strict_for)
-        if not (meant or name.startswith("fleetkeep_")) or _reaches_an_option(name, meant, variables, module_defaults):
-            continue
-        problem = f"`{name}` is not a variable of fleetkeep"
-        if strict_for and concerns_the_task:
-            raise Failure(f"{problem}. Did you mean `{meant}`? If it is your own, rename it.")
-        warnings.append(f"{problem}, and has no effect." + (f" Did you mean `{meant}`?" if meant else ""))
+    with Mistakes() as mistakes:
+        with mistakes.noted():
+            removed.refuse(variables)
+        for name in _PREVIEW_BY_ANOTHER_NAME:
+            if not preview and truth(variables.text(name)):
+                mistakes.add(
+                    f"`{name}` is true, but it is not a variable of fleetkeep, and this run would write. "
+                    "For a preview, set `fleetkeep_preview: true` or use --check."
+                )
+        for name in filter(_is_unknown, variables.raw):
+            meant, problem = _probably_meant(name, modules), f"`{name}` is not a variable of fleetkeep"
+            if not (meant or name.startswith("fleetkeep_")) or _reaches_an_option(name, meant, task, variables):
+                continue
+            if meant:
+                mistakes.add(f"{problem}. Did you mean `{meant}`? If it is your own, rename it.")
+            else:
+                warnings.append(f"{problem}, and has no effect.")
     return warnings
 
 
 def nearest(word: str, candidates: Collection[str]) -> str | None:
     """The candidate of which this is a slip of the finger."""
-    return next(iter(difflib.get_close_matches(word, candidates, n=1, cutoff=0.8 if len(word) < 7 else 0.85)), None)
-
-
-@cache
-def _options_of(role: str) -> Collection[str]:
-    cleanup = find_cleanup(role)
-    return cleanup.argument_spec() if cleanup else REPORT_SPEC if role == "report" else ()
-
-
-@cache
-def _options() -> dict[str, Collection[str]]:
-    return {role: _options_of(role) for role in ("report", *all_cleanups())}
-
-
-def _is_known(name: str) -> bool:
-    if not name.startswith("fleetkeep_"):
-        return False
-    rest = name.removeprefix("fleetkeep_")
-    if rest in (*SHARED, *_OF_THE_RUN):
-        return True
-    roles = (role for role in MODULES if rest.startswith(role) and _options_of(role))
-    return any(rest in (role, *(f"{role}_{option}" for option in _options_of(role))) for role in roles)
+    near = difflib.get_close_matches(word, candidates, n=1, cutoff=0.8 if len(word) < 7 else 0.85)
+    return next(iter(near or [one for one in candidates if len(one) > 4 and is_near(word, one)]), None)
 
 
 def _is_unknown(name: str) -> bool:
     if name[:1] not in "fFlL" or name.startswith((f"{PROTECTED}_", "fleetkeep_awx_")) or name.endswith("_result"):
         return False
-    return not _is_known(name) and _without_prefix(name) is not None
+    return name not in VARIABLES and name not in removed.MAPPINGS and _without_prefix(name) is not None
 
 
 def _without_prefix(name: str) -> str | None:
@@ -108,20 +65,17 @@ def _without_prefix(name: str) -> str | None:
     return rest if rest and nearest(prefix, ["fleetkeep"]) else None
 
 
-def _probably_meant(name: str, variables: Variables, modules: Collection[str]) -> tuple[str | None, bool]:
-    """A variable that is unset, and whether it concerns these modules."""
+def _probably_meant(name: str, modules: Collection[str]) -> str | None:
     rest = str(_without_prefix(name))
     candidates = [
         (module is None or module in modules, difflib.SequenceMatcher(None, rest, meant).ratio(), f"fleetkeep_{meant}")
         for meant, module in _near_variables(rest)
-        if f"fleetkeep_{meant}" not in variables or meant.startswith("protected_namespaces")  # those add up
     ]
-    concerns, _likeness, meant = max(candidates, default=(False, 0, None))
-    return meant, concerns
+    return max(candidates)[2] if candidates else None
 
 
 def _near_variables(rest: str) -> Iterator[tuple[str, str | None]]:
-    if meant := nearest(rest, (*SHARED, *_OF_THE_RUN)):
+    if meant := nearest(rest, SHARED):
         yield meant, None
     # A module's name and its option are compared separately, or a long name would make any two options look alike.
     parts = rest.split("_")
@@ -129,30 +83,27 @@ def _near_variables(rest: str) -> Iterator[tuple[str, str | None]]:
         start, end = "_".join(parts[:count]), "_".join(parts[count:])
         if end and nearest(start, ["protected_namespaces"]):
             yield f"protected_namespaces_{end}", None
-        if role := nearest(start, _options()):
-            if not end:
-                yield role, role
-            elif option := nearest(end, _options()[role]):
-                yield f"{role}_{option}", role
-    for module, cleanup in all_cleanups().items():
-        if rest in (*RESTRAINTS, *cleanup.restraints) and rest not in ("name", "run", "enabled", *SHARED):
-            yield f"{module}_{rest}", module  # a restraint that has no shared variable
+        if module := nearest(start, [*WITH_VARIABLES, "defaults"]):
+            if not (end or start.startswith(f"{module}_")):
+                yield f"{module}_<option>".removeprefix("defaults_"), module
+            elif option := nearest(end, WITH_VARIABLES.get(module, SHARED)):
+                yield f"{module}_{option}".removeprefix("defaults_"), module
+    for module, options in WITH_VARIABLES.items():
+        alone = [name for name, option in options.items() if option.restraint and not option.shared]
+        if (option := nearest(rest, alone)) and option not in ("name", "run", "enabled"):
+            yield f"{module}_{option}", module  # a restraint that has no shared variable
 
 
-def _reaches_an_option(name: str, meant: str | None, variables: Variables, module_defaults: Any) -> bool:
+def _reaches_an_option(name: str, meant: str | None, task: Task, variables: Variables) -> bool:
     """People pass variables of their own on to ours: by name, or through others, so that only the value shows."""
-    ours = filter(_is_known, variables.raw)
-    if re.search(rf"\b{re.escape(name)}\b", repr([module_defaults, *(variables.raw[known] for known in ours)])):
+    ours = [variables.raw[known] for known in variables.raw if known in VARIABLES or known.startswith(PROTECTED)]
+    if re.search(rf"\b{re.escape(name)}\b", repr([task.module_defaults(), task.written_arguments(), *ours])):
         return True
-    if not meant:
-        return False
-    with suppress(Failure, AnsibleError):
-        given = _words(variables.get(name))
-        mappings = [variables.mapping(f"fleetkeep_{role}") for role in (*_options(), "defaults")]
-        options = {meant.removeprefix(f"fleetkeep_{role}") for role in ("", *(f"{role}_" for role in _options()))}
-        values = [mapping[option] for mapping in mappings for option in options if option in mapping]
-        values += variables.among(f"fleetkeep_{role}_{option}" for role in _options() for option in options).values()
-        return any(given and given <= _words(value) for value in values)
+    if option := VARIABLES.get(meant or ""):
+        with suppress(Failure, AnsibleError):
+            given = _words(variables.get(name))
+            values = variables.among(known for known, one in VARIABLES.items() if one.name == option.name).values()
+            return any(given and given <= _words(value) for value in (*values, task.arguments.get(option.name, [])))
     return False
 
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date
 from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from ...module_utils._common.errors import Failure, Malformed
-from ...module_utils._common.yaml_limits import load_yaml
+from ...module_utils._common.errors import Failure
 
 
 class Variables:
@@ -45,15 +43,6 @@ class Variables:
     def text(self, name: str) -> str:
         value = self.get(name)
         return "" if value is None else str(value).strip()
-
-    def mapping(self, name: str) -> dict[str, Any]:
-        value = self.get(name) or {}
-        if isinstance(value, str):  # a survey's answer, or `-e name=value`
-            with contextlib.suppress(Malformed):
-                value = self.plain(load_yaml(value, f"`{name}`")) or {}
-        if not isinstance(value, dict):
-            raise Failure(f"`{name}` must be a mapping of options, not {type(value).__name__}.")
-        return value
 
     def flag(self, name: str) -> bool:
         """A boolean, or the string that a survey or `-e` makes of one. An empty one is neither."""

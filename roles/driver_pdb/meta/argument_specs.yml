@@ -1,5 +1,5 @@
 ---
-# Written by `make specs` from the module's documentation. Change that, and not this file.
+# Written by `make specs` from the table of options. Change that, and not this file.
 argument_specs:
   main:
     short_description: Protect Spark drivers from node drains
@@ -8,128 +8,125 @@ argument_specs:
     options:
       fleetkeep_driver_pdb_kubeconfig:
         description:
-          - The connection option C(kubeconfig) of kubernetes.core.
+          - The path of a kubeconfig, which may be encrypted with Ansible Vault, or a list of paths to merge.
+          - A mapping is taken as C(kubeconfig_content). Unset means E(KUBECONFIG), or else C(~/.kube/config).
         type: raw
+      fleetkeep_driver_pdb_kubeconfig_content:
+        description:
+          - The text of a kubeconfig, for example from a vault.
+          - It is in no result, message or file.
+        type: str
+        no_log: true
       fleetkeep_driver_pdb_context:
         description:
-          - The connection option C(context) of kubernetes.core.
+          - The kubeconfig's context. Unset means its current one.
         type: str
       fleetkeep_driver_pdb_host:
         description:
-          - The connection option C(host) of kubernetes.core.
+          - The API server's URL.
         type: str
+      fleetkeep_driver_pdb_in_cluster:
+        description:
+          - Use the pod's service account. Without this option it is never used.
+          - The default is V(false).
+        type: bool
       fleetkeep_driver_pdb_api_key:
         description:
-          - The connection option C(api_key) of kubernetes.core.
+          - A bearer token.
+          - It is in no result, message or file.
         type: str
         no_log: true
       fleetkeep_driver_pdb_username:
         description:
-          - The connection option C(username) of kubernetes.core.
-        type: str
-      fleetkeep_driver_pdb_password:
-        description:
-          - The connection option C(password) of kubernetes.core.
+          - The user for basic authentication.
+          - It is in no result, message or file.
         type: str
         no_log: true
-      fleetkeep_driver_pdb_validate_certs:
+      fleetkeep_driver_pdb_password:
         description:
-          - The connection option C(validate_certs) of kubernetes.core.
-        type: bool
-      fleetkeep_driver_pdb_ca_cert:
-        description:
-          - The connection option C(ca_cert) of kubernetes.core.
-        type: path
+          - The password for basic authentication.
+          - It is in no result, message or file.
+        type: str
+        no_log: true
       fleetkeep_driver_pdb_client_cert:
         description:
-          - The connection option C(client_cert) of kubernetes.core.
+          - A client certificate, in PEM.
         type: path
       fleetkeep_driver_pdb_client_key:
         description:
-          - The connection option C(client_key) of kubernetes.core.
+          - That certificate's key, in PEM.
         type: path
+      fleetkeep_driver_pdb_ca_cert:
+        description:
+          - The authority that signed the server's certificate, in PEM.
+        type: path
+      fleetkeep_driver_pdb_validate_certs:
+        description:
+          - Whether to verify the server's certificate.
+        type: bool
       fleetkeep_driver_pdb_proxy:
         description:
-          - The connection option C(proxy) of kubernetes.core.
+          - The URL of an HTTP or SOCKS proxy.
         type: str
       fleetkeep_driver_pdb_no_proxy:
         description:
-          - The connection option C(no_proxy) of kubernetes.core.
+          - Hosts, domains and networks that are reached directly, with commas between them.
         type: str
       fleetkeep_driver_pdb_proxy_headers:
         description:
-          - The connection option C(proxy_headers) of kubernetes.core.
+          - Headers for the proxy.
         type: dict
       fleetkeep_driver_pdb_persist_config:
         description:
-          - The connection option C(persist_config) of kubernetes.core.
+          - Whether refreshed OIDC tokens are saved to the kubeconfig. Unset, they are.
         type: bool
       fleetkeep_driver_pdb_impersonate_user:
         description:
-          - The connection option C(impersonate_user) of kubernetes.core.
+          - The user to act as.
+          - An empty or null value fails.
         type: str
       fleetkeep_driver_pdb_impersonate_groups:
         description:
-          - The connection option C(impersonate_groups) of kubernetes.core.
+          - The groups to act as. They need C(impersonate_user).
         type: list
         elements: str
-      fleetkeep_driver_pdb_kubeconfig_content:
-        description:
-          - The text of a kubeconfig, for example from a vault. It is kept out of logs.
-          - A mapping given as C(kubeconfig) is treated the same way.
-        type: str
-        no_log: true
-      fleetkeep_driver_pdb_in_cluster:
-        description:
-          - Use the service account of the pod in which the task runs. Without this option it is never used.
-          - The default is V(false).
-        type: bool
       fleetkeep_driver_pdb_cluster_uid:
         description:
-          - Fail before any write unless the C(kube-system) Namespace has this UID. An empty value fails.
+          - Fail before any write unless the C(kube-system) Namespace has this UID.
+          - An empty or null value fails.
         type: str
       fleetkeep_driver_pdb_namespaces:
         description:
           - Names or shell globs of the namespaces to work in. Unset means all, and an empty list means none.
-          - With plain names, permissions within those namespaces are enough, including C(get) on each Namespace
-            itself.
+          - C(kube-system) is left alone unless it is named here exactly.
+          - With plain names, permissions within those namespaces are enough, including C(get) on each Namespace.
+          - An empty or null value fails.
         type: list
         elements: str
       fleetkeep_driver_pdb_exclude_namespaces:
         description:
           - Names or shell globs of namespaces to leave out. It wins over C(namespaces).
-          - The default is V(kube-system).
+          - The lists of the task, its variables and its defaults add up. An empty or null value fails.
         type: list
         elements: str
       fleetkeep_driver_pdb_protected_namespaces:
         description:
           - Names or shell globs of namespaces to treat as if they were marked C(fleetkeep/keep).
-          - They add up with those of the variables C(fleetkeep_protected_namespaces) and C(fleetkeep_protected_namespaces_*),
-            and of C(module_defaults). Nothing takes one away.
+          - Every variable whose name starts with C(fleetkeep_protected_namespaces_) adds to them.
+          - The lists of the task, its variables and its defaults add up. An empty or null value fails.
         type: list
         elements: str
       fleetkeep_driver_pdb_namespace_selector:
         description:
           - A label selector for namespaces. If none matches, the task warns and changes nothing.
+          - An empty or null value fails.
         type: str
       fleetkeep_driver_pdb_label_selectors:
         description:
           - Label selectors that objects of the module's main kind must all match.
+          - An empty or null value fails.
         type: list
         elements: str
-      fleetkeep_driver_pdb_max_changes:
-        description:
-          - The most changes that cannot be taken back (deletions and finalizer removals) in one run. V(-1) is no
-            cap.
-          - Unset, the cap is 1000, or none with C(approved_plan).
-          - Where the variable C(fleetkeep_max_changes) is set too, the lower counts.
-        type: int
-      fleetkeep_driver_pdb_over_limit:
-        description:
-          - What to do when there are more such changes than C(max_changes).
-          - The choices are V(abort), V(defer).
-          - The default is V(abort).
-        type: str
       fleetkeep_driver_pdb_concurrency:
         description:
           - Requests in flight at once, from 1 to 128.
@@ -138,6 +135,7 @@ argument_specs:
       fleetkeep_driver_pdb_max_qps:
         description:
           - The most requests a second. Unset means no limit.
+          - An empty or null value fails.
         type: float
       fleetkeep_driver_pdb_request_timeout:
         description:
@@ -146,9 +144,24 @@ argument_specs:
         type: float
       fleetkeep_driver_pdb_deadline:
         description:
-          - Seconds from the task's start after which no write starts, and no request is tried again.
-          - What is left is C(deferred).
+          - Seconds from the module's start after which no write starts, and no request is tried again. The rest
+            is C(deferred).
+          - An empty or null value fails.
         type: float
+      fleetkeep_driver_pdb_max_changes:
+        description:
+          - The most changes that cannot be taken back (deletions and finalizer removals) in a run. V(-1) is no
+            cap.
+          - Unset, the cap is 1000, or none with C(approved_plan).
+          - 'The variable C(fleetkeep_max_changes) is a ceiling: where both are set, the lower counts.'
+          - An empty or null value fails.
+        type: int
+      fleetkeep_driver_pdb_over_limit:
+        description:
+          - What to do when there are more such changes than C(max_changes).
+          - The choices are V(abort), V(defer).
+          - The default is V(abort).
+        type: str
       fleetkeep_driver_pdb_events:
         description:
           - Record a Kubernetes Event for each change. It needs C(create) on C(events).
@@ -157,7 +170,7 @@ argument_specs:
         type: bool
       fleetkeep_driver_pdb_explain:
         description:
-          - Also return C(kept), which says why each object stays and when it expires.
+          - Also return C(kept), which says why each object stays.
           - The default is V(false).
         type: bool
       fleetkeep_driver_pdb_result_limit:
@@ -165,36 +178,37 @@ argument_specs:
           - The most entries in each returned list and in the diff. Counts are exact, and files hold every entry.
           - The default is V(200).
         type: int
-      fleetkeep_driver_pdb_approved_plan:
+      fleetkeep_driver_pdb_result_file:
         description:
-          - Do only what is both in this run's own plan and in this file from C(plan_out). The rest is C(deferred).
-          - A plan of another cluster or module, or a damaged one, is refused. So is an empty value.
+          - Write the whole result to this file as JSON, in check mode and on failure too.
+        type: path
+      fleetkeep_driver_pdb_journal:
+        description:
+          - Append each write to this JSON Lines file before it is sent, and its outcome after.
+          - If it cannot be written, nothing else is. It has mode 0600, because it holds deleted manifests.
+          - An empty or null value fails.
         type: path
       fleetkeep_driver_pdb_plan_out:
         description:
           - Write the whole plan to this file, in check mode too, for use as C(approved_plan).
         type: path
-      fleetkeep_driver_pdb_journal:
+      fleetkeep_driver_pdb_approved_plan:
         description:
-          - Append each write to this JSON Lines file before it is sent, and its outcome after. M(fleetkeep.k8s.undo)
-            reads it.
-          - If it cannot be written, nothing else is. It has mode 0600, because it holds the manifests of what is
-            deleted.
-        type: path
-      fleetkeep_driver_pdb_result_file:
-        description:
-          - Write the whole result to this file as JSON, in check mode and on failure too.
+          - Do only what is both in this run's own plan and in this file from C(plan_out). The rest is C(deferred).
+          - A plan of another cluster or module, or a damaged one, is refused.
+          - An empty or null value fails.
         type: path
       fleetkeep_driver_pdb_assess:
         description:
-          - In check mode only, also return C(assessment), which the report turns into a summary of what a cluster
-            holds.
+          - Also return C(assessment), which the report turns into a summary of what a cluster holds.
           - A kind that the account may not list is then a warning, and not a failure.
+          - It works only in check mode.
           - The default is V(false).
         type: bool
       fleetkeep_driver_pdb_enabled:
         description:
           - If false, the task does nothing at all, and existing PDBs stay.
+          - An empty or null value fails.
           - The default is V(true).
         type: bool
       fleetkeep_driver_pdb_protect:
@@ -207,7 +221,7 @@ argument_specs:
         type: str
       fleetkeep_driver_pdb_protect_for:
         description:
-          - With C(protect=all), a duration after which any run removes the PDBs of the drivers that have not opted
+          - With C(protect=all), a duration after which any run removes the PDBs of drivers that have not opted
             in.
           - Running the task again starts it anew, once a tenth of it has passed.
         type: str
@@ -230,78 +244,122 @@ argument_specs:
           - Set it in the scheduled task, because a run without it puts the PDB of an opted-in driver back.
         type: str
       fleetkeep_kubeconfig:
-        description: As C(fleetkeep_driver_pdb_kubeconfig), for all modules that have it. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_kubeconfig), for all modules that have it.
         type: raw
-      fleetkeep_context:
-        description: As C(fleetkeep_driver_pdb_context), for all modules that have it. The module's own wins.
-        type: str
-      fleetkeep_host:
-        description: As C(fleetkeep_driver_pdb_host), for all modules that have it. The module's own wins.
-        type: str
-      fleetkeep_api_key:
-        description: As C(fleetkeep_driver_pdb_api_key), for all modules that have it. The module's own wins.
+      fleetkeep_kubeconfig_content:
+        description: As C(fleetkeep_driver_pdb_kubeconfig_content), for all modules that have it.
         type: str
         no_log: true
-      fleetkeep_ca_cert:
-        description: As C(fleetkeep_driver_pdb_ca_cert), for all modules that have it. The module's own wins.
+      fleetkeep_context:
+        description: As C(fleetkeep_driver_pdb_context), for all modules that have it.
+        type: str
+      fleetkeep_host:
+        description: As C(fleetkeep_driver_pdb_host), for all modules that have it.
+        type: str
+      fleetkeep_in_cluster:
+        description: As C(fleetkeep_driver_pdb_in_cluster), for all modules that have it.
+        type: bool
+      fleetkeep_api_key:
+        description: As C(fleetkeep_driver_pdb_api_key), for all modules that have it.
+        type: str
+        no_log: true
+      fleetkeep_username:
+        description: As C(fleetkeep_driver_pdb_username), for all modules that have it.
+        type: str
+        no_log: true
+      fleetkeep_password:
+        description: As C(fleetkeep_driver_pdb_password), for all modules that have it.
+        type: str
+        no_log: true
+      fleetkeep_client_cert:
+        description: As C(fleetkeep_driver_pdb_client_cert), for all modules that have it.
         type: path
+      fleetkeep_client_key:
+        description: As C(fleetkeep_driver_pdb_client_key), for all modules that have it.
+        type: path
+      fleetkeep_ca_cert:
+        description: As C(fleetkeep_driver_pdb_ca_cert), for all modules that have it.
+        type: path
+      fleetkeep_validate_certs:
+        description: As C(fleetkeep_driver_pdb_validate_certs), for all modules that have it.
+        type: bool
+      fleetkeep_proxy:
+        description: As C(fleetkeep_driver_pdb_proxy), for all modules that have it.
+        type: str
+      fleetkeep_no_proxy:
+        description: As C(fleetkeep_driver_pdb_no_proxy), for all modules that have it.
+        type: str
+      fleetkeep_proxy_headers:
+        description: As C(fleetkeep_driver_pdb_proxy_headers), for all modules that have it.
+        type: dict
+      fleetkeep_persist_config:
+        description: As C(fleetkeep_driver_pdb_persist_config), for all modules that have it.
+        type: bool
+      fleetkeep_impersonate_user:
+        description: As C(fleetkeep_driver_pdb_impersonate_user), for all modules that have it.
+        type: str
+      fleetkeep_impersonate_groups:
+        description: As C(fleetkeep_driver_pdb_impersonate_groups), for all modules that have it.
+        type: list
+        elements: str
       fleetkeep_cluster_uid:
-        description: As C(fleetkeep_driver_pdb_cluster_uid), for all modules that have it. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_cluster_uid), for all modules that have it.
         type: str
       fleetkeep_namespaces:
-        description: As C(fleetkeep_driver_pdb_namespaces), for all modules that have it. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_namespaces), for all modules that have it.
         type: list
         elements: str
       fleetkeep_exclude_namespaces:
-        description: As C(fleetkeep_driver_pdb_exclude_namespaces), for all modules that have it. The module's own
-          wins.
+        description: As C(fleetkeep_driver_pdb_exclude_namespaces), for all modules that have it.
         type: list
         elements: str
-      fleetkeep_max_changes:
-        description: As C(fleetkeep_driver_pdb_max_changes), for all modules that have it. The lower of this and
-          the module's own counts.
-        type: int
-      fleetkeep_over_limit:
-        description: As C(fleetkeep_driver_pdb_over_limit), for all modules that have it. The module's own wins.
-        type: str
+      fleetkeep_protected_namespaces:
+        description: As C(fleetkeep_driver_pdb_protected_namespaces), for all modules that have it.
+        type: list
+        elements: str
       fleetkeep_concurrency:
-        description: As C(fleetkeep_driver_pdb_concurrency), for all modules that have it. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_concurrency), for all modules that have it.
         type: int
       fleetkeep_max_qps:
-        description: As C(fleetkeep_driver_pdb_max_qps), for all modules that have it. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_max_qps), for all modules that have it.
         type: float
       fleetkeep_request_timeout:
-        description: As C(fleetkeep_driver_pdb_request_timeout), for all modules that have it. The module's own
-          wins.
+        description: As C(fleetkeep_driver_pdb_request_timeout), for all modules that have it.
         type: float
       fleetkeep_deadline:
-        description: As C(fleetkeep_driver_pdb_deadline), for all modules that have it. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_deadline), for all modules that have it.
         type: float
+      fleetkeep_max_changes:
+        description: As C(fleetkeep_driver_pdb_max_changes), for all modules that have it.
+        type: int
+      fleetkeep_over_limit:
+        description: As C(fleetkeep_driver_pdb_over_limit), for all modules that have it.
+        type: str
       fleetkeep_events:
-        description: As C(fleetkeep_driver_pdb_events), for all modules that have it. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_events), for all modules that have it.
         type: bool
       fleetkeep_explain:
-        description: As C(fleetkeep_driver_pdb_explain), for all modules that have it. The module's own wins.
+        description: As C(fleetkeep_driver_pdb_explain), for all modules that have it.
         type: bool
-      fleetkeep_driver_pdb:
-        description: A mapping of the same options, by their own names. A variable of one option wins over it.
-        type: raw
-      fleetkeep_defaults:
-        description: A mapping of options for all modules. A variable of one option wins over it.
-        type: raw
+      fleetkeep_result_limit:
+        description: As C(fleetkeep_driver_pdb_result_limit), for all modules that have it.
+        type: int
       fleetkeep_preview:
-        description: True turns check mode on. False never turns it off.
+        description:
+          - True turns check mode on. False never turns it off.
+          - An empty or null value fails.
         type: bool
-      fleetkeep_protected_namespaces:
-        description: Namespaces to treat as if they were marked C(fleetkeep/keep). Every variable whose name starts
-          with this one's and an underscore adds to them.
-        type: list
       fleetkeep_approved_dir:
-        description: The folder of a preview. Only what it planned is done.
+        description:
+          - The folder of a preview. Only what it planned is done.
+          - An empty or null value fails.
         type: path
       fleetkeep_report_dir:
-        description: The folder for results, plans, journals and the report.
+        description:
+          - The run's folder, which holds its results, plans, journals and report.
+          - Unset means a folder under C(fleetkeep_report_root) or, without that, under C(fleetkeep-reports).
         type: path
       fleetkeep_report_root:
-        description: Without C(fleetkeep_report_dir), where a new folder is made for this run's roles.
+        description:
+          - The folder that holds the runs' folders. Unset means C(fleetkeep-reports) under the working directory.
         type: path

@@ -49,7 +49,7 @@ def _records(path: str) -> Iterator[tuple[int, Json]]:
     torn = None
     for number, line in enumerate(_lines(path), 1):
         try:
-            record = parse_json(line.decode())
+            record = parse_json(line)
         except ValueError:
             if line.strip() and not could_be_torn(line):
                 raise Failure(

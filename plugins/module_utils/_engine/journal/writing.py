@@ -104,7 +104,7 @@ class Journal:
         try:
             first = os.pread(self._file, MEBIBYTE, 0).split(b"\n", 1)[0]
             try:
-                check_format(json.loads(first.decode("utf-8-sig")), FORMAT, VERSION, f"The journal {self._path}")
+                check_format(json.loads(first), FORMAT, VERSION, f"The journal {self._path}")
             except (ValueError, RecursionError):
                 if not could_be_torn(first):
                     raise Failure(f"`journal` {self._path} exists and is not a journal. Choose another path.") from None

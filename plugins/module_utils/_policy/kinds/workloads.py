@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..._common.errors import Failure, Malformed
 from ..._common.fields import Json, field
 from ..._common.times import parse_time
 from ..._model.scope import words
+from ..._options.reapers import EXTRA_KIND
 from ..entries import Entry, read_entries
 from . import statuses
 from .statuses import ReadStatus, by_conditions, by_state
@@ -17,7 +18,6 @@ from .work import Kind, NotYet, Work
 
 OwnTtl = Callable[[Json], str | None]
 """Names the field that makes a workload's operator remove it, if that is set."""
-_EXTRA_KEYS = ("api_version", "kind", "succeeded", "failed")
 
 
 def _kind(
@@ -116,15 +116,16 @@ KINDS = (
 
 def extra_kinds(given: Iterable[Any] | None) -> list[Kind]:
     """The rows that the option `extra_kinds` adds."""
-    extra = read_entries(given or (), "`extra_kinds`", "kind", _extra_kind)
+    extra = read_entries(given or (), "`extra_kinds`", "kind", EXTRA_KIND, _extra_kind)
     if len({(kind.group, kind.kind.lower()) for kind in (*KINDS, *extra)}) < len(KINDS) + len(extra):
         raise Failure("`extra_kinds` has a kind twice, or one that workload_reaper already knows.")
     return extra
 
 
-def _extra_kind(given: Mapping[Any, Any]) -> Kind:
-    entry = Entry(given, _EXTRA_KEYS, required=_EXTRA_KEYS[:3])
+def _extra_kind(entry: Entry) -> Kind | None:
     kind, api_version = str(entry.text("kind")), str(entry.text("api_version")).lower()
+    if not entry.is_sound:
+        return None
     if not (parts := re.fullmatch(r"([-a-z0-9]+(?:\.[-a-z0-9]+)+)/([a-z0-9]+)", api_version)):
         raise Failure(f"`api_version` must be a CRD's, such as example.org/v1, not {api_version[:80]!r}.")
     succeeded, failed = (words(entry.texts(key) or ()) for key in ("succeeded", "failed"))

@@ -11,7 +11,7 @@ from ..._model.decisions import Attention, Decision, Note
 from ..._model.objects import Obj
 from ..._model.view import Query, View, spared
 from . import budgets, excluded
-from .facts import APACHE, OPERATORS, PDBS, Application, Budget, Operator
+from .facts import OPERATORS, PDBS, Application, Budget, Operator
 from .survey import Survey, Wanted
 from .terms import Terms
 
@@ -46,13 +46,10 @@ class DriverPdb:
         if self._absent:
             yield Note("pause the schedule of driver_pdb first, or its next run puts the PodDisruptionBudgets back")
         for operator, apps in zip(kinds, applications, strict=True):
-            if not isinstance(apps, Unreadable):
-                yield from self._of_operator(view, operator, apps.selected, pdbs.selected)
-                yield from () if self._absent else excluded.unprotected(view, apps.excluded, pdbs.excluded)
-            elif operator is APACHE and apps.code == 403:  # the roles of 1.0.0 do not grant it
-                yield Note(f"The drivers of Apache's Spark operator are not protected. {apps}", warning=True)
-            else:
+            if isinstance(apps, Unreadable):
                 raise apps
+            yield from self._of_operator(view, operator, apps.selected, pdbs.selected)
+            yield from () if self._absent else excluded.unprotected(view, apps.excluded, pdbs.excluded)
 
     def _of_operator(
         self, view: View, operator: Operator, apps: list[Obj[Application]], pdbs: list[Obj[Budget]]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from ....module_utils._common.fields import Json
+from ....module_utils._common.text import some
 from .. import wording
 from ..differences import differences
 from ..findings import findings
@@ -50,7 +51,7 @@ def render(report: Report) -> str:
                     option,
                     wording.setting(one["value"]),
                     ", ".join(one["sources"]) or "-",
-                    wording.some(one["clusters"], 10),
+                    some(one["clusters"], 10),
                 ),
             )
             for module, option, values in differing
@@ -70,10 +71,10 @@ def _findings(report: Report) -> list[str]:
     found = findings(report)
     lines = []
     for finding in found[:MAX_FINDINGS]:
-        modules = f" ({_code(wording.some(finding.modules))})" if finding.modules else ""
+        modules = f" ({_code(some(finding.modules))})" if finding.modules else ""
         group = f"{finding.count:,} with {_code(finding.reason)}, such as " if finding.list_name else ""
         text = _code(wording.one_line(finding.text, 500))
-        where = _code(wording.some(finding.clusters))
+        where = _code(some(finding.clusters))
         lines.append(f"- **{finding.label}** on {where}{modules}: {group}{text} {finding.advice}".rstrip())
     if len(found) > MAX_FINDINGS:
         lines.append(f"- and {len(found) - MAX_FINDINGS:,} more, in report.html")

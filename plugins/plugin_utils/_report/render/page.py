@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 import jinja2
 from markupsafe import Markup
 
+from ....module_utils._common.text import some
 from .. import findings, tallies, wording
 from ..differences import differences
 from ..model import Report
@@ -34,7 +35,7 @@ def render(report: Report) -> str:
         number="{:,}".format,
         counted=wording.counted,
         words=wording.words,
-        some=wording.some,
+        some=some,
         actor=wording.actor_of,
         prose=_prose,
         setting=wording.setting,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
+from ....module_utils._common.text import some
 from .. import wording
 from ..findings import findings
 from ..model import Report
@@ -80,8 +81,8 @@ def _problems(report: Report) -> str:
     ]
     lines = []
     for problem in problems[:MAX_PROBLEMS]:
-        modules = f" ({wording.some(problem.modules)})" if problem.modules else ""
-        lines.append(one_line(f"{problem.label}: {wording.some(problem.clusters)}{modules}: {problem.text}", 300))
+        modules = f" ({some(problem.modules)})" if problem.modules else ""
+        lines.append(one_line(f"{problem.label}: {some(problem.clusters)}{modules}: {problem.text}", 300))
         lines += [f"  {problem.advice}"] if problem.advice else []
     if len(problems) > MAX_PROBLEMS:
         lines.append(f"and {len(problems) - MAX_PROBLEMS:,} more in the report")

@@ -1,0 +1,52 @@
+"""What can be found wrong with a module's options without a cluster."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any
+
+from .._common.errors import Failure, Mistakes
+from .._model.view import Rules
+from .._options.every_module import FILE_OPTIONS
+from .caller import OTHER_REAPERS, Caller
+from .cleanup import Cleanup
+
+
+def checked_rules(cleanup: Cleanup, options: Mapping[str, Any], caller: Caller) -> Rules:
+    """Raises every mistake, each with its variable. An option that has one is put aside, to find the next."""
+    usable = {**options, OTHER_REAPERS: caller.other_reapers}
+    with Mistakes() as mistakes:
+        for one, other in same_files(options):
+            mistakes.add(f"`{one}` and `{other}` are the same file, {options[one]}. One would overwrite the other.")
+        put_aside = False
+        while True:
+            try:
+                for name, option in cleanup.options.items():
+                    if option.check and usable[name] is not None:
+                        option.check(name, usable[name])
+                return cleanup.rules(usable)
+            except Failure as failure:
+                named = cleanup.options.get("".join(re.findall(r"^(?:In )?`(\w+)`", str(failure))))
+                culprit = named.name if named and not named.required and usable[named.name] != named.default else ""
+                if culprit or not put_aside:  # else it may only follow from what was put aside
+                    mistakes.add(failure, _variable(culprit, caller))
+                if not culprit:
+                    break
+                usable[culprit], put_aside = cleanup.options[culprit].default, True
+    raise mistakes
+
+
+def same_files(options: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Pairs of options that name one file."""
+    names = [name for name in (*FILE_OPTIONS, "kubeconfig", "janitor_rules_file") if options.get(name)]
+    paths = [(name, os.path.realpath(str(options[name]))) for name in names]
+    paths += {("from_journals", os.path.realpath(path)) for path in options.get("from_journals") or () if path}
+    return [(one[0], other[0]) for one, other in combinations(paths, 2) if one[1] == other[1]]
+
+
+def _variable(option: str, caller: Caller) -> str:
+    source = caller.settings.get(option, {}).get("source", "the task")
+    return "" if source == "the task" else f"{source}: "

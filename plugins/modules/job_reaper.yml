@@ -1,0 +1,237 @@
+---
+DOCUMENTATION:
+  module: job_reaper
+  short_description: Delete finished Jobs that have outlived their TTL
+  description:
+    - Deletes Jobs, with their pods, once a time to live has passed since they finished.
+    - A Job has finished when its C(Complete) or C(Failed) condition is true. One with an active pod is never deleted.
+    - The TTL is the Job's annotation, else its rule's, else C(fleetkeep/ttl) or C(fleetkeep/ttl-failed) on its Namespace,
+      else the default. One that cannot be read keeps the Job, and is reported in C(attention).
+    - C(fleetkeep/ttl) on a Job can only lengthen its life.
+    - Jobs that have C(ttlSecondsAfterFinished) and no annotation are left to Kubernetes.
+  version_added: 1.0.0
+  author:
+    - The fleetkeep maintainers (!UNKNOWN)
+  extends_documentation_fragment:
+    - fleetkeep.k8s.options.job_reaper
+    - fleetkeep.k8s.engine
+    - fleetkeep.k8s.engine.reaper
+
+EXAMPLES: |
+  - name: Delete the Jobs whose ttl annotation has expired
+    fleetkeep.k8s.job_reaper:
+
+  - name: Give other Jobs a default, and keep the last three of each application
+    fleetkeep.k8s.job_reaper:
+      namespaces: [team-*]
+      default_ttl: 2 days
+      default_ttl_failed: 2 weeks
+      keep_last: 3
+      group_by_label: app.kubernetes.io/name
+
+  - name: Keep audits for ever, and clear CI's Jobs sooner than the rest
+    fleetkeep.k8s.job_reaper:
+      default_ttl: 7 days
+      rules:
+        - {name: audits, label_selectors: [purpose=audit], ttl: forever}
+        - {name: ci, namespaces: [ci-*], ttl: 2 hours, ttl_failed: 1 day}
+
+  - name: Ask what will be gone in a week, and why the rest stays
+    fleetkeep.k8s.job_reaper:
+      default_ttl: 30d
+      as_of: 1 week
+      explain: true
+    check_mode: true
+    register: next_week
+
+  - name: Work off a backlog gently, oldest first
+    fleetkeep.k8s.job_reaper:
+      default_ttl: 90 days
+      max_changes: 5000
+      over_limit: defer
+      max_qps: 50
+
+# `make specs` writes the rest from the table of options.
+RETURN:
+  msg:
+    description: What was done, or would be, in one line.
+    returned: always
+    type: str
+    sample: would delete 412 of 9,310 Jobs
+  cluster:
+    description: Where it ran. C(uid) is that of the C(kube-system) Namespace, or null if that may not be read.
+    returned: always
+    type: dict
+    sample:
+      server: https://prod-eu.example.org
+      uid: 7d1c8a0e-41f3-4b0a-8f55-0a2f6f4f9c01
+      version: v1.34.3
+      context: prod-eu
+  summary:
+    description: Exact counts. C(changes) are those that are planned or done.
+    returned: always
+    type: dict
+    sample:
+      examined: 9310
+      changes: 412
+      kept: 8895
+      attention: 3
+      superseded: 0
+      deferred: 0
+      errors: 0
+      unknown: 0
+  reasons:
+    description: The decisions, counted by reason.
+    returned: always
+    type: dict
+    sample:
+      ttl_expired: 412
+      marked_keep: 7
+  changes:
+    description:
+      - Each change. Its C(outcome) is V(planned), V(done), V(superseded), V(deferred), V(error), or V(unknown)
+        if the write was sent and no answer says whether it took effect.
+      - A write has its C(time), a patch its C(edits), and a deletion says whether it is C(restorable). In a reaper
+        each names its C(rule) and C(owner), or null, and C(takes_along) counts what goes with it.
+    returned: always
+    type: list
+    sample:
+      - action: delete
+        api_version: batch/v1
+        kind: Job
+        namespace: etl
+        name: invoice-7
+        uid: 0b6e1d52-6c0e-4d5c-9d0f-3c1f0a3b7e11
+        reason: ttl_expired
+        detail: completed 2027-01-01T02:10:00Z, default_ttl '7 days'
+        outcome: planned
+  attention:
+    description: What a person should look at.
+    returned: always
+    type: list
+    sample:
+      - api_version: batch/v1
+        kind: Job
+        namespace: etl
+        name: invoice-7
+        uid: 0b6e1d52-6c0e-4d5c-9d0f-3c1f0a3b7e11
+        reason: unknown_mark
+        detail: it has the annotation fleetkeep/keeep, which fleetkeep does not know. It stays until that is corrected
+          or removed.
+  errors:
+    description: The changes that failed. Any fails the task.
+    returned: always
+    type: list
+    sample:
+      - api_version: batch/v1
+        kind: Job
+        namespace: etl
+        name: invoice-7
+        uid: 0b6e1d52-6c0e-4d5c-9d0f-3c1f0a3b7e11
+        reason: forbidden
+        detail: 'Cannot delete ...: 403 Forbidden'
+  kept:
+    description: Each object that stays, why, and when it C(expires).
+    returned: with O(explain)
+    type: list
+    sample:
+      - api_version: batch/v1
+        kind: Job
+        namespace: etl
+        name: invoice-7
+        uid: 0b6e1d52-6c0e-4d5c-9d0f-3c1f0a3b7e11
+        reason: marked_keep
+        detail: it is marked fleetkeep/keep
+        expires: null
+  truncated:
+    description: Whether O(result_limit) cut a list short.
+    returned: always
+    type: bool
+    sample: false
+  would_abort:
+    description: In check mode, whether a real run would stop at O(max_changes).
+    returned: always
+    type: bool
+    sample: false
+  at_cap:
+    description: More was due than the cap allows.
+    returned: if so
+    type: bool
+    sample: true
+  plan_lifts_cap:
+    description: A run that is given the plan from O(plan_out) would not abort.
+    returned: if so
+    type: bool
+    sample: true
+  settings:
+    description: The value and the source of each option that is not at its default.
+    returned: always
+    type: dict
+    sample:
+      max_changes:
+        value: 500
+        source: fleetkeep_max_changes
+  unmatched_namespaces:
+    description: The exclusions and protections that match no namespace.
+    returned: if there are any
+    type: dict
+    sample:
+      protected_namespaces:
+        - vault
+  run:
+    description: The run's name in the O(journal).
+    returned: after a journaled write
+    type: str
+    sample: 20270108T030001Z-5f1c22ab
+  actor:
+    description: Who ran the task.
+    returned: after a journaled write
+    type: dict
+    sample:
+      kubernetes_user: system:serviceaccount:automation:fleetkeep
+      local_user: runner
+  approval:
+    description: Changes are due, and O(approved_plan) has none of them.
+    returned: if so
+    type: str
+    sample: covers_nothing
+  approved_plan_sha256:
+    description: The hash of that file.
+    returned: with O(approved_plan)
+    type: str
+    sample: 4f0c9b1e7a52d3868c1b0e6f2a9d47c35be8106fd2a7c94e3b5f08d61c7e2a94
+  rules:
+    description: For each rule, how many objects it matched, and how many changes are about those.
+    returned: when the cluster was read
+    type: dict
+    sample:
+      ci:
+        matched: 420
+        changes: 412
+  notices:
+    description: The newly marked objects by owner, whatever O(result_limit) is. Those with no owner are under an
+      empty name.
+    returned: with O(notice)
+    type: dict
+    sample:
+      data-platform:
+        - kind: Job
+          namespace: etl
+          name: invoice-7
+          delete_after: '2027-01-11T03:00:00Z'
+          detail: completed 2027-01-01T02:10:00Z, default_ttl '7 days'
+  unseen_kinds:
+    description: The kinds that could not be searched for what goes along.
+    returned: when the cluster was read
+    type: list
+    sample:
+      - secrets
+  assessment:
+    description: 'For the report: finished work by age, the bytes of unused claims by namespace, and whether all
+      could be read.'
+    returned: with O(assess)
+    type: dict
+    sample:
+      finished: []
+      claim_bytes: {}
+      whole: true
