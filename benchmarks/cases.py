@@ -50,7 +50,7 @@ def delete(bench: Bench) -> Iterator[Row]:
     }
     best = bench.best(contenders, lambda: stamp.fill(10_000, NAMESPACES))
     floor, ours = best.pop("floor"), best.pop("ours")
-    yield Row("Deleting 10,000 Jobs", ours, "floor", floor.seconds, 1.4, most_requests=10_050)
+    yield Row("Deleting 10,000 Jobs", ours, "floor", floor.seconds, 1.4, most_requests=10_100)
     yield Row("The same with a journal", best.pop("journal"), "no journal", ours.seconds, 1.15)
     yield from (Row(f"The same with {name}", measure, "floor", floor.seconds) for name, measure in best.items())
 

@@ -1,5 +1,6 @@
 """deploy/cronjob on a real server, and each pod's command in a stand-in for its container."""
 
+import json
 import os
 import shlex
 import shutil
@@ -112,7 +113,10 @@ def run_pod(deployed, installed, tmp_path):
         assert {request.user for request in requests} == {
             f"system:serviceaccount:fleetkeep:{pod['serviceAccountName']}"
         }
-        assert [request for request in requests if request.code == 403] == []
+        refused = [(request.verb, request.resource) for request in requests if request.code == 403]
+        results = [json.loads(path.read_text()) for path in Path(tmp_path, "reports").glob("2*/results/*/*.json")]
+        unseen = [("list", kind.partition(".")[0]) for result in results for kind in result.get("unseen_kinds", ())]
+        assert sorted(refused) == sorted(unseen)
         assert len(list(Path(tmp_path, "reports").glob("2*/report.html"))) == 1
         return done.stdout
 

@@ -43,7 +43,8 @@ def test_the_build_installs_the_collection_and_finds_its_python_requirements(bui
     found = build.run(sys.executable, "scripts/introspect.py", "introspect", target, "--write-pip", "found.txt")
     assert found.returncode == 0, found.stdout
     wanted = [line.partition("#")[0].strip() for line in (build.folder / "found.txt").read_text().splitlines()]
-    assert wanted == (ROOT / "requirements.txt").read_text().split()
+    listed = (ROOT / "requirements.txt").read_text().splitlines()
+    assert wanted == [line for line in listed if not line.startswith(("#", "PyYAML"))]  # ansible-core brings that
 
 
 def test_actionlint_accepts_the_workflows():

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections import Counter
 from urllib.parse import quote
 
 import pytest
@@ -18,7 +19,7 @@ from plugins.module_utils._kube.client import Client
 from plugins.module_utils._model.decisions import Delete
 from plugins.module_utils._model.objects import Obj, Resource
 from plugins.module_utils._model.selectors import Selector
-from tests.support.accounts import limited_user, rule
+from tests.support.accounts import SEES_DEPENDENTS, limited_user, rule
 from tests.support.audit import audited
 from tests.support.engine import outcomes, reasons, validated
 from tests.support.hooks import before_first_write
@@ -69,11 +70,13 @@ def test_the_result_has_the_documented_shape(api, cluster, keeper, ns):
                 "detail": detail,
                 "rule": None,
                 "owner": None,
+                "takes_along": {},
                 "restorable": False,
                 "outcome": "planned",
             }
         ],
         "rules": {},
+        "unseen_kinds": [],
         "attention": [],
         "errors": [],
         "truncated": False,
@@ -160,7 +163,7 @@ def test_events_record_each_change_and_never_fail_the_task(api, cluster, keeper,
         ("j4", "TtlExpired"),
     ]
 
-    user = limited_user(cluster, [rule("get list", "namespaces"), rule("list delete", "jobs.batch")])
+    user = limited_user(cluster, [rule("get list", "namespaces"), rule("list delete", "jobs.batch"), SEES_DEPENDENTS])
     result = keeper.run("job_reaper", events=True, kubeconfig=user)
     assert (result.get("failed"), result["summary"]["changes"]) == (None, 3)
     assert "3 Events could not be recorded" in result["warnings"][0]
@@ -171,7 +174,6 @@ def test_events_record_each_change_and_never_fail_the_task(api, cluster, keeper,
     [
         ({}, "abc"),
         ({"namespaces": []}, ""),
-        ({"namespaces": ""}, ""),
         ({"namespaces": "@A, @b"}, "ab"),
         ({"namespaces": ["@[ac]"]}, "ac"),
         ({"exclude_namespaces": "@a @b*"}, "c"),
@@ -197,8 +199,14 @@ def test_kube_system_is_left_out_unless_asked_for(api, keeper, prefix):
     api.create(job("kube-system", f"{prefix}old", ttl="1h", labels={"test": prefix + "x"}))
     options = {"namespaces": ["kube-system"], "label_selectors": [f"test={prefix}x"]}
 
-    assert "`exclude_namespaces` wins" in keeper.converge("job_reaper", **options, exclude_namespaces="")["warnings"][0]
-    assert keeper.converge("job_reaper", **options, exclude_namespaces=[])["changed"]
+    for others in (
+        {"namespaces": None, "exclude_namespaces": ["default"]},
+        {"namespaces": ["kube-*"], "exclude_namespaces": []},
+    ):
+        assert not keeper.converge("job_reaper", **{**options, **others})["changed"]
+    excluded = keeper.converge("job_reaper", **options, exclude_namespaces="kube-*")
+    assert "`exclude_namespaces` wins" in excluded["warnings"][0]
+    assert keeper.converge("job_reaper", **options)["changed"]
 
 
 def test_a_namespace_marked_keep_meanwhile_is_seen_when_a_conflict_is_judged(api, keeper, proxy, ns):
@@ -220,7 +228,7 @@ def test_plain_names_need_only_permissions_within_them(api, cluster, keeper, pre
         api.create(objects.namespace(name))
         api.create(job(name, name, ttl="1h"))
     jobs = rule("list delete", "jobs.batch")
-    user = limited_user(cluster, [], {name: [jobs, rule("get", "namespaces")] for name in names})
+    user = limited_user(cluster, [], {name: [jobs, rule("get", "namespaces"), SEES_DEPENDENTS] for name in names})
     blind = limited_user(cluster, [], {names[0]: [jobs]})
 
     assert "Grant `get` on `namespaces`" in keeper.refusal("job_reaper", kubeconfig=blind, namespaces=names[:1])
@@ -253,9 +261,10 @@ def test_requests_beyond_the_deletes_grow_with_pages_only(
         )
 
     assert len(requests.writes) == 50
-    assert len(requests.lists) == 3
+    lists = Counter(request.resource for request in requests.lists)
+    assert (lists.pop("jobs"), lists.pop("persistentvolumeclaims") <= 3, set(lists.values())) == (3, True, {1})
     asks_who_we_are = journaled and cluster.release >= (1, 28)
-    assert len(requests) - len(requests.writes) - len(requests.lists) == 3 + asks_who_we_are
+    assert len(requests) - len(requests.writes) - len(requests.lists) == 5 + asks_who_we_are
     assert encodings == {"gzip"}
 
 
@@ -274,7 +283,7 @@ def test_pages_are_sized_by_bytes_and_miss_nothing(api, keeper, proxy, ns, monke
 
     assert sorted(change["name"] for change in result["changes"]) == [f"j{n:03}" for n in range(150)]
     assert max(sizes) <= 100_000
-    limits = [int(limit) for _verb, path in through.requests for limit in re.findall(r"limit=(\d+)", path)]
+    limits = [int(limit) for _verb, path in through.requests for limit in re.findall(r"/jobs\?limit=(\d+)", path)]
     assert min(limits) <= 2
     assert limits[-1] > 10
     assert len(limits) < 30
@@ -363,7 +372,7 @@ def test_no_rule_removes_a_cluster_scoped_object_from_a_task_that_chooses_namesp
             return [Delete(obj, "careless", "") for obj in view.get([Obj(roles, None, ns)])]
 
     options = validated("job_reaper", {"kubeconfig": cluster.kubeconfig, **choice})
-    result = Run(Cleanup("careless", Careless), options, {}, False, Caller()).execute(print)
+    result = Run(Cleanup("job_reaper", Careless), options, {}, False, Caller()).execute(print)
 
     assert (list(result["reasons"]), bool(api.get(role))) == (
         (["out_of_scope"], True) if choice else (["careless"], False)

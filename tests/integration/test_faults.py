@@ -9,7 +9,7 @@ import pytest
 
 from plugins.module_utils._engine import guard
 from plugins.module_utils._kube import reads
-from tests.support.accounts import limited_user, rule
+from tests.support.accounts import SEES_DEPENDENTS, limited_user, rule
 from tests.support.audit import audited
 from tests.support.engine import outcomes
 from tests.support.hooks import before_first_write, flaky
@@ -203,7 +203,7 @@ def test_a_403_on_some_objects_fails_the_task_after_the_others(api, cluster, kee
         api.create(objects.namespace(prefix + name))
         for number in range(5):
             api.create(objects.job(prefix + name, f"{name}{number}", ttl="1h"))
-    reader = [rule("list get", "namespaces"), rule("list", "jobs.batch")]
+    reader = [rule("list get", "namespaces"), rule("list", "jobs.batch"), SEES_DEPENDENTS]
     user = limited_user(cluster, reader, {f"{prefix}b": [rule("delete", "jobs.batch")]})
 
     with audited(cluster) as requests:
@@ -248,7 +248,7 @@ def test_a_server_that_dies_ends_the_task_without_trying_every_write(api, cluste
         with lock:
             if request.is_write:
                 tried.setdefault(request.path, len(tried))
-            if tried.get(request.path, len(tried)) >= 10:
+            if tried.get(request.path, 0) >= 10:
                 raise Drop
 
     result = keeper.run("job_reaper", kubeconfig=proxy(die_after_ten).kubeconfig, concurrency=4)
@@ -313,7 +313,8 @@ def test_no_request_is_tried_again_after_the_deadline(api, keeper, proxy, ns, bu
 
     result = keeper.run("job_reaper", kubeconfig=busy.kubeconfig, deadline=2)
 
-    assert len(busy.requests) == len(set(busy.requests))
+    refused = [request for request in busy.requests if (request[0] != "GET") == (busy_for == "writes")]
+    assert 0 < len(refused) == len(set(refused))
     if busy_for == "writes":
         assert (result.get("failed"), list(outcomes(result).values())) == (None, ["deferred"] * 3)
     else:

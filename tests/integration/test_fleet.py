@@ -77,6 +77,7 @@ def test_a_failing_canary_stops_the_later_batches(fleet, cluster, bare_cluster, 
     assert old() == set()
 
 
+@pytest.mark.private_parts
 def test_limit_tags_target_and_each_modules_playbook(fleet, two, old):
     assert fleet.run(*two, "--limit=us", "--tags=driver_pdb,notebook_ownerref").returncode == 0
     assert (set(fleet.report()), set(fleet.modules("us"))) == ({"us"}, {"driver_pdb", "notebook_ownerref"})

@@ -22,6 +22,7 @@ def kubeconfig(context, server="https://k8s.example.com", **user):
     }
 
 
+@pytest.mark.private_parts
 def test_hosts_are_grouped_with_no_contact_and_no_credential(ansible):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         login = {"command": "touch", "args": [ansible.folder / "logged-in"]}
@@ -46,6 +47,7 @@ def test_hosts_are_grouped_with_no_contact_and_no_credential(ansible):
     assert not re.search("SECRET|U0VDUkVU|WARNING", text + done.stdout)
 
 
+@pytest.mark.private_parts
 def test_a_play_can_be_limited_to_a_host_and_gets_its_text_untemplated(ansible):
     ansible.write("{{ 7 * 191 }}.yaml", kubeconfig("x{{ 7 * 191 }}"))
     path = inventory(ansible, kubeconfigs=["*.yaml", SAMPLES / "*.yaml"], compose={"copy": "fleetkeep_context"})

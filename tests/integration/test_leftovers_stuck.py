@@ -95,7 +95,7 @@ def make_states(api):
 def test_with_no_options_it_writes_nothing_and_a_young_namespace_is_not_stuck(cluster):
     result = Keeper(cluster).converge(MODULE)
     assert (result["changed"], result["attention"], reasons(result["kept"])["many"]) == (False, [], "terminating")
-    for min_age in (None, "", "forever"):
+    for min_age in (None, "forever"):
         assert not keeper_of(cluster, "many").preview(MODULE, min_age=min_age, **RELEASE)["changed"]
 
 
@@ -103,7 +103,7 @@ def test_with_no_options_it_writes_nothing_and_a_young_namespace_is_not_stuck(cl
     ("options", "said"),
     [
         (RELEASE, "need `namespaces`"),
-        ({"delete_stranded": True, "namespace_selector": " "}, "need `namespaces`"),
+        ({"delete_stranded": True, "namespace_selector": " "}, "is set, but empty"),
         ({"recreate_namespace": True}, "need `namespaces`"),
         ({"namespaces": ["*"], "release_finalizers": ["*"]}, "exact names"),
         ({"min_age": "3600"}, "`min_age`"),

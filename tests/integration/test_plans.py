@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from plugins.module_utils._engine import options as shared_options
+from plugins.module_utils._options import every_module
 from tests.support.engine import outcomes
 from tests.support.hooks import before_first_write
 from tests.support.scenarios import SCENARIOS
@@ -68,7 +68,7 @@ def test_what_was_deferred_in_the_preview_is_not_approved(api, keeper, ns, plan)
 
 
 def test_approval_lifts_the_default_cap_and_never_the_users(api, keeper, ns, plan, monkeypatch):
-    monkeypatch.setattr(shared_options, "DEFAULT_MAX_CHANGES", 2)
+    monkeypatch.setattr(every_module, "DEFAULT_MAX_CHANGES", 2)
     SCENARIOS["job_reaper"](api, ns, 3)
 
     assert "plan_lifts_cap" not in keeper.preview("job_reaper")

@@ -5,11 +5,10 @@ import re
 import shutil
 
 import pytest
+import yaml
 from playwright.sync_api import expect
 
-from plugins.module_utils._engine.caller import Caller
-from plugins.module_utils._engine.run import Run
-from tests.support.engine import cleanup_of, run_engine, validated
+from tests.support.engine import run_engine
 from tests.support.fleet import dead_config
 from tests.support.pages import exported
 from tests.support.reports import write
@@ -37,15 +36,10 @@ def assessment(cluster, tmp_path_factory):
     api.create(objects.job("page-etl", "lasting", ttl="forever"))
     api.create(objects.claim("page-etl", "forgotten"))
     situations.restored_notebook(api, "page-etl", "lab")
+    policies = yaml.safe_load((ROOT / "playbooks/assess.yml").read_text())[0]["vars"]["_fleetkeep_policies"]
     for module in ("job_reaper", "resource_reaper", "notebook_ownerref"):
-        cleanup, file = cleanup_of(module), result_file(folder, "eu", module)
-        options = {
-            **cleanup.starter_policy,
-            "kubeconfig": cluster.kubeconfig,
-            "namespaces": NAMESPACES,
-            "result_file": file,
-        }
-        Run(cleanup, validated(module, options), {}, True, Caller(assessing=True)).execute(print)
+        place = {"kubeconfig": cluster.kubeconfig, "namespaces": NAMESPACES}
+        run_engine(module, {**policies[module], **place, "result_file": result_file(folder, "eu", module)}, check=True)
     write(folder)
     return folder
 

@@ -133,6 +133,7 @@ def test_an_approved_plan_that_covers_nothing_says_so_first(fleet, api, cluster,
     assert "the approved plan covers nothing that is due" in first_line
 
 
+@pytest.mark.private_parts
 def test_protections_add_up_over_levels_and_the_report_shows_what_differs_or_matches_nothing(
     fleet, api, cluster, bare_cluster, ns, prefix, old
 ):

@@ -96,9 +96,14 @@ SLIPS = {
     # Other levels
     "a cap over the ceiling": Slip(task({"max_changes": 500}, max_changes="0"), NOWHERE, FAILS, "`max_changes` is 0"),
     "a cap under the ceiling": Slip(role(job_reaper_max_changes=0, max_changes=-1), NOWHERE, FAILS, "is 0"),
-    "exclusions add up": Slip(role(exclude_namespaces=[NS], job_reaper_exclude_namespaces=["default"]), NOWHERE),
+    "exclusions add up": Slip(
+        role(exclude_namespaces=[NS], job_reaper_exclude_namespaces=["default"]),
+        NOWHERE,
+        WARNS,
+        "`exclude_namespaces` wins",
+    ),
     "the same in a task": Slip(
-        task({"exclude_namespaces": ["default"]}, AS_A_MODULE, exclude_namespaces=[NS]), NOWHERE
+        task({"exclude_namespaces": ["default"]}, AS_A_MODULE, exclude_namespaces=[NS]), NOWHERE, WARNS, "wins"
     ),
     "another exclusion leaves kube-system out": Slip(
         task({"namespaces": ["kube-*"], "exclude_namespaces": ["default"]}, PREVIEW), NOWHERE, SAYS, "nothing to"
@@ -182,6 +187,7 @@ def played(installed, tmp_path_factory, cluster, bare_cluster):
 
 
 @pytest.mark.parametrize("name", SLIPS)
+@pytest.mark.private_parts
 def test_a_slip_has_its_right_outcome(played, name):
     slip, (result, gone) = SLIPS[name], played[0][name]
 
@@ -216,6 +222,7 @@ def test_settings_give_each_values_source_and_no_credential(played, bare_cluster
     assert bare_cluster.token not in output + json.dumps([result for result, _gone in results.values()])
 
 
+@pytest.mark.private_parts
 def test_only_a_delegate_with_a_cluster_of_its_own_names_one(ansible, cluster, bare_cluster):
     both = {key: cluster.config()[key] + bare_cluster.config()[key] for key in ("clusters", "users", "contexts")}
     everyone = {

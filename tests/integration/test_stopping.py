@@ -110,6 +110,7 @@ def test_no_write_starts_once_the_playbook_has_gone(ansible, start, way, ending)
 
 
 @pytest.mark.parametrize("way", ["in the worker", "as a module", "over ssh"])
+@pytest.mark.private_parts
 def test_no_write_starts_once_the_task_has_timed_out(ansible, start, way):
     """The second item of the loop keeps the worker alive after the first has timed out."""
     slow = "item == 1 or lookup('ansible.builtin.pipe', 'touch timed-out; sleep 2') != ''"

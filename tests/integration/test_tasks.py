@@ -60,6 +60,7 @@ def test_a_missing_python_library_is_named(ansible, api, cluster, ns, tmp_path):
     assert api.get(old)
 
 
+@pytest.mark.private_parts
 def test_the_cluster_comes_from_the_task_then_host_variables_then_module_defaults_then_the_environment(
     ansible, cluster, proxy
 ):

@@ -140,6 +140,7 @@ def test_a_killed_run_leaves_no_old_report_holds_nothing_and_is_named_by_undo(fl
     assert not any("ownerReferences" in obj["metadata"] for obj in api.items("v1", "Service", ns))
 
 
+@pytest.mark.private_parts
 def test_runs_share_a_folder_but_not_a_host(fleet, cluster, bare_cluster, proxy, old):
     stall, folder = Stall(0), fleet.ansible.folder / "shared"
     flags = "-i", fleet.inventory(eu=cluster.config(server=proxy(stall).url), us=bare_cluster.config()), JOBS

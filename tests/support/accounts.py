@@ -16,6 +16,9 @@ def rule(verbs, *resources):
     return {"apiGroups": [resources[0].partition(".")[2]], "resources": names, "verbs": verbs.split()}
 
 
+SEES_DEPENDENTS = rule("list", "pods", "persistentvolumeclaims")
+
+
 def limited_user(cluster, rules, within=None):
     """The kubeconfig of a user with these cluster-wide rules, and those of `within`, a mapping by namespace."""
     api, name = cluster.api, f"limited-{next(_numbers)}"

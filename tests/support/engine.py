@@ -28,7 +28,11 @@ def validated(module, options):
 
 def run_engine(module, options, *, check=False, env=None):
     environ = {**os.environ, **(env or {})}
-    return Run(cleanup_of(module), validated(module, options), environ, check, Caller(with_diff=True)).execute(print)
+    try:
+        options = validated(module, options)
+    except Mistakes as mistakes:
+        return {"changed": False, "failed": True, "msg": str(mistakes)}
+    return Run(cleanup_of(module), options, environ, check, Caller(with_diff=True)).execute(print)
 
 
 def run_with_limit(module, options, folder, limit, most):

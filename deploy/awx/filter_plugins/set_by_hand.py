@@ -29,7 +29,7 @@ def keep_what_was_set_by_hand(wanted: Json, record: Json, found: Mapping[str, li
         recorded, fields = record.get(kind, {}).get(obj["name"], {}), {}
         for name, value in wanted[kind][obj["name"]].items():
             now = _read(obj, name, notifying)
-            never_set = type(value)() if isinstance(value, (dict, list)) else now
+            never_set = {} if name in _VARIABLES else [] if isinstance(value, list) else now
             merged, lost = _merged(name, value, now, recorded.get(name, never_set))
             overruled += [f"{kind} {obj['name']}: {key}" for key in lost]
             if name not in _VARIABLES or merged != now:  # writing variables loses their comments
