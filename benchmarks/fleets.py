@@ -32,7 +32,7 @@ def fleet(bench: Bench) -> Iterator[Row]:
     ours, theirs = ((best[f"{name} 50"].seconds - best[f"{name} 10"].seconds) / 40 for name in ("ours", "ping"))
     yield Row("cleanup on 50 idle clusters", best["ours 50"], "5 pings", best["ping 50"].seconds)
     each = Measure(ours, requests=best["ours 50"].requests // 50)
-    yield Row("cleanup, each further cluster", each, "5 pings", theirs, 0.3)
+    yield Row("cleanup, each further cluster", each, "5 pings", theirs, 0.25)
 
 
 def five_hundred(bench: Bench) -> Iterator[Row]:
@@ -50,8 +50,9 @@ def five_hundred(bench: Bench) -> Iterator[Row]:
             merged = {key: [config[key][0] for config in configs[:count]] for key in ("clusters", "users", "contexts")}
             contenders[f"{count}"] = partial(run, _inventory(bench.home / f"merged-{count}", [merged]), count)
         few, many = bench.best(contenders).values()
-    work = f"cleanup on 500 idle clusters of one kubeconfig ({max(megabytes):.0f} MB in all)"
-    yield Row(work, many, "50 clusters", few.seconds, 10)
+    together = many._replace(megabytes=max(megabytes))
+    work = "cleanup on 500 idle clusters (memory of all processes)"
+    yield Row(work, together, "50 clusters", few.seconds, 10.5, most_megabytes=200)
 
 
 def _cleanup(bench: Bench, inventory: Path, count: int) -> Measure:

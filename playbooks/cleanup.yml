@@ -1,5 +1,5 @@
 ---
-# The other playbooks import this one, with _fleetkeep_only set to their module, or _fleetkeep_tasks to their tasks.
+# The other playbooks import this one, with _fleetkeep_modules set to their own.
 
 - name: Prepare
   hosts: &hosts "{{ query('fleetkeep.k8s.play', 'hosts') }}"
@@ -12,13 +12,13 @@
     - name: Check the variables, and take the report's folder # noqa: run-once[task]
       fleetkeep.k8s.rollout:
         step: begin
-        module: "{{ _fleetkeep_only | default(omit) }}"
+        modules: "{{ _fleetkeep_modules | default(omit) }}"
       run_once: true
       any_errors_fatal: true
       register: _fleetkeep_run
       tags: [always]
 
-    - name: Identify the cluster # noqa: ignore-errors
+    - name: Check the settings, and identify the cluster # noqa: ignore-errors
       fleetkeep.k8s.rollout: {step: identify}
       vars: &vars
         ansible_connection: local
@@ -40,13 +40,14 @@
   strategy: linear
   gather_facts: false
   become: false
-  # A host that failed here would miss the other modules, and a failed batch would end the playbook before its report.
-  # Hosts fail in the last play instead.
+  # A failed batch would end the playbook before its report. Hosts fail in the last play instead.
   ignore_errors: true # noqa: ignore-errors
   vars: *vars
   tasks:
     - name: Run the modules
-      ansible.builtin.import_tasks: "tasks/{{ 'one' if _fleetkeep_only is defined else _fleetkeep_tasks | default('all') }}.yml"
+      ansible.builtin.import_role:
+        name: fleetkeep.k8s.cleanup
+        rolespec_validate: false
 
     - name: Decide whether the next batch may start # noqa: run-once[task]
       fleetkeep.k8s.rollout: {step: gate}

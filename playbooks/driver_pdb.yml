@@ -2,4 +2,4 @@
 - name: Protect Spark drivers from drains
   ansible.builtin.import_playbook: cleanup.yml
   vars:
-    _fleetkeep_only: driver_pdb
+    _fleetkeep_modules: [driver_pdb]

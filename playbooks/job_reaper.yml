@@ -2,4 +2,4 @@
 - name: Delete expired Jobs
   ansible.builtin.import_playbook: cleanup.yml
   vars:
-    _fleetkeep_only: job_reaper
+    _fleetkeep_modules: [job_reaper]

@@ -2,4 +2,4 @@
 - name: Look for what deleted namespaces left
   ansible.builtin.import_playbook: cleanup.yml
   vars:
-    _fleetkeep_only: namespace_leftovers
+    _fleetkeep_modules: [namespace_leftovers]

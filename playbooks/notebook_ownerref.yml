@@ -2,4 +2,4 @@
 - name: Repair Notebooks' owner references
   ansible.builtin.import_playbook: cleanup.yml
   vars:
-    _fleetkeep_only: notebook_ownerref
+    _fleetkeep_modules: [notebook_ownerref]

@@ -2,4 +2,4 @@
 - name: Delete other expired objects
   ansible.builtin.import_playbook: cleanup.yml
   vars:
-    _fleetkeep_only: resource_reaper
+    _fleetkeep_modules: [resource_reaper]

@@ -2,4 +2,4 @@
 - name: Bring back what a journaled run deleted
   ansible.builtin.import_playbook: cleanup.yml
   vars:
-    _fleetkeep_only: restore
+    _fleetkeep_modules: [restore]

@@ -2,4 +2,4 @@
 - name: Revert a journaled run
   ansible.builtin.import_playbook: cleanup.yml
   vars:
-    _fleetkeep_only: undo
+    _fleetkeep_modules: [undo]

@@ -2,4 +2,4 @@
 - name: Delete expired Pods and workloads
   ansible.builtin.import_playbook: cleanup.yml
   vars:
-    _fleetkeep_only: workload_reaper
+    _fleetkeep_modules: [workload_reaper]

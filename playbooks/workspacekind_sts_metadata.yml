@@ -2,4 +2,4 @@
 - name: Label Workspaces' StatefulSets
   ansible.builtin.import_playbook: cleanup.yml
   vars:
-    _fleetkeep_only: workspacekind_sts_metadata
+    _fleetkeep_modules: [workspacekind_sts_metadata]

@@ -47,7 +47,6 @@ spec:
               args:
                 - ansible-playbook
                 - fleetkeep.k8s.cleanup
-                - --tags=job_reaper,notebook_ownerref # each needs a ClusterRoleBinding above
                 - --extra-vars=@/settings/settings.yml
                 - --diff
               workingDir: /runner

@@ -4,6 +4,7 @@ fleetkeep_preview: false
 fleetkeep_report_root: /reports
 
 fleetkeep_in_cluster: true
+fleetkeep_modules: [job_reaper, notebook_ownerref] # of the hourly run. Each needs a ClusterRoleBinding in hourly.yml
 fleetkeep_over_limit: defer # a backlog is worked off over several runs, the oldest first
 
 fleetkeep_job_reaper_default_ttl: "" # such as 3 days. Empty: only Jobs with a ttl annotation go

@@ -30,10 +30,11 @@ from ..plugin_utils._task.sources import of_controller
 
 class ActionModule(ControllerAction):
     def perform(self, task: Task) -> Json:
-        removed.refuse(task.variables)
         given = options_of("report", *of_controller(task, "report", task.arguments))
         if rollout := Rollout.current(task.variables):
             given.update(rollout.report_options())
+        else:  # a playbook has failed its hosts for that, and must report it
+            removed.refuse(task.variables)
         options = Options.of(given)
         if given["report_dir"]:
             folder = RunFolder.at(given["report_dir"])

@@ -1,11 +1,9 @@
-"""The one task of every module's role."""
+"""The one task of `cleanup`, and of every module's role."""
 
 from __future__ import annotations
 
 from ..module_utils._common.fields import Json
 from ..plugin_utils._fleet import choices
-from ..plugin_utils._fleet.folder import RunFolder
-from ..plugin_utils._fleet.host_record import Assignment
 from ..plugin_utils._fleet.role_run import RoleRun
 from ..plugin_utils._fleet.rollout import Rollout
 from ..plugin_utils._task.ansible_internals import Action, Task
@@ -18,16 +16,12 @@ all_cleanups()  # loaded once, before Ansible forks a worker for each host
 
 class ActionModule(Action):
     def perform(self, task: Task) -> Json:
-        arguments = options_of("role", Source(TASK, task.arguments))
-        cleanup = cleanup_named(arguments["module"])
-
-        def run(folder: RunFolder | None, assignment: Assignment | None = None) -> Json:
-            return RoleRun(task, cleanup, folder, assignment, arguments["policy"]).run(
-                only_if_configured=arguments["only_if_configured"]
-            )
-
         if rollout := Rollout.current(task.variables):
-            return rollout.run_module(task.host, cleanup.name, lambda assignment: run(rollout.folder, assignment))
+            return rollout.clean(task)
+        arguments = options_of("role", Source(TASK, task.arguments))
         # On another machine the role cannot use a folder. It says so only if it is given one by name.
         wanted = task.is_local or task.variables.text("fleetkeep_report_dir")
-        return run(choices.folder_of_roles(task.variables) if wanted else None)
+        run = RoleRun(task, choices.folder_of_roles(task.variables) if wanted else None)
+        if arguments["module"] == "cleanup":
+            return run.cleanup()
+        return run.one(cleanup_named(arguments["module"]), only_if_configured=arguments["only_if_configured"])

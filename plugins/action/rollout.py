@@ -18,7 +18,7 @@ class ActionModule(Action):
         step = task.arguments.get("step")
         if step == "begin":
             options_of("report", *of_controller(task, "report", {}))  # a slip there must show before any write
-            return {"handle": Rollout.begin(task, task.arguments.get("module"))}
+            return {"handle": Rollout.begin(task, task.arguments.get("modules"))}
         match step, Rollout.current(task.variables):
             case "identify", Rollout() as rollout:
                 return rollout.identify(task)

@@ -34,3 +34,10 @@ RETURN:
     returned: always
     type: str
     sample: deleted 2 of 9 Jobs
+  modules:
+    description: Each module's result.
+    returned: for V(cleanup)
+    type: dict
+    sample:
+      job_reaper:
+        msg: deleted 2 of 9 Jobs

@@ -31,5 +31,6 @@ RETURN:
     type: dict
     sample:
       report_dir: /srv/fleetkeep/20270108T030000Z
-      modules: {}
+      modules:
+        - job_reaper
       job: null

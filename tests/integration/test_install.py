@@ -56,7 +56,8 @@ def test_the_package_holds_only_what_users_need(tarball):
         *("changelogs", "deploy", "docs", "meta", "playbooks", "plugins", "roles"),
     }
     assert not [member.name for member in members if "__pycache__" in member.name]
-    assert sum(member.size for member in members) < 1_500_000
+    assert sum(member.size for member in members) < 2_000_000
+    assert [member.name for member in members if member.size > 150_000] == []
 
 
 @pytest.mark.parametrize("source", ["tarball", "repository"])

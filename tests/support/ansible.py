@@ -74,11 +74,14 @@ class Ansible:
         assert "DEPRECATION" not in output, output
         return results, output
 
+    def saving(self, expression, tasks, *flags, env=None, **keywords):
+        return self._saving(expression, "saved.json", tasks, flags, env, keywords)
+
     def _saving(self, expression, name, tasks, flags, env, keywords):
         """Run tasks. Returns the expression's value after them, and the terminal's text."""
         saved = self.folder / name
         saved.unlink(missing_ok=True)
-        save = {"save": {"dest": saved, "content": f"{{{{ {expression} | to_json }}}}"}}
+        save = {"save": {"dest": saved, "content": f"{{{{ {expression} | to_json }}}}"}, "tags": ["always"]}
         env = {"ANSIBLE_ACTION_PLUGINS": Path(__file__).parent / "action_plugins", **(env or {})}
         done = self.play([*tasks, save], *flags, env=env, **keywords)
         assert done.returncode == 0, done.stdout

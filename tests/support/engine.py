@@ -26,13 +26,13 @@ def validated(module, options):
         return resolve(module, [Source(TASK, given)], mistakes).values
 
 
-def run_engine(module, options, *, check=False, env=None):
+def run_engine(module, options, *, check=False, env=None, **facts):
     environ = {**os.environ, **(env or {})}
     try:
         options = validated(module, options)
     except Mistakes as mistakes:
         return {"changed": False, "failed": True, "msg": str(mistakes)}
-    return Run(cleanup_of(module), options, environ, check, Caller(with_diff=True)).execute(print)
+    return Run(cleanup_of(module), options, environ, check, Caller(with_diff=True, **facts)).execute(print)
 
 
 def run_with_limit(module, options, folder, limit, most):

@@ -76,7 +76,7 @@ class PlainView:
 def plan_for(module, manifests, now=None, other_reapers=None, **options):
     """What the module's rules, behind the engine's own filter, plan for these objects (their Namespaces included)."""
     options = validated(module, options)
-    rules = checked_rules(cleanup_of(module), options, Caller(other_reapers=other_reapers or {}))
+    rules = checked_rules(cleanup_of(module), options, Caller(other_reapers=other_reapers or {}), check_mode=True)
     return Plan.make(rules, PlainView(manifests, Selection.of(options), now))
 
 

@@ -1,7 +1,13 @@
 """The manual agrees with the code."""
 
 import ast
+import json
 import re
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
 
 from plugins.module_utils._options.every_module import CONNECTION
 from plugins.module_utils._options.table import CLUSTER_MODULES
@@ -72,3 +78,31 @@ def test_the_manual_and_the_module_name_every_kind_of_workload():
     )
 
     assert [kind.name for kind in KINDS if f"`{kind.name}`" not in page or f"V({kind.name})" not in module] == []
+
+
+SCHEMA = jsonschema.Draft7Validator(json.loads((ROOT / "docs/policy.schema.json").read_text()))
+
+
+def test_every_policy_in_the_manual_and_the_fixtures_fits_the_schema():
+    texts = [text for page in PAGES for text in re.findall(r"^ *```yaml\n(.*?)^ *```", page.read_text(), re.M | re.S)]
+    files = (ROOT / "deploy/cronjob/settings.yml", *ROOT.glob("tests/fixtures/playbooks/**/*_vars/*.yml"))
+    documents = [one for text in (*texts, *map(Path.read_text, files)) for one in yaml.safe_load_all(text)]
+    policies = [one for one in documents if isinstance(one, dict) and any(key.startswith("fleetkeep_") for key in one)]
+    SCHEMA.check_schema(SCHEMA.schema)
+    assert len(policies) > 20
+    assert [error.message for policy in policies for error in SCHEMA.iter_errors(policy)] == []
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        {"fleetkeep_notise": "1 day"},
+        {"fleetkeep_namespaces": None},
+        {"fleetkeep_max_changes": "many"},
+        {"fleetkeep_over_limit": "ignore"},
+        {"fleetkeep_job_reaper_rules": [{"name": "a", "nmes": ["b"]}]},
+        {"fleetkeep_resource_reaper_rules": [{"name": "a", "ttl": "1h"}]},
+    ],
+)
+def test_the_schema_refuses_a_slip(policy):
+    assert not SCHEMA.is_valid(policy)

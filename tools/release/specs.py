@@ -15,6 +15,7 @@ from plugins.module_utils._options.table import CLUSTER_MODULES, MODULES, SHARED
 
 from ..collection import ROOT
 from ..lab.api import Json
+from . import schema
 
 _HEADER = "---\n# Written by `make specs` from the table of options. Change that, and not this file.\n"
 _MARKER = "# `make specs` writes the rest from the table of options.\n"
@@ -40,6 +41,8 @@ def specs() -> dict[Path, str]:
         if (ROOT / "roles" / module).is_dir():
             entry_point = _entry_point(module, yaml.safe_load(by_hand)["DOCUMENTATION"]["short_description"])
             files[ROOT / f"roles/{module}/meta/argument_specs.yml"] = _HEADER + _yaml(entry_point)
+    files[ROOT / "roles/cleanup/meta/argument_specs.yml"] = _HEADER + _yaml(_of_cleanup())
+    files[ROOT / "docs/policy.schema.json"] = schema.text()
     return files
 
 
@@ -63,6 +66,16 @@ def _entry_point(role: str, short_description: str) -> Json:
         "description": f"Runs M(fleetkeep.k8s.{role}) with options from variables, and registers C({result}).",
         "author": "The fleetkeep maintainers",
         "options": options,
+    }
+    return {"argument_specs": {"main": main}}
+
+
+def _of_cleanup() -> Json:
+    main = {
+        "short_description": "Run every clean-up on one connection",
+        "description": "Reads the variables of each module's role, and registers C(fleetkeep_cleanup_result).",
+        "author": "The fleetkeep maintainers",
+        "options": {f"fleetkeep_{option.name}": _variable(option) for option in (SHARED["modules"], *OF_EVERY_ROLE)},
     }
     return {"argument_specs": {"main": main}}
 

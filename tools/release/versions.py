@@ -24,6 +24,7 @@ _TEST_TOOLS = (
     "ansible-runner",
     "PySocks",
     "jmespath",
+    "jsonschema",
     "ansible-builder",
     "cryptography<51",  # as in requirements-dev.in
 )

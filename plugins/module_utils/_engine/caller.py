@@ -40,3 +40,5 @@ class Caller:
     """The result's file in the run's folder."""
     record_keys: Json = field(default_factory=dict)
     """Keys that tell that file from those of the host's other tasks."""
+    focus: Json | None = None
+    """The few objects to judge, for `why`. Nothing is written."""

@@ -15,28 +15,41 @@ from .caller import OTHER_REAPERS, Caller
 from .cleanup import Cleanup
 
 
-def checked_rules(cleanup: Cleanup, options: Mapping[str, Any], caller: Caller) -> Rules:
-    """Raises every mistake, each with its variable. An option that has one is put aside, to find the next."""
+def checked_rules(
+    cleanup: Cleanup, options: Mapping[str, Any], caller: Caller, *, check_mode: bool, incomplete: bool = False
+) -> Rules:
+    """Raises every mistake, each with its variable. An option that has one is put aside, to find the next.
+
+    `incomplete` says that some already have been.
+    """
     usable = {**options, OTHER_REAPERS: caller.other_reapers}
     with Mistakes() as mistakes:
         for one, other in same_files(options):
             mistakes.add(f"`{one}` and `{other}` are the same file, {options[one]}. One would overwrite the other.")
-        put_aside = False
         while True:
             try:
-                for name, option in cleanup.options.items():
-                    if option.check and usable[name] is not None:
-                        option.check(name, usable[name])
-                return cleanup.rules(usable)
+                return _rules(cleanup, usable, check_mode)
             except Failure as failure:
                 named = cleanup.options.get("".join(re.findall(r"^(?:In )?`(\w+)`", str(failure))))
                 culprit = named.name if named and not named.required and usable[named.name] != named.default else ""
-                if culprit or not put_aside:  # else it may only follow from what was put aside
-                    mistakes.add(failure, _variable(culprit, caller))
+                if culprit or not incomplete:  # else it may only follow from what was put aside
+                    mistakes.add(failure, _variable([culprit, *re.findall(r"`(\w+)`", str(failure))], caller))
                 if not culprit:
                     break
-                usable[culprit], put_aside = cleanup.options[culprit].default, True
+                usable[culprit], incomplete = cleanup.options[culprit].default, True
     raise mistakes
+
+
+def _rules(cleanup: Cleanup, options: Mapping[str, Any], check_mode: bool) -> Rules:
+    for name, option in cleanup.options.items():
+        if option.check and options[name] is not None:
+            option.check(name, options[name])
+        if option.preview_only and options[name] and not check_mode:
+            raise Failure(f"`{name}` works only in check mode (--check).")
+    rules = cleanup.rules(options)
+    if not check_mode and (why := cleanup.why_only_a_preview(rules)):
+        raise Failure(why)
+    return rules
 
 
 def same_files(options: Mapping[str, Any]) -> list[tuple[str, str]]:
@@ -47,6 +60,6 @@ def same_files(options: Mapping[str, Any]) -> list[tuple[str, str]]:
     return [(one[0], other[0]) for one, other in combinations(paths, 2) if one[1] == other[1]]
 
 
-def _variable(option: str, caller: Caller) -> str:
-    source = caller.settings.get(option, {}).get("source", "the task")
+def _variable(options: list[str], caller: Caller) -> str:
+    source = next((caller.settings[name]["source"] for name in options if name in caller.settings), "the task")
     return "" if source == "the task" else f"{source}: "

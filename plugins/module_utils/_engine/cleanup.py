@@ -8,7 +8,7 @@ from typing import Any
 
 from .._model.view import Rules
 from .._options.option import Options
-from .._options.table import CLUSTER_MODULES
+from .._options.table import ON_A_CLUSTER
 
 
 @dataclass(frozen=True)
@@ -21,4 +21,4 @@ class Cleanup:
 
     @property
     def options(self) -> Options:
-        return CLUSTER_MODULES[self.name]
+        return ON_A_CLUSTER[self.name]

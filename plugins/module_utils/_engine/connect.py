@@ -6,8 +6,10 @@ import importlib.util
 import math
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import wait
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from .._common.errors import Failure
@@ -18,6 +20,7 @@ from .._kube.errors import ApiError, Call
 from .._kube.logins import Say
 from .._kube.parallel import in_background
 from .._kube.reads import get_object
+from .._kube.target import CONNECTION_OPTIONS
 from .._model.objects import NAMESPACES, Resource
 from .._model.view import Cluster
 from .caller import Caller
@@ -40,14 +43,49 @@ def missing_libraries(*packages: str) -> Failure:
     )
 
 
-def connect(options: Mapping[str, Any], environ: Mapping[str, str], start: float, say: Say) -> Client:
-    return Client(
-        locate(options, environ, options["request_timeout"], say),
-        timeout=options["request_timeout"],
-        concurrency=options["concurrency"],
-        max_qps=options["max_qps"],
-        deadline=math.inf if options["deadline"] is None else start + options["deadline"],
-    )
+@dataclass
+class Connection:
+    client: Client
+    cluster: Cluster | None = None
+    """Once it has been identified."""
+
+
+class Connections:
+    """The modules of one task log in to each cluster once, and share its sockets."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, Connection] = {}
+
+    @contextmanager
+    def to(
+        self, options: Mapping[str, Any], environ: Mapping[str, str], start: float, say: Say
+    ) -> Iterator[Connection]:
+        """After an interruption it is closed, so that nothing more is sent on it."""
+        key = repr([options[name] for name in (*CONNECTION_OPTIONS, "request_timeout", "concurrency")])
+        timeout, max_qps = options["request_timeout"], options["max_qps"]
+        deadline = math.inf if options["deadline"] is None else start + options["deadline"]
+        if connection := self._open.get(key):
+            connection.client = connection.client.anew(max_qps, deadline)
+        else:
+            endpoint = locate(options, environ, timeout, say)
+            connection = Connection(
+                Client(
+                    endpoint, timeout=timeout, concurrency=options["concurrency"], max_qps=max_qps, deadline=deadline
+                )
+            )
+        self._open[key] = connection
+        try:
+            yield connection
+        except BaseException as error:
+            if not isinstance(error, Failure):
+                self._open.pop(key).client.close()
+            raise
+        finally:
+            connection.client.halted.set()
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1].client.close()
 
 
 def server_version(client: Client) -> str:

@@ -14,12 +14,13 @@ from .._kube.client import Client
 from .._kube.logins import Say
 from .._model.scope import Selection
 from .._model.view import Cluster, Rules
-from .._options.every_module import cap_of
+from .._options.every_module import EVERY_MODULE, cap_of
 from . import guard, scope_warnings
 from .caller import Caller
 from .checks import checked_rules, same_files
 from .cleanup import Cleanup
-from .connect import connect, identify, kubernetes_user, missing_libraries, require_libraries
+from .connect import Connections, identify, kubernetes_user, missing_libraries, require_libraries
+from .focus import Focus
 from .journal.write_ahead import WriteAhead
 from .journal.writing import Journal
 from .plan import PLANNED, Plan
@@ -34,6 +35,8 @@ from .write.read_back import read_back
 from .write.rechecks import Rechecks
 from .write.writer import Writer
 
+_UNSET = {option.name: option.default for option in EVERY_MODULE}
+
 
 class Run:
     """One task on one cluster. `options` have passed the module's argument spec."""
@@ -42,7 +45,7 @@ class Run:
         self, cleanup: Cleanup, options: Mapping[str, Any], environ: Mapping[str, str], check_mode: bool, caller: Caller
     ) -> None:
         self._cleanup = cleanup
-        self._options = options
+        self._options = options = {**_UNSET, **options}
         self._environ = environ
         self._caller = caller
         self._result = Result(cleanup.name, check_mode, caller, options["explain"])
@@ -54,7 +57,7 @@ class Run:
             return "reading the cluster"
         return f"{sum(entry.outcome != PLANNED for entry in entries):,} of {len(entries):,} changes handled"
 
-    def execute(self, say: Say) -> Json:
+    def execute(self, say: Say, shared: Connections | None = None) -> Json:
         result, options = self._result, self._options
         files = [self._caller.record] if self._caller.record else []
         try:
@@ -62,7 +65,7 @@ class Run:
                 _clear(options["result_file"])
                 files.insert(0, options["result_file"])
             with ExitStack() as resources:
-                self._flow(resources, say)
+                self._flow(resources, shared or resources.enter_context(closing(Connections())), say)
         except SwitchedOff as reason:
             result.plan.notes.append(str(reason))
         except ImportError as error:
@@ -84,21 +87,18 @@ class Run:
         self._result.failure = self._result.failure or str(failure)
         self._result.plan.defer_rest("the run failed")
 
-    def _flow(self, resources: ExitStack, say: Say) -> None:
+    def _flow(self, resources: ExitStack, connections: Connections, say: Say) -> None:
         result, name, options = self._result, self._cleanup.name, self._options
         require_libraries()
-        rules = checked_rules(self._cleanup, options, self._caller)
-        self._refuse_preview_options()
-        only_a_preview = self._cleanup.why_only_a_preview(rules)
-        if only_a_preview and not result.check_mode:
-            raise Failure(f"{only_a_preview} Nothing was changed.")
+        rules = checked_rules(self._cleanup, options, self._caller, check_mode=result.check_mode)
         approval = Approval.read(options["approved_plan"], name) if options["approved_plan"] else None
         result.responsible["approved_plan_sha256"] = approval.sha256 if approval else None
 
-        client = resources.enter_context(closing(connect(options, self._environ, result.clock, say)))
+        connection = resources.enter_context(connections.to(options, self._environ, result.clock, say))
+        client = connection.client
         result.cluster = result.cluster._replace(server=client.server, context=client.context)
         guard.check_server(client.server, self._caller)
-        result.cluster = identify(client, result.clock, self._caller)
+        result.cluster = connection.cluster = connection.cluster or identify(client, result.clock, self._caller)
         guard.check_cluster(result.cluster, options, approval)
         ahead = None
         if options["journal"] and not result.check_mode:
@@ -107,6 +107,9 @@ class Run:
             )
             ahead = WriteAhead(journal, client)
 
+        if self._caller.focus:
+            result.plan = Focus(**self._caller.focus).plan(rules, client, result.cluster, Selection.of(options))
+            return
         view = LiveView(client, result.cluster, Selection.of(options), ahead.manifests.offer if ahead else None)
         plan = result.plan = Plan.make(rules, view)
         plan.warnings += [view.clock_warning] if view.clock_warning else []
@@ -118,17 +121,12 @@ class Run:
             write_plan(options["plan_out"], name, result.cluster, plan)
         if result.check_mode:
             _warn_of_real_run(plan, options, refusal)
-            if only_a_preview:
+            if only_a_preview := self._cleanup.why_only_a_preview(rules):
                 plan.warnings.append(f"As things are, a real run would fail: {only_a_preview}")
         elif refusal:
             raise Failure(f"Nothing was changed. {refusal}")
         else:
             self._write(client, view, rules, approval, ahead)
-
-    def _refuse_preview_options(self) -> None:
-        for name, option in self._cleanup.options.items():
-            if option.preview_only and self._options[name] and not self._result.check_mode:
-                raise Failure(f"`{name}` works only in check mode (--check). Nothing was changed.")
 
     def _write(
         self,

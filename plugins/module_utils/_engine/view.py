@@ -34,8 +34,12 @@ class LiveView:
         cluster: Cluster,
         selection: Selection,
         keep: Callable[[Resource, Json], None] | None = None,
+        within: list[str] | None = None,
     ) -> None:
-        """`keep` is shown each object that a rule may delete, whole."""
+        """`keep` is shown each object that a rule may delete, whole. `within` are the only namespaces to read."""
+        self.deletable: dict[tuple[str, str], Query[Any]] = {}
+        """The queries for what the rules may delete, by group and kind."""
+        self._names = selection.plain_names if within is None else within
         self.cluster = cluster
         self._keep = keep
         self._client = client
@@ -82,11 +86,12 @@ class LiveView:
         return parallel(fetch, objects, self._client.concurrency)
 
     def survey(self, queries: Sequence[Query[Any]]) -> list[_Listed]:
+        self.deletable.update((query.resource.group_kind, query) for query in queries if query.deletable)
         # Most lists are empty, and a new connection costs both ends as much as several of those.
         return parallel(self._attempt, queries, self._client.concurrency, sparingly=True)
 
     def _namespaces(self) -> list[Obj[None]]:
-        names = self._selection.plain_names
+        names = self._names
         if names is None or len(names) > _FEW_NAMESPACES:
             try:
                 return read(self, Query(NAMESPACES))
@@ -112,7 +117,7 @@ class LiveView:
         if not query.resource.namespaced or query.everywhere or query.namespace:
             return self._list(query, query.namespace, None)
         wanted = query.where or self.scope.selected.__contains__
-        names = self._selection.plain_names
+        names = self._names
         if names is None:
             return self._list(query, None, wanted) if query.where or self.scope.selected else []
         names = [name for name in names if wanted(name)]

@@ -73,6 +73,13 @@ class Client:
         client._waits_for_its_turn = False  # noqa: SLF001
         return client
 
+    def anew(self, max_qps: float | None, deadline: float) -> Client:
+        """One for another module, with the same login and sockets."""
+        client = copy.copy(self)
+        client.halted, client._deadline = threading.Event(), deadline  # noqa: SLF001
+        client._turns = _Turns(max_qps) if max_qps else None  # noqa: SLF001
+        return client
+
     def close(self) -> None:
         self.halted.set()
         self._transport.close()

@@ -34,9 +34,13 @@ class PastRun(NamedTuple):
     cluster: Cluster
     writes: list[PastWrite]
 
+    def is_of(self, cluster: Cluster) -> bool:
+        mine = self.cluster
+        return mine.uid == cluster.uid if mine.uid and cluster.uid else mine.server == cluster.server
+
     def must_be_of(self, cluster: Cluster) -> None:
         mine = self.cluster
-        if mine.uid != cluster.uid if mine.uid and cluster.uid else mine.server != cluster.server:
+        if not self.is_of(cluster):
             raise Failure(
                 f"Run {self.id} of the journal was on another cluster: {mine.server} (UID {mine.uid}), "
                 f"not {cluster.server} (UID {cluster.uid})."

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from .._common import durations
 from .._common.errors import Failure
-from .option import Option, Restraint
+from .every_module import CONNECTION, PACE
+from .option import Option, Restraint, between, namespaces
 
 
 def _retention(name: str, text: str) -> None:
@@ -108,18 +109,27 @@ HISTORY = (
     _REPORT_ROOT,
     Option("limit", "int", "How many of the latest writes to give. V(0) gives all.", 50),
 )
+WHY = (
+    *CONNECTION,
+    *PACE,
+    Option("name", "list[str]", "Names or globs of objects, such as V(etl/invoice-7). Without a namespace, in any."),
+    Option("kinds", "list[str]", "Kinds, such as V(jobs.batch), V(jobs) or V(Job). Unset means all but Events."),
+    Option("namespaces", "list[str]", "The namespaces to search. Unset means those in O(name).", check=namespaces),
+    Option("limit", "int", "The most objects to tell about.", 50, check=between(1)),
+)
+CLEANUP = (
+    "job_reaper",
+    "workload_reaper",
+    "resource_reaper",
+    "notebook_ownerref",
+    "driver_pdb",
+    "workspacekind_sts_metadata",
+    "namespace_leftovers",
+)
+"""The modules of `cleanup`, in their order."""
 ROLE = (
-    Option("module", "str", "The module's name, without the collection's.", required=True),
+    Option("module", "str", "The module's name, without the collection's, or V(cleanup) for all.", required=True),
     Option("only_if_configured", "bool", "Skip the module unless its variables tell it what to do.", False),
-    Option(
-        "policy",
-        "dict",
-        (
-            "Options in place of the policy in the variables, which then only choose clusters and namespaces.",
-            "No plan is written, and C(fleetkeep_approved_dir) is not read.",
-        ),
-        added="2.0.0",
-    ),
 )
 ROLLOUT = (
     Option(
@@ -134,7 +144,7 @@ ROLLOUT = (
         },
         required=True,
     ),
-    Option("module", "str", "The playbook's only module. Unset means those of C(cleanup)."),
+    Option("modules", "list[str]", "The playbook's modules. Unset means those of C(cleanup)."),
 )
 
 OF_EVERY_ROLE = (
@@ -148,6 +158,13 @@ OF_EVERY_ROLE = (
 """Each is a variable with `fleetkeep_` before its name."""
 OF_THE_RUN = (
     *OF_EVERY_ROLE,
+    Option(
+        "modules",
+        "list[str]",
+        "The modules that C(cleanup) runs. Unset means all, less those that no variable tells what to do.",
+        choices=CLEANUP,
+        restraint=Restraint.POLICY,
+    ),
     Option("target", "list[str]", "A host pattern. Unset means all hosts.", restraint=Restraint.CHOICE),
     Option("serial", "list[raw]", "Batch sizes, as Ansible's C(serial).", restraint=Restraint.CHOICE),
     Option(

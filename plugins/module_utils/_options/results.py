@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shlex
 from typing import Any, NamedTuple
 
 from .table import CLUSTER_MODULES
@@ -274,7 +273,7 @@ _HISTORY = (
                 "approved_plan_sha256": None,
                 "run": _RUN,
                 "report_dir": _FOLDER,
-                "restore": f"ansible-playbook fleetkeep.k8s.restore --limit prod-eu -e {shlex.quote(json.dumps(_BACK))}",
+                "restore": f"ansible-playbook fleetkeep.k8s.restore --limit prod-eu -e '{json.dumps(_BACK)}'",
             }
         ],
         "success",
@@ -282,16 +281,48 @@ _HISTORY = (
     Returned("found", "How many writes there are, whatever O(limit) is.", 1, "success"),
     Returned("damaged", "A message for each journal or folder that could not be read to its end.", [], "success"),
 )
+_VERDICT = {"module": "job_reaper", "action": "delete", **_EXPIRED}
 RESULTS = {
     **{name: (*rows, *[_ASSESSMENT] * ("assess" in CLUSTER_MODULES[name])) for name, rows in _OF_CLUSTERS.items()},
     "report": _REPORT,
     "history": _HISTORY,
+    "why": (
+        Returned("msg", "What was asked.", "Objects named etl/invoice-7: 1."),
+        Returned(
+            "objects",
+            "Each object, with the C(verdicts) of the modules that look at it, and the C(sentences) that were printed.",
+            [
+                {
+                    **_JOB,
+                    "verdicts": [_VERDICT],
+                    "sentences": [f"The next run of job_reaper deletes it: {_EXPIRED['detail']}."],
+                }
+            ],
+        ),
+        Returned("writes", "If there is no such object, its past as M(fleetkeep.k8s.history) gives it.", []),
+    ),
+    "validate": (
+        Returned("msg", "The verdict, in one line.", "The settings of prod-eu have 1 mistake."),
+        Returned(
+            "mistakes",
+            "Each mistake, with its variable.",
+            [
+                "`fleetkeep_notise` is not a variable of fleetkeep. Did you mean `fleetkeep_notice`? If it is your "
+                "own, rename it."
+            ],
+        ),
+        Returned("modules", "The modules that C(cleanup) would run.", ["job_reaper", "notebook_ownerref"]),
+    ),
     "role": (
         Returned("msg", "The module's line of output. All its other values are here too.", "deleted 2 of 9 Jobs"),
+        Returned("modules", "Each module's result.", {"job_reaper": {"msg": "deleted 2 of 9 Jobs"}}, "for V(cleanup)"),
     ),
     "rollout": (
         Returned(
-            "handle", "What the later steps need.", {"report_dir": _FOLDER, "modules": {}, "job": None}, "from V(begin)"
+            "handle",
+            "What the later steps need.",
+            {"report_dir": _FOLDER, "modules": ["job_reaper"], "job": None},
+            "from V(begin)",
         ),
     ),
 }

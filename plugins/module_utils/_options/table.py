@@ -16,9 +16,15 @@ CLUSTER_MODULES: dict[str, Options] = {
     "undo": by_name(*repairs.UNDO),
     "restore": by_name(*repairs.RESTORE),
 }
-WITH_VARIABLES = {**CLUSTER_MODULES, "report": by_name(*controller.REPORT), "history": by_name(*controller.HISTORY)}
+ON_A_CLUSTER = {**CLUSTER_MODULES, "why": by_name(*controller.WHY)}
+WITH_VARIABLES = {**ON_A_CLUSTER, "report": by_name(*controller.REPORT), "history": by_name(*controller.HISTORY)}
 """Each of their options is the variable `fleetkeep_<module>_<option>`."""
-MODULES = {**WITH_VARIABLES, "role": by_name(*controller.ROLE), "rollout": by_name(*controller.ROLLOUT)}
+MODULES: dict[str, Options] = {
+    **WITH_VARIABLES,
+    "role": by_name(*controller.ROLE),
+    "rollout": by_name(*controller.ROLLOUT),
+    "validate": {},
+}
 SHARED = by_name(
     *controller.OF_THE_RUN,
     *(option for options in WITH_VARIABLES.values() for option in options.values() if option.shared),

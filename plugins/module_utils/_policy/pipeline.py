@@ -48,9 +48,7 @@ class Pipeline:
     def why_only_a_preview(self) -> str | None:
         for rule in self._preset.book.rules:
             if rule.unused and not rule.only_holds_back and not self._notices.are_given(rule):
-                return (
-                    f"The rule {rule.name!r} has `unused`, which needs a `notice`, such as 7 days, outside check mode."
-                )
+                return f"In `rules`, {rule.name!r}: `unused` needs a `notice`, such as 7 days, outside check mode."
         return None
 
     def decide(self, view: View) -> Iterator[Decision]:

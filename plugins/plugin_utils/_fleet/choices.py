@@ -1,27 +1,20 @@
-"""What the variables say about a run as a whole: its folders, its modules, its batches."""
+"""What the variables say about a run as a whole: its folders and its batches."""
 
 from __future__ import annotations
 
 import itertools
 import os
 import re
-from pathlib import Path
-
-import yaml
-from ansible import context
 
 from ...module_utils._common.errors import Failure
 from .._task.ansible_internals import Task
 from .._task.awx import AwxJob
-from .._task.sources import COLLECTION
-from .._task.variable_names import nearest
 from .._task.variables import Variables
 from . import this_run
 from .folder import DEFAULT_ROOT, RunFolder
 
 READ_JOURNALS = ("undo", "restore")
 """These roles take an earlier run's folder, as `fleetkeep_<role>_dir`."""
-_TASKS = Path(__file__).parents[3] / "playbooks/tasks"
 
 
 def folder_of_playbook(variables: Variables) -> RunFolder:
@@ -70,24 +63,6 @@ def earlier_folder(variables: Variables, name: str) -> RunFolder | None:
         folder = RunFolder(str(this_run.recall("link", folder.path)))
     folder.keep_while_running()
     return folder
-
-
-def modules(task: Task, only: str | None) -> dict[str, bool]:
-    """The playbook's modules that its tags choose, each with whether it runs only if it is configured."""
-    steps = yaml.safe_load((_TASKS / f"{task.variables.text('_fleetkeep_tasks') or 'all'}.yml").read_bytes())
-    calls = [step[f"{COLLECTION}.role"] for step in steps]
-    every = {only: False} if only else {call["module"]: call.get("only_if_configured", False) for call in calls}
-    chosen = {name: if_configured for name, if_configured in every.items() if task.would_run_with_tag(name)}
-    tags, skipped = (list(task.variables.raw[name]) for name in ("ansible_run_tags", "ansible_skip_tags"))
-    for tag in skipped:
-        if (meant := nearest(tag.lower(), chosen)) and tag not in every:
-            raise Failure(f"--skip-tags {tag} skips no module. Did you mean {meant}? Nothing was done.")
-    # Where someone's own playbook imports ours, the tags may be meant for its other plays.
-    run_directly = all(str(name).startswith(f"{COLLECTION}.") for name in context.CLIARGS.get("args", ()))
-    if not chosen and (run_directly or any(nearest(tag.lower(), every) for tag in tags if tag not in every)):
-        given = f"--tags {','.join(tags)}" + (f" --skip-tags {','.join(skipped)}" if skipped else "")
-        raise Failure(f"With {given}, no module runs. This playbook's tags are: {', '.join(every)}.")
-    return chosen
 
 
 def refuse_per_host(task: Task) -> None:

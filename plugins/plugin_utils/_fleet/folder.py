@@ -148,14 +148,21 @@ class RunFolder:
                 if for_playbook and record.owner != this_run.ID:
                     self._forget(record, None)
                 if for_playbook or record.owner != this_run.ID:
-                    self.save(record := HostRecord(host, this_run.ID, record.calls, for_playbook, job))
+                    self.save(record := HostRecord(host, this_run.ID, record.calls, in_progress=for_playbook, job=job))
                 held[host] = record
         return held
 
+    def expect(self, host: str, modules: Sequence[str], left_out: Sequence[str]) -> None:
+        """If the task ends before one of them, an earlier run's result must not pass for its own."""
+        record = self._held(host)
+        for module in set(modules) - {call.module for call in record.calls if call.owner == this_run.ID}:
+            self._forget(record, module)
+        record.pending, record.left_out = list(modules), list(left_out)
+        self.save(record)
+
     def begin_call(self, host: str, module: str, check_mode: bool, fingerprint: str, journal: str | None) -> Call:
-        record = self.hold([host], for_playbook=False).get(host)
-        if record is None:
-            raise Failure(self.refusal(host))
+        record = self._held(host)
+        record.pending = [name for name in record.pending if not module.startswith(name)]
         number = 1 + sum((call.module, call.owner) == (module, this_run.ID) for call in record.calls)
         if number == 1:
             self._forget(record, module)
@@ -185,6 +192,11 @@ class RunFolder:
         """Against other runs. So of several that share the folder, the last to look at it is the last to report."""
         with Locks(self._records).exclusive() if os.path.isdir(self._records) else contextlib.nullcontext():
             yield
+
+    def _held(self, host: str) -> HostRecord:
+        if record := self.hold([host], for_playbook=False).get(host):
+            return record
+        raise Failure(self.refusal(host))
 
     @property
     def _records(self) -> str:

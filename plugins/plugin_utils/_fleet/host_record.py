@@ -50,7 +50,7 @@ class Assignment:
     failure: str | None = None
     protected: list[str] = field(default_factory=list)
     expected: bool = True
-    """False for a module that is not configured."""
+    """False for a module that the policy does not run."""
     duplicate_of: str | None = None
     previewed_for: str | None = None
     """Another host that is the same cluster, and asks for a preview."""
@@ -63,6 +63,10 @@ class HostRecord:
     owner: str
     """The playbook run that holds the host's files, for as long as it lives."""
     calls: list[Call] = field(default_factory=list)
+    pending: list[str] = field(default_factory=list)
+    """The modules that the host's task has yet to begin."""
+    left_out: list[str] = field(default_factory=list)
+    """The modules that the policy asks for, and that tags leave out."""
     # Only the collection's playbooks set the rest.
     in_progress: bool = False
     job: int | None = None

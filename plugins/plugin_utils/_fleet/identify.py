@@ -3,47 +3,56 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ansible.errors import AnsibleError
 
-from ...module_utils._common.errors import Failure
+from ...module_utils._common.errors import Failure, Mistakes
 from ...module_utils._common.fields import truth
 from ...module_utils._kube.target import CONNECTION_OPTIONS
 from .._task.ansible_internals import Task
 from .._task.catalog import cleanup_named
 from .._task.execution import execute
 from .._task.settings import Resolver
-from .._task.sources import Called
-from . import choices
+from . import choices, modules, validation
 from .host_record import Assignment, HostRecord
 
 
-def identify(task: Task, modules: Mapping[str, bool], record: HostRecord) -> None:
-    """Fill in the record. Raises where none of the host's modules can run."""
-    resolver = Resolver(task, Called.BY_PLAYBOOK)
+def identify(task: Task, resolver: Resolver, tagged: Sequence[str], record: HostRecord, *, of_policy: bool) -> None:
+    """Fill in the record. Raises where the host's settings have a mistake, or none of its modules can run."""
     record.asks_for_preview = resolver.variables.flag("fleetkeep_preview")
     record.is_current_context = bool(truth(resolver.variables.text("kubeconfig_current")))
-    if record.asks_for_preview:  # that holds for its cluster, whatever else is wrong with the host
-        record.modules = _assignments(task, resolver, modules)
-    choices.refuse_per_host(task)
-    resolver.check_variables(*modules)
-    record.modules = record.modules or _assignments(task, resolver, modules)
+    running = list(tagged)
+    with Mistakes() as mistakes:
+        if record.asks_for_preview:  # that holds for its cluster, whatever else is wrong with the host
+            record.modules = _assignments(task, resolver, tagged, running)
+        validation.drop_undefined(resolver, tagged, mistakes)
+        with mistakes.noted():
+            choices.refuse_per_host(task)
+        with mistakes.noted():
+            wanted = modules.of_policy(resolver) if of_policy else tagged
+            running = [name for name in tagged if name in wanted]
+            record.left_out = [name for name in wanted if name not in tagged and modules.is_asked_for(resolver, name)]
+        validation.check(resolver, running, (), mistakes)
+    record.modules = record.modules or _assignments(task, resolver, tagged, running)
+    for name, assignment in record.modules.items():
+        assignment.expected = name in running
     failures = {assignment.failure for assignment in record.modules.values() if assignment.expected}
     if len(failures) == 1 and (failure := failures.pop()):
         raise Failure(failure)
 
 
-def _assignments(task: Task, resolver: Resolver, modules: Mapping[str, bool]) -> dict[str, Assignment]:
+def _assignments(
+    task: Task, resolver: Resolver, tagged: Sequence[str], running: Sequence[str]
+) -> dict[str, Assignment]:
     by_connection: dict[str, Assignment] = {}
 
     def assign(name: str) -> Assignment:
-        cleanup = cleanup_named(name)
-        if modules[name] and not resolver.is_configured(cleanup):
+        if name not in running:
             # It still stands for its cluster, so that a second host of that cluster does not run it either.
-            return replace(next(iter(by_connection.values()), Assignment()), expected=False)
-        probe = resolver.identification(cleanup)
+            return replace(next(iter(by_connection.values()), Assignment()))
+        probe = resolver.identification(cleanup_named(name))
         connection = json.dumps([probe.options[option] for option in CONNECTION_OPTIONS])
         if connection not in by_connection:
             result = execute(task, probe.with_options(protected_namespaces=None))
@@ -52,12 +61,12 @@ def _assignments(task: Task, resolver: Resolver, modules: Mapping[str, bool]) ->
         return replace(by_connection[connection], protected=probe.options["protected_namespaces"] or [])
 
     assignments = {}
-    for name in modules:
+    for name in sorted(tagged, key=lambda name: name not in running):
         try:
             assignments[name] = assign(name)
         except (Failure, AnsibleError) as failure:  # the latter where a variable refers to something undefined
             assignments[name] = Assignment(failure=str(failure))
-    return assignments
+    return {name: assignments[name] for name in tagged}
 
 
 def compare(records: Sequence[HostRecord]) -> list[HostRecord]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from ...module_utils._common.fields import Json
 from ...module_utils._engine.cleanup import Cleanup
 from ...module_utils._engine.journal.records import records_of_runs
 from .._task.settings import Resolver, Settings
@@ -38,14 +37,3 @@ def _holds_run(journal: str, name: str) -> bool:
 def _place(name: str) -> tuple[str, int]:
     module, _, number = name.partition(".")
     return module, -int(number) if number.isdecimal() else 0
-
-
-def joined(results: dict[str, Json]) -> Json:
-    """One task's result, from the undo of each module."""
-    modules = {label.removeprefix("undo_"): result for label, result in results.items()}
-    whole: Json = {key: any(result.get(key) for result in modules.values()) for key in ("changed", "failed")}
-    whole["diff"] = [result.pop("diff") for result in modules.values() if "diff" in result]
-    if warnings := [warning for result in modules.values() for warning in result.pop("warnings", ())]:
-        whole["warnings"] = warnings
-    msg = "; ".join(f"{module}: {result['msg']}" for module, result in modules.items())
-    return {**whole, "msg": msg, "modules": modules}

@@ -1,62 +1,113 @@
-"""Runs a module as its role does: with options from variables, and with its files in the run's folder."""
+"""Runs modules as roles do: with options from variables, and with their files in the run's folder."""
 
 from __future__ import annotations
 
 import hashlib
 import json
 import os
-import textwrap
-from collections import Counter
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import cached_property
+from traceback import format_exc
 
 from ansible.errors import AnsibleError
+from ansible.utils.display import Display
 
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
+from ...module_utils._common.text import printable
 from ...module_utils._engine.caller import Caller
 from ...module_utils._engine.cleanup import Cleanup
+from ...module_utils._engine.connect import Connections
 from ...module_utils._engine.result import Result
 from ...module_utils._model.view import Cluster
+from ...module_utils._options.controller import CLEANUP
 from ...module_utils._options.every_module import FILE_OPTIONS
 from .._task.ansible_internals import Task
+from .._task.catalog import cleanup_named
 from .._task.execution import execute
 from .._task.settings import Resolver, Settings
 from .._task.sources import Called
-from . import choices, journal_calls, this_run
+from . import choices, journal_calls, modules, this_run
 from .folder import RunFolder
 from .host_record import Assignment, Call
+from .task_result import brief, joined, shortened
 
 
 class RoleRun:
+    """One task of a role. Without a folder, no file is left."""
+
     def __init__(
-        self, task: Task, cleanup: Cleanup, folder: RunFolder | None, assignment: Assignment | None, policy: Json | None
+        self,
+        task: Task,
+        folder: RunFolder | None,
+        assignments: Mapping[str, Assignment] | None = None,
+        policies: Json | None = None,
     ) -> None:
-        """`assignment` is what one of the collection's playbooks found out. Without a folder, no file is left.
+        """`assignments` are what one of the collection's playbooks found out.
 
-        A `policy` takes the place of the variables' own. Nobody has asked for its changes, so it has no plans.
+        `policies` take the place of the variables' own. Nobody has asked for their changes, so they have no plans.
         """
-        self._policy = policy
-        self._task = task
-        self._cleanup = cleanup
-        self._folder = folder
-        self._assignment = assignment
+        self._task, self._folder, self._assignments, self._policies = task, folder, assignments or {}, policies
+        self._assignment: Assignment | None = None
+        """That of the module whose turn it is."""
         self._preview = task.check_mode
+        self._connections: Connections | None = None
 
-    def run(self, *, only_if_configured: bool) -> Json:
-        name, host, assignment = self._cleanup.name, self._task.host, self._assignment
+    @cached_property
+    def _resolver(self) -> Resolver:
+        return Resolver(self._task, Called.BY_PLAYBOOK if self._assignments else Called.AS_ROLE, self._policies)
+
+    def cleanup(self) -> Json:
+        """The role `cleanup`, in a play of someone's own."""
         try:
-            resolver = Resolver(self._task, Called.BY_PLAYBOOK if assignment else Called.AS_ROLE, self._policy)
-            self._preview = resolver.preview or bool(assignment and assignment.previewed_for)
-            if not assignment:  # a playbook has done it
-                resolver.check_variables(name)
-            if only_if_configured and not resolver.is_configured(self._cleanup):
-                return {"skipped": True, "msg": f"no variable tells {name} what to do"}
+            if not (tagged := modules.by_tags(self._task, CLEANUP)):
+                return {"skipped": True, "msg": "the tags choose no module"}
+            wanted = modules.of_policy(self._resolver)
+            self._resolver.check_variables(*wanted)
+        except (Failure, AnsibleError) as failure:
+            return self._instead("cleanup", failure=str(failure))
+        left_out = [name for name in wanted if name not in tagged and modules.is_asked_for(self._resolver, name)]
+        return self.several([name for name in wanted if name in tagged], left_out)
+
+    def several(self, names: Sequence[str], left_out: Sequence[str]) -> Json:
+        """One that fails does not stop the others."""
+        if self._folder:
+            self._folder.expect(self._task.host, names, left_out)
+        results = {}
+        with closing(Connections()) as self._connections:
+            for name in names:
+                try:
+                    result = self._run(cleanup_named(name))
+                except AnsibleError:  # of the connection to the host
+                    raise
+                except Exception as error:
+                    result = {"failed": True, "msg": f"{type(error).__name__}: {error}", "exception": format_exc()}
+                self._task.say(printable(f"[{self._task.host}] {name}: {shortened(result)}"))
+                results[name] = brief(result) if self._assignments and not Display().verbosity else result
+        whole = joined(results, only_failures=any(result.get("failed") for result in results.values()))
+        return {**whole, "changed": False, "diff": []} if self._policies else whole
+
+    def one(self, cleanup: Cleanup, *, only_if_configured: bool) -> Json:
+        try:
+            self._resolver.check_variables(cleanup.name)
+            if only_if_configured and not self._resolver.is_configured(cleanup):
+                return {"skipped": True, "msg": f"no variable tells {cleanup.name} what to do"}
+        except (Failure, AnsibleError) as failure:
+            return self._instead(cleanup.name, failure=str(failure))
+        return self._run(cleanup)
+
+    def _run(self, cleanup: Cleanup) -> Json:
+        name, host, resolver = cleanup.name, self._task.host, self._resolver
+        assignment = self._assignment = self._assignments.get(name)
+        self._preview = resolver.preview or bool(assignment and assignment.previewed_for)
+        try:
             if assignment and assignment.duplicate_of:
                 return self._instead(name, warning=f"{assignment.duplicate_of} stands for this cluster")
             if assignment and assignment.failure:
                 raise Failure(assignment.failure)
-            approved = None if self._policy else choices.earlier_folder(resolver.variables, "fleetkeep_approved_dir")
+            approved = None if self._policies else choices.earlier_folder(resolver.variables, "fleetkeep_approved_dir")
             past = (
                 choices.earlier_folder(resolver.variables, f"fleetkeep_{name}_dir")
                 if name in choices.READ_JOURNALS
@@ -64,19 +115,13 @@ class RoleRun:
             )
             if (self._folder or approved or past) and not self._task.is_local:
                 raise Failure("Plans and reports lie on the controller: use `connection: local`, or delegate to it.")
-            calls = (
-                journal_calls.calls(resolver, self._cleanup, past, host)
-                if past
-                else {name: resolver.settings(self._cleanup)}
-            )
+            calls = journal_calls.calls(resolver, cleanup, past, host) if past else {name: resolver.settings(cleanup)}
         except (Failure, AnsibleError) as failure:  # the latter where a variable refers to something undefined
-            result = self._instead(name, failure=str(failure))
-            return _brief(result) if assignment else result
+            return self._instead(name, failure=str(failure))
         results = {label: self._call(label, settings, approved) for label, settings in calls.items()}
         if past and not results:
             return self._instead(name, warning=f"{past.path} has no journal of this host with a run to {name}")
-        result = results[name] if name in results else journal_calls.joined(results)
-        return _brief(result) if assignment and result.get("failed") else result
+        return results.get(name) or joined({label.removeprefix("undo_"): one for label, one in results.items()})
 
     def _call(self, label: str, settings: Settings, approved: RunFolder | None) -> Json:
         folder, host, fingerprint = self._folder, self._task.host, _fingerprint(settings)
@@ -88,10 +133,10 @@ class RoleRun:
             shown = {**settings.caller.settings, "approved_plan": {"value": plan, "source": "fleetkeep_approved_dir"}}
             settings = settings.with_options(approved_plan=plan).with_caller(settings=shown)
         if not folder:
-            return execute(self._task, settings)
+            return execute(self._task, settings, self._connections)
         call = folder.begin_call(host, label, settings.preview, fingerprint, settings.options["journal"])
         try:
-            result = execute(self._task, self._with_files(settings, folder, call))
+            result = execute(self._task, self._with_files(settings, folder, call), self._connections)
         except BaseException as error:  # such as the task's timeout
             folder.fail_call(host, call, str(error) or type(error).__name__)
             raise
@@ -120,7 +165,7 @@ class RoleRun:
         """The folder's files, wherever the user chose no other."""
         host, parts = self._task.host, {} if settings.preview else {"journal": "journals"}
         # A plan needs the cluster's UID.
-        if (not self._assignment or self._assignment.cluster.get("uid")) and not self._policy:
+        if (not self._assignment or self._assignment.cluster.get("uid")) and not self._policies:
             parts["plan_out"] = "plans"
         files = {
             option: settings.options[option] or folder.new_file(part, host, call.name) for option, part in parts.items()
@@ -173,13 +218,3 @@ def _fingerprint(settings: Settings) -> str:
         if name not in ("kubeconfig", "ca_cert", *FILE_OPTIONS)
     }
     return hashlib.sha256(json.dumps([settings.caller.host, chosen]).encode()).hexdigest()[:16]
-
-
-def _brief(result: Json) -> Json:
-    """Ansible prints all of a failed result, on one line. A playbook registers none, and its report has the rest."""
-    kept: Json = {key: result[key] for key in ("failed", "changed", "warnings", "diff", "exception") if key in result}
-    errors = Counter(one["reason"] for one in result.get("errors", ()))
-    more = result.get("summary", {}).get("errors", 0) - sum(errors.values())
-    counts = ", ".join([*(f"{count:,} {reason}" for reason, count in errors.items()), *[f"{more:,} more"] * bool(more)])
-    message = textwrap.shorten(str(result.get("msg")), 600, placeholder=" ...")
-    return {**kept, "msg": message, **({"errors": counts} if counts else {})}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ansible.errors import AnsibleError
@@ -11,18 +11,24 @@ from ansible.utils.display import Display
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
 from ...module_utils._common.text import printable, some
+from ...module_utils._options.controller import CLEANUP
 from .._task.ansible_internals import Task
 from .._task.awx import AwxJob
+from .._task.settings import Resolver
+from .._task.sources import Called
 from .._task.variables import Variables
-from . import choices, identify, this_run
+from . import choices, identify, modules, this_run
 from .folder import RunFolder
-from .host_record import Assignment, HostRecord
+from .host_record import HostRecord
+from .role_run import RoleRun
 
 
 class Rollout:
     def __init__(self, handle: Mapping[str, Any], variables: Variables) -> None:
         self.folder = RunFolder(handle["report_dir"])
-        self._modules: dict[str, bool] = handle["modules"]
+        self._modules: list[str] = handle["modules"]
+        self._of_policy: bool = handle["of_policy"]
+        self._policies = variables.get("_fleetkeep_policies")
         self._job: int | None = handle["job"]
         self._variables = variables
 
@@ -34,15 +40,15 @@ class Rollout:
         return cls(variables.plain(variables.raw["_fleetkeep_run"]["handle"]), variables)
 
     @classmethod
-    def begin(cls, task: Task, only: str | None) -> Json:
+    def begin(cls, task: Task, given: Sequence[str] | None) -> Json:
         """Check what is about the whole run, and take the folder. Returns the handle that later tasks are given."""
         variables = task.variables
-        modules = choices.modules(task, only)
+        tagged = modules.by_tags(task, given or CLEANUP)
         choices.refuse_per_host(task)
         choices.batches(variables)
         choices.tolerance(variables)
         earlier = [choices.earlier_folder(variables, "fleetkeep_approved_dir")]
-        if only in choices.READ_JOURNALS:
+        for only in set(given or ()) & set(choices.READ_JOURNALS):
             earlier.append(choices.earlier_folder(variables, f"fleetkeep_{only}_dir"))
             if not earlier[-1]:
                 raise Failure(f"Set `fleetkeep_{only}_dir` to the report folder of the run to {only}.")
@@ -58,7 +64,12 @@ class Rollout:
         if not folder.hold(hosts, for_playbook=True, job=job.number if job else None):
             raise Failure(folder.refusal(hosts[0]))
         task.say(f"Plans, journals and the report go to {printable(folder.path)}")
-        return {"report_dir": folder.path, "modules": modules, "job": job.number if job else None}
+        return {
+            "report_dir": folder.path,
+            "modules": tagged,
+            "of_policy": not given,
+            "job": job.number if job else None,
+        }
 
     def identify(self, task: Task) -> Json:
         record = self.folder.own_record(task.host)
@@ -66,7 +77,8 @@ class Rollout:
             raise Failure(self.folder.refusal(task.host))
         record.inventory = [] if self._job else list(map(str, task.variables.raw.get("ansible_inventory_sources", ())))
         try:
-            identify.identify(task, self._modules, record)
+            resolver = Resolver(task, Called.BY_PLAYBOOK, self._policies)
+            identify.identify(task, resolver, self._modules, record, of_policy=self._of_policy)
         except (Failure, AnsibleError) as failure:
             record.failure = str(failure)
         self.folder.save(record)
@@ -78,19 +90,17 @@ class Rollout:
         for record in identify.compare(self._records(_hosts(self._variables, "ansible_play_hosts_all"))):
             self.folder.save(record)
 
-    def run_module(self, host: str, module: str, run: Callable[[Assignment], Json]) -> Json:
-        record = self.folder.own_record(host)
+    def clean(self, task: Task) -> Json:
+        record = self.folder.own_record(task.host)
         if record is None or record.modules is None or record.failure or record.not_reached:
             return {"skipped": True, "msg": "the cluster was not reached"}
-        if module not in record.modules:
-            record.failure = f"The cluster of {module} was not identified, so it did not run."
-            self.folder.save(record)
-            raise Failure(record.failure)
         if record.duplicate_of:
             return {"skipped": True, "msg": f"it is the same cluster as {record.duplicate_of}"}
-        result = run(record.modules[module])
-        if not result.get("failed") and (record := self.folder.own_record(host)) and record.modules:
-            record.modules[module].succeeded = True
+        expected = [name for name, assignment in record.modules.items() if assignment.expected]
+        result = RoleRun(task, self.folder, record.modules, self._policies).several(expected, record.left_out)
+        if (record := self.folder.own_record(task.host)) and record.modules:
+            for name in expected:
+                record.modules[name].succeeded = not result["modules"][name].get("failed")
             self.folder.save(record)
         return result
 
@@ -124,7 +134,7 @@ class Rollout:
         missing = [name for name, one in expected.items() if not (one.succeeded or record.duplicate_of)]
         explained = record.failure or any(call.failure and call.owner == this_run.ID for call in record.calls)
         if (missing or record.modules is None) and not explained:
-            record.failure = f"Ansible could not run {', '.join(missing) or 'its tasks'}. See the playbook's output."
+            record.failure = "Ansible could not finish its tasks. See the playbook's output."
         record.in_progress = False
         self.folder.save(record)
         return not (missing or record.failure)

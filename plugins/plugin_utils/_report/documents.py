@@ -50,6 +50,7 @@ _CLUSTER: _Fields = {
     "status": (str,),
     "results": (list,),
     "cluster": (dict, _NULL),
+    "left_out_by_tags": (list, _NULL),
     **dict.fromkeys(("failure", "duplicate_of"), (str, _NULL)),
 }
 
@@ -82,6 +83,7 @@ def render(report: Report) -> str:
                 "mode": mode(cluster.results),
                 "failure": cluster.failure,
                 "duplicate_of": cluster.duplicate_of,
+                "left_out_by_tags": cluster.left_out,
                 "same_uid_as": twins.get(cluster.name, []),
                 "cluster": cluster.identity._asdict(),
                 "summary": cluster.counts,
@@ -172,5 +174,6 @@ def _clusters(document: Json) -> list[Host]:
         status = entry["status"]
         host = Host(entry["name"], results, entry.get("failure"), status == "not_reached", entry.get("duplicate_of"))
         host.unfinished, host.identified = status if status in ("interrupted", "running") else None, [identity]
+        host.left_out = list(map(str, entry.get("left_out_by_tags") or ()))
         clusters.append(host)
     return clusters

@@ -63,6 +63,9 @@ def _add_record(host: Host, record: HostRecord, folder: RunFolder) -> None:
         host.unfinished = "running"
     if len(owners) > len(alive):
         host.unfinished = "interrupted"
+    host.left_out = record.left_out
+    if record.pending and (record.owner == this_run.ID or not folder.is_alive(record.owner)):
+        host.failure = _joined(host.failure, f"These modules did not run: {', '.join(record.pending)}.")
     for call in unfinished:
         assignment = (record.modules or {}).get(call.module)
         journal = call.journal or folder.file("journals", host.name, call.name)
@@ -100,6 +103,7 @@ def _merged(sources: dict[str, list[Host]]) -> list[Host]:
             cluster.not_reached |= part.not_reached
             cluster.unfinished = cluster.unfinished or part.unfinished
             cluster.identified += part.identified
+            cluster.left_out = list(dict.fromkeys([*cluster.left_out, *part.left_out]))
             for result in part.results:
                 origin = origins.setdefault((part.name, result.module), source)
                 earlier = cluster.result(result.module)

@@ -154,6 +154,8 @@ class Host:
     """`interrupted` or `running`."""
     identified: list[Json] = field(default_factory=list)
     """The clusters that a playbook found for its modules, whether or not they then ran."""
+    left_out: list[str] = field(default_factory=list)
+    """The modules that its policy asks for, and that tags left out."""
 
     @property
     def status(self) -> str:

@@ -124,6 +124,7 @@ def caveats(report: Report) -> list[str]:
     gaps = sum(
         not result.document["assessment"]["whole"] for result in report.results if result.document.get("assessment")
     )
+    left_out = dict.fromkeys(one_line(name) for host in report.clusters for name in host.left_out)
     sentences = [
         (interrupted, f"{counted(interrupted, 'cluster')} interrupted"),
         (running, f"{counted(running, 'cluster')} still running"),
@@ -134,6 +135,7 @@ def caveats(report: Report) -> list[str]:
             nothing := approvals["covers_nothing"],
             f"the approved plan covers nothing that is due in {counted(nothing, 'task')}",
         ),
+        (len(left_out), f"tags left out {', '.join(left_out)}, which the policy configures"),
         (gaps, f"{counted(gaps, 'task')} could not read everything"),
         (approvals["missing"], f"{counted(approvals['missing'], 'task')} had no approved plan"),
         (aborts, f"{counted(aborts, 'task')} would abort"),

@@ -121,9 +121,9 @@ class Task:
         yield self._task.get_play().vars
 
     def would_run_with_tag(self, tag: str) -> bool:
-        """Whether `--tags` and `--skip-tags` choose a task of this play that has this tag."""
+        """Whether `--tags` and `--skip-tags` choose a task in this one's place that has this tag of its own."""
         other, play = self._task.copy(), self._task.get_play()
-        other.tags = [*play.tags, tag]
+        other.tags = [*play.tags, *self._task._parent.tags, tag]
         return bool(other.evaluate_tags(play.only_tags, play.skip_tags, self.variables.raw))
 
     def say(self, text: str) -> None:

@@ -17,6 +17,7 @@ from dataclasses import asdict
 from ...module_utils._common.fields import Json
 from ...module_utils._common.text import printable
 from ...module_utils._engine.caller import FOR_THE_TERMINAL
+from ...module_utils._engine.connect import Connections
 from ...module_utils._engine.lifeline import Abandoned, tied_to
 from ...module_utils._engine.run import Run
 from ...module_utils._kube.kubeconfig import split_paths
@@ -31,17 +32,17 @@ with contextlib.suppress(ImportError):  # the engine says so
     import urllib3  # noqa: F401
 
 
-def execute(task: Task, settings: Settings) -> Json:
+def execute(task: Task, settings: Settings, shared: Connections | None = None) -> Json:
     # A worker has a session of its own, so what ends the playbook need not reach it.
     playbook = multiprocessing.parent_process()
     try:
         with tied_to(lambda: playbook is None or os.getppid() == playbook.pid):
-            return _execute(task, settings)
+            return _execute(task, settings, shared)
     except Abandoned:
         os._exit(1)  # nobody waits for a result, and Ansible would go on to the next item of a loop
 
 
-def _execute(task: Task, settings: Settings) -> Json:
+def _execute(task: Task, settings: Settings, shared: Connections | None) -> Json:
     cleanup = settings.cleanup
     label = f"[{settings.caller.host}] {cleanup.name}"
 
@@ -52,7 +53,7 @@ def _execute(task: Task, settings: Settings) -> Json:
     if _fits_in_worker(task):
         run = Run(cleanup, settings.options, {**os.environ, **task.environment}, settings.preview, settings.caller)
         with showing_progress(label, run.progress):
-            return run.execute(say)
+            return run.execute(say, shared)
     options = {name: value for name, value in settings.options.items() if value is not None}
     environment = {}
     if task.is_local and "KUBECONFIG" in os.environ:  # Ansible starts the module in the playbook's folder

@@ -9,7 +9,7 @@ from typing import Any
 
 from ansible.utils.display import Display
 
-from ...module_utils._common.errors import Failure, Mistakes
+from ...module_utils._common.errors import Mistakes
 from ...module_utils._common.fields import Json
 from ...module_utils._engine.caller import Caller
 from ...module_utils._engine.cleanup import Cleanup
@@ -56,11 +56,11 @@ class Settings:
 
 
 class Resolver:
-    def __init__(self, task: Task, called: Called, policy: Json | None = None) -> None:
-        """With a `policy`, the variables only choose the cluster and the namespaces."""
+    def __init__(self, task: Task, called: Called, policies: Json | None = None) -> None:
+        """With `policies`, by module, it is a preview, and the variables only choose the cluster and the namespaces."""
         self.variables = hosts.cluster_variables(task)
-        self._policy = policy
-        self.preview = self.variables.flag("fleetkeep_preview") or task.check_mode
+        self.policies = policies or {}
+        self.preview = self.variables.flag("fleetkeep_preview") or task.check_mode or bool(policies)
         self._task = task
         self._called = called
         self._identifications: dict[str, Settings] = {}
@@ -78,19 +78,20 @@ class Resolver:
 
     def settings(self, cleanup: Cleanup, *strongest: Source) -> Settings:
         with Mistakes() as mistakes:
-            settings = self.draft(cleanup, mistakes, *strongest)
-            if cleanup.name in _READ_BY_EVERY_REAPER and not self._policy:
-                settings = settings.with_caller(other_reapers=self._other_reapers(mistakes))
-        return settings
+            return self._located(self.draft(cleanup, mistakes, *strongest), mistakes)
 
     def draft(self, cleanup: Cleanup, mistakes: Mistakes, *strongest: Source) -> Settings:
-        """Without the values that have a mistake, and so not fit to run."""
-        if self._policy:
-            given = [Source("the preset", self._policy), *self._only(cleanup, _NOT_OF_THE_POLICY)]
-        else:
-            given = [*strongest, *sources.of_module(self._task, self.variables, cleanup.name, self._called)]
-            given += sources.of_replaced_tools(cleanup.name) if self._called is Called.BY_PLAYBOOK else ()
-        return self._resolve(cleanup, given, mistakes)
+        """Without the values that have a mistake, and without a look at where the cluster is."""
+        if policy := self.policies.get(cleanup.name):
+            return self._resolve(
+                cleanup, [Source("the preset", policy), *self._only(cleanup, _NOT_OF_THE_POLICY)], mistakes
+            )
+        given = [*strongest, *sources.of_module(self._task, self.variables, cleanup.name, self._called)]
+        given += sources.of_replaced_tools(cleanup.name) if self._called is Called.BY_PLAYBOOK else ()
+        settings = self._resolve(cleanup, given, mistakes)
+        if cleanup.name in _READ_BY_EVERY_REAPER:
+            return settings.with_caller(other_reapers=self._other_reapers(mistakes))
+        return settings
 
     def _other_reapers(self, mistakes: Mistakes) -> Json:
         """What their roles would be given, whichever modules run."""
@@ -117,41 +118,48 @@ class Resolver:
     def _probe(self, given: list[Source]) -> Settings:
         # A preview of no namespace reads only the cluster's identity, and does so in the Python that modules will use.
         with Mistakes() as mistakes:
-            probe = self._resolve(cleanup_named("job_reaper"), [Source("", {"namespaces": []}), *given], mistakes)
+            draft = self._resolve(cleanup_named("job_reaper"), [Source("", {"namespaces": []}), *given], mistakes)
+            probe = self._located(draft, mistakes)
         if all(is_blank(source.options.get("request_timeout")) for source in given):
             probe = probe.with_options(request_timeout=_IDENTIFY_SECONDS).with_caller(identify_within=_IDENTIFY_SECONDS)
         return replace(probe, preview=True)
 
     def _resolve(self, cleanup: Cleanup, given: list[Source], mistakes: Mistakes) -> Settings:
-        task, warnings = self._task, list[str]()
+        task = self._task
         options, origins = resolve(cleanup.name, given, mistakes)
         environment = {**os.environ, **task.environment} if task.is_local else task.environment
         with mistakes.noted():
             refuse_lost_cluster(given, options, environment)
-            if self._called is not Called.AS_TASK:
-                hosts.require_named_cluster(options, task)
-            elif self.variables.among(["fleetkeep_approved_dir"]) and not (self.preview or options["approved_plan"]):
-                raise Failure(
-                    "`fleetkeep_approved_dir` limits roles and playbooks only. Give this task `approved_plan`."
-                )
+        is_unapproved = self._called is Called.AS_TASK and not (self.preview or options["approved_plan"])
+        if is_unapproved and self.variables.among(["fleetkeep_approved_dir"]):
+            mistakes.add("`fleetkeep_approved_dir` limits roles and playbooks only. Give this task `approved_plan`.")
         for source in sources.of_replaced_tools(cleanup.name):
             for name, value in source.options.items():
                 if source.name in origins.get(name, "").split(", "):
                     Display().warning(f"{cleanup.name} takes `{name}` from the environment: {source.name}={value}")
         shown = provenance.shown(cleanup.options, options, origins, environment)
         if task.is_local:
-            folder = task.playbook_dir if self._called is Called.AS_TASK else os.getcwd()
-            options.update(paths.absolute(cleanup.options, options, folder))
-            if options["kubeconfig"]:
-                options.update(paths.find_kubeconfig(task, str(options["kubeconfig"]), folder, warnings))
+            options.update(paths.absolute(cleanup.options, options, self._folder))
         by_inventory = origins.get("context") == "fleetkeep_context" and "kubeconfig_context" in self.variables
         as_made = by_inventory and not options["host"] and origins.get("kubeconfig") == "fleetkeep_kubeconfig"
         caller = Caller(
             host=" -> ".join(dict.fromkeys((task.host, str(self.variables.raw["inventory_hostname"])))),
             with_diff=task.diff,
             settings=shown,
-            warnings=warnings,
             actor=provenance.actor(self.variables),
             inventory_server=self.variables.text("kubeconfig_server") if as_made else None,
         )
         return Settings(cleanup, options, self.preview, caller)
+
+    def _located(self, settings: Settings, mistakes: Mistakes) -> Settings:
+        task, kubeconfig, warnings = self._task, settings.options["kubeconfig"], list[str]()
+        if self._called is not Called.AS_TASK and not mistakes.each:
+            hosts.require_named_cluster(settings.options, task)
+        if task.is_local and kubeconfig:
+            settings = settings.with_options(**paths.find_kubeconfig(task, str(kubeconfig), self._folder, warnings))
+        return settings.with_caller(warnings=warnings)
+
+    @property
+    def _folder(self) -> str:
+        """Where relative paths start."""
+        return self._task.playbook_dir if self._called is Called.AS_TASK else os.getcwd()

@@ -40,6 +40,10 @@ class Variables:
             self._values.update(self.template(new))
         return {name: self._values[name] for name in wanted if name in self._values}
 
+    def is_literal(self, name: str) -> bool:
+        """Whether its value is plain text, which no template or vault hides."""
+        return _is_literal(self.raw[name])
+
     def text(self, name: str) -> str:
         value = self.get(name)
         return "" if value is None else str(value).strip()

@@ -10,8 +10,8 @@ from typing import Any
 from ..._common.errors import Failure
 from ..._model.decisions import Step
 from ..._model.objects import NAMESPACES, Obj
-from ..._model.scope import Scope, is_named, matches_any, words
-from ..._policy.kinds.patterns import kind_patterns, meant_by
+from ..._model.scope import Scope, is_named, words
+from ..._policy.kinds.patterns import is_kind, kind_patterns
 from .saved import Saved
 
 # Admission refuses a Pod without its ServiceAccount, and may refuse a RoleBinding without its Role.
@@ -43,9 +43,7 @@ class Choice:
         return list(chosen)
 
     def _matches(self, obj: Obj[Any]) -> bool:
-        return is_named(obj.namespace, obj.name, self._names) and (
-            matches_any(obj.resource.name, self._kinds) or any(meant_by(one, [obj.resource]) for one in self._kinds)
-        )
+        return is_named(obj.namespace, obj.name, self._names) and is_kind(obj.resource, self._kinds)
 
 
 def in_steps(chosen: Sequence[Saved]) -> list[tuple[Saved, Step]]:

@@ -17,6 +17,10 @@ _HEAD = """\
 ---
 # A policy to start from. It deletes only finished work. Preview it with the same inventory and variables:
 #   ansible-playbook fleetkeep.k8s.cleanup -e @suggested.yml --check --diff
+# Check a change to it with no cluster at hand:
+#   ansible-playbook fleetkeep.k8s.validate -e @suggested.yml
+# For completion in an editor, copy the collection's docs/policy.schema.json to this file's folder.
+# yaml-language-server: $schema=policy.schema.json
 # As always, cleanup also repairs Notebooks' owner references, and protects the Spark drivers that ask for it.
 
 # Work a backlog off over several runs: the oldest first, at most 1,000 for each cluster and module.
