@@ -82,4 +82,5 @@ def main() -> None:
     sys.exit(missed)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,7 @@
 """`cleanup` as one task: its modules, its one connection, and what a failure or a timeout leaves."""
 
 import json
+import re
 import threading
 
 import pytest
@@ -40,13 +41,17 @@ def test_each_module_keeps_its_own_result_files_cap_and_line_on_one_login(play, 
     assert list(result["modules"]) == ["job_reaper", "workload_reaper", *DEFAULT[1:]]
     assert [name for name, one in result["modules"].items() if one.get("failed")] == ["job_reaper"]
     assert (result["failed"], result["changed"], [bool(api.get(obj)) for obj in made]) == (True, True, [1, 1, 0, 1])
-    assert result["msg"].startswith("job_reaper: Nothing was changed. 2 changes cannot be taken back")
+    assert result["msg"] == "job_reaper failed."
+    assert "[localhost] job_reaper: Nothing was changed. 2 changes cannot be taken back" in output
     assert "[localhost] workload_reaper: deleted 1 Pod" in output
     assert "[localhost] driver_pdb: created 1 PodDisruptionBudget" in output
     for part in ("results", "plans", "journals"):
         assert {path.stem for path in (ansible.folder / "out" / part / "localhost").iterdir()} == set(result["modules"])
     assert (ansible.folder / "logins").read_text() == "x\n"
     assert through.requests.count(("GET", "/version")) == 1
+    assert [
+        path for _verb, path in through.requests if re.fullmatch("/apis/[^/]+/[^/]+", path)
+    ] == [] or cluster.release < (1, 27)
 
 
 def test_each_module_has_a_deadline_of_its_own(play, api, proxy, ns):

@@ -120,7 +120,7 @@ def unused(rules, requests):
 
 
 def test_every_module_has_its_roles():
-    modules = {role.name for role in (ROOT / "roles").iterdir()} - {"report", "undo", "restore"}
+    modules = {role.name for role in (ROOT / "roles").iterdir()} - {"cleanup", "report", "undo", "restore"}
     assert OPTIONS.keys() == modules
     for module in modules:
         assert {verb for each in rules_of(module, "read") for verb in each["verbs"]} <= {"get", "list"}

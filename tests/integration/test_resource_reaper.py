@@ -199,7 +199,7 @@ def test_an_unused_rule_is_refused_outside_check_mode_before_any_request(cluster
     with audited(cluster) as requests:
         result = keeper.run(MODULE, **UNUSED)
 
-    assert (result["failed"], "'unused' has `unused`" in result["msg"], requests) == (True, True, [])
+    assert (result["failed"], "'unused': `unused` needs a `notice`" in result["msg"], requests) == (True, True, [])
 
 
 def test_a_claim_that_comes_into_use_after_it_was_judged_stays(api, keeper, proxy, ns, tmp_path):

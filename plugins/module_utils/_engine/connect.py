@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import importlib.util
 import math
 import sys
@@ -9,12 +10,12 @@ import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import wait
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 from .._common.errors import Failure
 from .._common.fields import field
 from .._kube.client import Client
+from .._kube.discovery import Overview
 from .._kube.endpoint import locate
 from .._kube.errors import ApiError, Call
 from .._kube.logins import Say
@@ -43,15 +44,16 @@ def missing_libraries(*packages: str) -> Failure:
     )
 
 
-@dataclass
+@dataclasses.dataclass
 class Connection:
     client: Client
     cluster: Cluster | None = None
     """Once it has been identified."""
+    overview: Overview = dataclasses.field(default_factory=Overview)
 
 
 class Connections:
-    """The modules of one task log in to each cluster once, and share its sockets."""
+    """The modules of one task log in to each cluster once, and share its sockets and what kinds it serves."""
 
     def __init__(self) -> None:
         self._open: dict[str, Connection] = {}

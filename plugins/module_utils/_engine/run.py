@@ -65,7 +65,7 @@ class Run:
                 _clear(options["result_file"])
                 files.insert(0, options["result_file"])
             with ExitStack() as resources:
-                self._flow(resources, shared or resources.enter_context(closing(Connections())), say)
+                self._flow(resources, shared, say)
         except SwitchedOff as reason:
             result.plan.notes.append(str(reason))
         except ImportError as error:
@@ -87,13 +87,14 @@ class Run:
         self._result.failure = self._result.failure or str(failure)
         self._result.plan.defer_rest("the run failed")
 
-    def _flow(self, resources: ExitStack, connections: Connections, say: Say) -> None:
+    def _flow(self, resources: ExitStack, shared: Connections | None, say: Say) -> None:
         result, name, options = self._result, self._cleanup.name, self._options
         require_libraries()
         rules = checked_rules(self._cleanup, options, self._caller, check_mode=result.check_mode)
         approval = Approval.read(options["approved_plan"], name) if options["approved_plan"] else None
         result.responsible["approved_plan_sha256"] = approval.sha256 if approval else None
 
+        connections = shared or resources.enter_context(closing(Connections()))
         connection = resources.enter_context(connections.to(options, self._environ, result.clock, say))
         client = connection.client
         result.cluster = result.cluster._replace(server=client.server, context=client.context)
@@ -110,7 +111,8 @@ class Run:
         if self._caller.focus:
             result.plan = Focus(**self._caller.focus).plan(rules, client, result.cluster, Selection.of(options))
             return
-        view = LiveView(client, result.cluster, Selection.of(options), ahead.manifests.offer if ahead else None)
+        keep, overview = ahead.manifests.offer if ahead else None, connection.overview if shared else None
+        view = LiveView(client, result.cluster, Selection.of(options), keep, overview=overview)
         plan = result.plan = Plan.make(rules, view)
         plan.warnings += [view.clock_warning] if view.clock_warning else []
         # A run's folder has a journal, though not in a preview.

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from .._common.errors import Unreadable
 from .._common.fields import Json
 from .._kube.client import Client
-from .._kube.discovery import Discovery
+from .._kube.discovery import Discovery, Overview
 from .._kube.errors import ApiError
 from .._kube.parallel import parallel
 from .._kube.reads import get_object, list_objects
@@ -35,6 +35,7 @@ class LiveView:
         selection: Selection,
         keep: Callable[[Resource, Json], None] | None = None,
         within: list[str] | None = None,
+        overview: Overview | None = None,
     ) -> None:
         """`keep` is shown each object that a rule may delete, whole. `within` are the only namespaces to read."""
         self.deletable: dict[tuple[str, str], Query[Any]] = {}
@@ -44,7 +45,7 @@ class LiveView:
         self._keep = keep
         self._client = client
         self._selection = selection
-        self._discovery = Discovery(client)
+        self._discovery = Discovery(client, overview)
         self.clock_warning: str | None = None
         self.refresh()
 

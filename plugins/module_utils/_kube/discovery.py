@@ -15,17 +15,34 @@ from .parallel import parallel
 _AGGREGATED = ",".join(
     [*(f"{JSON};g=apidiscovery.k8s.io;v={version};as=APIGroupDiscoveryList" for version in ("v2", "v2beta1")), JSON]
 )
-# An API version, and its kinds with their verbs, or None if it does not answer.
-_Listing = tuple[str, list[tuple[Resource, list[str]]] | None]
+_Kinds = list[tuple[Resource, list[str]]]
+"""With their verbs."""
+_Listing = tuple[str, _Kinds | None]
+"""None for an API version that does not answer."""
+
+
+class Overview:
+    """All API versions, from one request. That is cheaper for several modules than asking about each version."""
+
+    def __init__(self) -> None:
+        self._versions: dict[str, _Kinds | None] = {}
+
+    def kinds_of(self, client: Client, api_version: str) -> _Kinds | None:
+        """None where that version itself must be asked."""
+        if not self._versions:
+            document = client.request(Call("get", "/apis"), accept=_AGGREGATED)
+            listed = dict.fromkeys(_versions(document)) if "groups" in document else dict(_aggregated(document))
+            self._versions = {"v1": None, **listed}
+        return self._versions.get(api_version, [])
 
 
 class Discovery:
-    def __init__(self, client: Client) -> None:
-        self._client = client
-        self._kinds: dict[str, list[tuple[Resource, list[str]]]] = {}
+    def __init__(self, client: Client, overview: Overview | None = None) -> None:
+        self._client, self._overview = client, overview
+        self._kinds: dict[str, _Kinds] = {}
 
     def find(self, kind: str, api_versions: Iterable[str]) -> Resource | None:
-        served = (resource for api_version in api_versions for resource, _verbs in self._served(api_version))
+        served = (resource for api_version in api_versions for resource, _verbs in self._known(api_version))
         return next((resource for resource in served if resource.kind.lower() == kind.lower()), None)
 
     def catalog(self) -> Catalog:
@@ -47,7 +64,11 @@ class Discovery:
                 return dict(schema)
         raise Unreadable(f"{self._client.server} publishes no schema for {resource.name} yet. Try again in a moment.")
 
-    def _served(self, api_version: str) -> list[tuple[Resource, list[str]]]:
+    def _known(self, api_version: str) -> _Kinds:
+        kinds = self._overview and self._overview.kinds_of(self._client, api_version)
+        return self._served(api_version) if kinds is None else kinds
+
+    def _served(self, api_version: str) -> _Kinds:
         if api_version not in self._kinds:
             try:
                 listed = self._client.request(Call("get", api_path(api_version))).get("resources") or ()
@@ -67,8 +88,7 @@ class Discovery:
         document = self._client.request(Call("get", "/apis"), accept=_AGGREGATED)
         if "groups" not in document:
             return _aggregated(document)
-        versions = [version["groupVersion"] for group in document["groups"] for version in group["versions"]]
-        return parallel(self._listing, versions, self._client.concurrency)
+        return parallel(self._listing, _versions(document), self._client.concurrency)
 
     def _listing(self, api_version: str) -> _Listing:
         try:
@@ -77,6 +97,10 @@ class Discovery:
             if not error.code:
                 raise
             return api_version, None
+
+
+def _versions(document: Json) -> list[str]:
+    return [version["groupVersion"] for group in document["groups"] for version in group["versions"]]
 
 
 def _aggregated(document: Json) -> Iterator[_Listing]:

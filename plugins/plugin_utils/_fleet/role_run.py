@@ -76,7 +76,8 @@ class RoleRun:
         if self._folder:
             self._folder.expect(self._task.host, names, left_out)
         results = {}
-        with closing(Connections()) as self._connections:
+        with closing(Connections()) as connections:
+            self._connections = connections if len(names) > 1 else None
             for name in names:
                 try:
                     result = self._run(cleanup_named(name))
@@ -86,7 +87,7 @@ class RoleRun:
                     result = {"failed": True, "msg": f"{type(error).__name__}: {error}", "exception": format_exc()}
                 self._task.say(printable(f"[{self._task.host}] {name}: {shortened(result)}"))
                 results[name] = brief(result) if self._assignments and not Display().verbosity else result
-        whole = joined(results, only_failures=any(result.get("failed") for result in results.values()))
+        whole = joined(results, said=True)
         return {**whole, "changed": False, "diff": []} if self._policies else whole
 
     def one(self, cleanup: Cleanup, *, only_if_configured: bool) -> Json:

@@ -8,8 +8,8 @@ from collections import Counter
 from ...module_utils._common.fields import Json
 
 
-def joined(modules: dict[str, Json], *, only_failures: bool = False) -> Json:
-    """`only_failures` leaves the other modules out of its message."""
+def joined(modules: dict[str, Json], *, said: bool = False) -> Json:
+    """`said` means that each module's line has been printed, so that a failure need not repeat it."""
     whole: Json = {key: any(result.get(key) for result in modules.values()) for key in ("changed", "failed")}
     diffs = (result.pop("diff", []) for result in modules.values())
     whole["diff"] = [one for diff in diffs for one in (diff if isinstance(diff, list) else [diff])]
@@ -17,8 +17,9 @@ def joined(modules: dict[str, Json], *, only_failures: bool = False) -> Json:
         whole["warnings"] = warnings
     if tracebacks := [result.pop("exception") for result in modules.values() if "exception" in result]:
         whole["exception"] = tracebacks[0]
-    told = (f"{name}: {one['msg']}" for name, one in modules.items() if one.get("failed") or not only_failures)
-    return {**whole, "msg": "; ".join(told) or "no module runs", "modules": modules}
+    failed = [name for name, result in modules.items() if result.get("failed")]
+    told = "; ".join(f"{name}: {result['msg']}" for name, result in modules.items()) or "no module runs"
+    return {**whole, "msg": f"{', '.join(failed)} failed." if failed and said else told, "modules": modules}
 
 
 def brief(result: Json) -> Json:

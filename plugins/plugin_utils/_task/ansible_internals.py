@@ -123,7 +123,8 @@ class Task:
     def would_run_with_tag(self, tag: str) -> bool:
         """Whether `--tags` and `--skip-tags` choose a task in this one's place that has this tag of its own."""
         other, play = self._task.copy(), self._task.get_play()
-        other.tags = [*play.tags, *self._task._parent.tags, tag]
+        inherited = self._task._get_parent_attribute("tags", omit=True)
+        other.tags = [*(inherited if isinstance(inherited, list) else ()), tag]
         return bool(other.evaluate_tags(play.only_tags, play.skip_tags, self.variables.raw))
 
     def say(self, text: str) -> None:
