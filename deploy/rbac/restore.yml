@@ -7,6 +7,7 @@ metadata:
   labels: {app.kubernetes.io/name: fleetkeep}
 rules:
   - {apiGroups: [""], resources: [namespaces], verbs: [get, list]}
+  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list]} # to see whether those of a Job are gone
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, create]}
   - {apiGroups: [batch], resources: [cronjobs], verbs: [list]}
   - {apiGroups: [batch], resources: [cronjobs/finalizers], verbs: [update]} # to make one the owner again

@@ -13,7 +13,7 @@ from ..module_utils._common.fields import Json
 from ..module_utils._common.text import printable
 from ..module_utils._model.scope import words
 from ..plugin_utils._fleet.folder import DEFAULT_ROOT, RunFolder
-from ..plugin_utils._history import telling
+from ..plugin_utils._history import entries
 from ..plugin_utils._history.search import search
 from ..plugin_utils._task.ansible_internals import ControllerAction, Task
 from ..plugin_utils._task.resolution import options_of
@@ -30,14 +30,14 @@ class ActionModule(ControllerAction):
         if not os.path.isdir(root):
             raise Failure(f"There is no folder {root}. Set `fleetkeep_report_root` to where the runs' folders are.")
 
-        found = search(root, names)
+        found = search(root, names, options["limit"])
         for damage in found.damaged:
             Display().warning(printable(damage))
-        entries = list(map(telling.described, found.writes[-options["limit"] if options["limit"] > 0 else 0 :]))
-        msg = f"Writes to {', '.join(names)}: {len(found.writes):,}. Journals under {root}: {found.journals:,}."
-        if len(entries) < len(found.writes):
-            msg += f" These are the latest {len(entries):,}. For all, set `fleetkeep_history_limit` to 0."
+        shown = list(map(entries.described, found.writes))
+        msg = f"Writes to {', '.join(names)}: {found.count:,}. Journals under {root}: {found.journals:,}."
+        if len(shown) < found.count:
+            msg += f" These are the latest {len(shown):,}. For all, set `fleetkeep_history_limit` to 0."
         task.say(
-            "\n".join(["", *(line for entry in entries for line in (*telling.lines(entry), "")), printable(msg), ""])
+            "\n".join(["", *(line for entry in shown for line in (*entries.lines(entry), "")), printable(msg), ""])
         )
-        return {"msg": msg, "writes": entries, "found": len(found.writes), "damaged": found.damaged}
+        return {"msg": msg, "writes": shown, "found": found.count, "damaged": found.damaged}

@@ -15,7 +15,7 @@ from ..module_utils._engine.webhook import post
 from ..plugin_utils._fleet import choices
 from ..plugin_utils._fleet.folder import DEFAULT_ROOT, RunFolder
 from ..plugin_utils._fleet.rollout import Rollout
-from ..plugin_utils._report import aftermath, link, output
+from ..plugin_utils._report import drift, link, output, retention
 from ..plugin_utils._report.findings import unmatched_namespaces
 from ..plugin_utils._report.gather import gather
 from ..plugin_utils._report.options import Options
@@ -61,13 +61,13 @@ class ActionModule(ControllerAction):
         postponed = bool(job and job.is_slice and report.is_still_running)
         for finding in () if postponed else unmatched_namespaces(report):
             Display().warning(one_line(finding.text))
-        drifted, posted = aftermath.drifted(report, options.fail_on), "none"
+        drifted, posted = drift.drifted(report, options.fail_on), "none"
         if options.webhook_url and postponed:
             posted = "postponed"
         elif options.webhook_url:
-            is_due = aftermath.is_news(report, options.webhook_on) or drifted
+            is_due = drift.is_news(report, options.webhook_on) or drifted
             posted = _post(options.webhook_url, webhook.message(report, folder.path, url)) if is_due else "skipped"
-        old_folders = aftermath.tend_root(task, options, folder, report)
+        old_folders = retention.tend_root(task, options, folder, report)
         # A playbook fails those hosts itself, after it has handed the summary to AWX.
         gate = "; ".join(f"{host}: {why}" for host, why in drifted.items()) if not rollout else ""
         return {

@@ -22,6 +22,10 @@ class ActionModule(Action):
         # On another machine the role cannot use a folder. It says so only if it is given one by name.
         wanted = task.is_local or task.variables.text("fleetkeep_report_dir")
         run = RoleRun(task, choices.folder_of_roles(task.variables) if wanted else None)
-        if arguments["module"] == "cleanup":
-            return run.cleanup()
-        return run.one(cleanup_named(arguments["module"]), only_if_configured=arguments["only_if_configured"])
+        name, optional = arguments["module"], arguments["only_if_configured"]
+        result = run.cleanup() if name == "cleanup" else run.one(cleanup_named(name), only_if_configured=optional)
+        # Registering this result replaces the last call's.
+        last = task.variables.plain(task.variables.raw.get(f"fleetkeep_{name}_result"))
+        if isinstance(last, dict) and "msg" in last:
+            result["earlier"] = [*last.pop("earlier", ()), last]
+        return result

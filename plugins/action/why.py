@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 
 from ..module_utils._common.errors import Mistakes
@@ -14,8 +13,8 @@ from ..module_utils._model.scope import words
 from ..module_utils._model.view import Cluster
 from ..modules.why import CLEANUP
 from ..plugin_utils._fleet import modules, validation
-from ..plugin_utils._fleet.folder import DEFAULT_ROOT, RunFolder
-from ..plugin_utils._history import telling
+from ..plugin_utils._fleet.folder import DEFAULT_ROOT
+from ..plugin_utils._history import entries
 from ..plugin_utils._history.search import search
 from ..plugin_utils._report.render.breakdown import in_pieces
 from ..plugin_utils._report.wording import object_name
@@ -53,7 +52,7 @@ class ActionModule(Action):
             if not answer.objects:
                 writes += (past := _history(task, names, answer, lookup.options["limit"]))
                 lines += ["", _absence(task.host, names, answer, bool(past))]
-                lines += (line for write in past for line in ("", *telling.lines(write)))
+                lines += (line for write in past for line in ("", *entries.lines(write)))
         if objects and resolver.variables.flag("fleetkeep_preview"):
             lines += ["", "While `fleetkeep_preview` is true, no run changes anything."]
         for piece in in_pieces("\n".join(map(printable, (*lines, " ")))):
@@ -66,9 +65,8 @@ class ActionModule(Action):
 def _history(task: Task, names: Sequence[str], answer: Answer, limit: int) -> list[Json]:
     variables = task.variables
     root = variables.text("fleetkeep_report_root") or variables.text("fleetkeep_report_dir") or DEFAULT_ROOT
-    writes = search(root, names).writes if os.path.isdir(RunFolder.at(root).path) else []
-    here = [write for write in writes if write.run.is_of(Cluster.of(answer.cluster))]
-    return list(map(telling.described, here[-limit:]))
+    cluster = Cluster.of(answer.cluster)
+    return list(map(entries.described, search(root, names, limit, lambda run: run.is_of(cluster)).writes))
 
 
 def _absence(host: str, names: Sequence[str], answer: Answer, has_a_past: bool) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from ._common.errors import Failure
+from ._common.errors import Failure, about
 from ._common.files import MEBIBYTE, read_bytes
 from ._common.yaml_limits import load_yaml
 from ._engine.caller import OTHER_REAPERS
@@ -54,5 +54,6 @@ def _rulebook(module: str, options: Mapping[str, Any]) -> Rulebook:
 def _with_files(options: Mapping[str, Any]) -> Mapping[str, Any]:
     if not (path := options.get("janitor_rules_file")):
         return options
-    document = load_yaml(read_bytes(path, "`janitor_rules_file`", MEBIBYTE), f"`janitor_rules_file` {path}")
+    with about("janitor_rules_file"):
+        document = load_yaml(read_bytes(path, "`janitor_rules_file`", MEBIBYTE), f"`janitor_rules_file` {path}")
     return {**options, "janitor_rules": document}

@@ -139,6 +139,16 @@ RETURN:
     returned: always
     type: bool
     sample: false
+  failure_reason:
+    description: A code for why the task failed.
+    returned: on failure
+    type: str
+    sample: forbidden
+  matched_nothing:
+    description: The names that C(restore) was given match no deleted object.
+    returned: if so
+    type: bool
+    sample: true
   at_cap:
     description: More was due than the cap allows.
     returned: if so

@@ -55,6 +55,7 @@ RETURN:
         module: job_reaper
         reason: ttl_expired
         detail: completed 2027-01-01T02:10:00Z, default_ttl '7 days'
+        rule: null
         actor:
           kubernetes_user: system:serviceaccount:automation:fleetkeep
           local_user: runner

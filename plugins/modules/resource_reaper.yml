@@ -147,6 +147,16 @@ RETURN:
     returned: always
     type: bool
     sample: false
+  failure_reason:
+    description: A code for why the task failed.
+    returned: on failure
+    type: str
+    sample: forbidden
+  matched_nothing:
+    description: The names that C(restore) was given match no deleted object.
+    returned: if so
+    type: bool
+    sample: true
   at_cap:
     description: More was due than the cap allows.
     returned: if so
@@ -220,6 +230,12 @@ RETURN:
     type: list
     sample:
       - secrets
+  held_by_keys:
+    description: For each key of another tool, how many objects it holds back that nothing refers to.
+    returned: with a rule about use
+    type: dict
+    sample:
+      hub.jupyter.org/username: 14
   assessment:
     description: 'For the report: finished work by age, the bytes of unused claims by namespace, and whether all
       could be read.'

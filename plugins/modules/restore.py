@@ -10,7 +10,7 @@ from typing import Any
 from ..module_utils._common.errors import Failure
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._engine.journal.deletions import read_deletions
+from ..module_utils._engine.journal.runs import read_deletions
 from ..module_utils._rules.restore.rules import Restore
 
 

@@ -34,6 +34,11 @@ RETURN:
     returned: always
     type: str
     sample: deleted 2 of 9 Jobs
+  earlier:
+    description: The results of this role's earlier calls for the host, as in a loop.
+    returned: after another
+    type: list
+    sample: []
   modules:
     description: Each module's result.
     returned: for V(cleanup)

@@ -9,8 +9,8 @@ from typing import Any
 
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._engine.journal.reading import read_runs
-from ..module_utils._engine.journal.records import no_such_run
+from ..module_utils._engine.journal.reader import no_such_run
+from ..module_utils._engine.journal.runs import read_runs
 from ..module_utils._rules.undo import Undo
 from ..module_utils._rules.workspacekind_sts_metadata import kueue
 

@@ -112,6 +112,7 @@ def test_getting_started_from_assess_to_undo(ansible, messy):
     for commands in blocks(page, "sh"):
         done = ansible.run("sh", "-ec", commands, env={"KUBECONFIG": messy.kubeconfig})
         assert done.returncode == 0, done.stdout
+        assert "k8s.history" not in commands or "Job etl/for-getting-started was deleted" in done.stdout
         states.append((bool(api.get(old)), bool(api.get(pdb))))
 
     assert states == [(True, False)] * 3 + [(False, True), (True, True), (True, False)]

@@ -4,8 +4,9 @@ import hashlib
 import json
 import shlex
 import shutil
+import tracemalloc
 
-from plugins.plugin_utils._history import telling
+from plugins.plugin_utils._history import entries
 from plugins.plugin_utils._history.search import search
 from tests.support.resources import cluster_role, secret
 from tools.collection import ROOT
@@ -20,7 +21,7 @@ def journal_in(root, run):
 
 
 def told(root, *names):
-    return [telling.described(write) for write in search(str(root), names).writes]
+    return [entries.described(write) for write in search(str(root), names, 0).writes]
 
 
 def test_the_playbook_says_who_and_why_and_its_command_restores_on_that_cluster_alone(
@@ -50,9 +51,9 @@ def test_a_damaged_journal_is_named_and_hides_nothing_else(api, keeper, ns, tmp_
         path.write_text(damage(path.read_text()))
     (tmp_path / "latest").symlink_to("c")
 
-    found = search(str(tmp_path), ["old-*"])
+    found = search(str(tmp_path), ["old-*"], 0)
 
-    assert [write.change.obj.name for write in found.writes] == ["old-b", "old-c"]
+    assert [write.past.change.obj.name for write in found.writes] == ["old-b", "old-c"]
     assert [f"/{run}/journals/" in damage for run, damage in zip("ab", found.damaged, strict=True)] == [True, True]
 
 
@@ -88,7 +89,7 @@ def test_a_name_stays_text_in_the_command_and_on_the_terminal(api, keeper, prefi
     (entry,) = told(tmp_path, "*")
 
     assert json.loads(shlex.split(entry["restore"])[-1])["fleetkeep_restore_names"] == [f"/{prefix}???7??????2J?"]
-    assert "".join(telling.lines(entry)).isprintable()
+    assert "".join(entries.lines(entry)).isprintable()
 
 
 def test_a_folder_of_1_0_0_is_searched(tmp_path):
@@ -99,3 +100,19 @@ def test_a_folder_of_1_0_0_is_searched(tmp_path):
     assert {(entry["kind"], entry["outcome"], entry["actor"], bool(entry["restore"])) for entry in deletions} == {
         ("Job", "done", None, True)
     }
+
+
+def test_memory_follows_the_limit_and_not_the_journals(tmp_path):
+    start, intent, outcome = (ROOT / "tests/fixtures/journal-v1.jsonl").read_text().splitlines(keepends=True)[:3]
+
+    def peak(root, journals):
+        for number in range(journals):
+            journal_in(tmp_path / root, str(number)).write_text(start + (intent + outcome) * 100)
+        tracemalloc.start()
+        found = search(str(tmp_path / root), ["*"], 50)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert (found.count, len(found.writes)) == (100 * journals, 50)
+        return most
+
+    assert peak("many", 240) < 1.5 * peak("few", 60)  # each of the 50 writes can be of another run

@@ -7,7 +7,7 @@ import pytest
 from tests.support.audit import audited
 from tests.support.engine import outcomes, reasons
 from tests.support.hooks import once_after
-from tests.support.resources import KEEP, deployment, mounts, secret
+from tests.support.resources import EVERY_NAME, KEEP, deployment, mounts, secret
 from tools.lab import objects
 from tools.lab.api import wait_until
 from tools.lab.objects import claim, config_map, owned_by
@@ -19,7 +19,13 @@ EXPIRED = {"fleetkeep/expires": "2020-01-01"}
 NAMESPACES = {"rules": [{"name": "previews", "kinds": ["namespaces"], "ttl": "0"}], **NOW}
 UNUSED = {
     "rules": [
-        {"name": "unused", "kinds": ["configmaps", "secrets", "persistentvolumeclaims"], "unused": True, "ttl": "0"}
+        {
+            "name": "unused",
+            "kinds": ["configmaps", "secrets", "persistentvolumeclaims"],
+            "names": EVERY_NAME,
+            "unused": True,
+            "ttl": "0",
+        }
     ],
     **NOW,
 }

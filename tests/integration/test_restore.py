@@ -5,14 +5,17 @@ import shutil
 
 import pytest
 
+from plugins.plugin_utils._history import entries
+from plugins.plugin_utils._history.search import search
 from tests.support.engine import outcomes, reasons
 from tests.support.hooks import before_first_write
 from tests.support.keeper import Keeper
-from tests.support.resources import cron_job, deployment, secret
+from tests.support.resources import cron_job, deployment, mounts, pod_with, secret, stateful_set_with
 from tools.collection import ROOT
 from tools.lab import objects
 from tools.lab.api import wait_until
 from tools.lab.objects import claim, config_map, manifest, owned_by
+from tools.lab.proxy import refusal
 
 ALL = {"names": ["*"]}
 UNTIL = "fleetkeep/keep-until"
@@ -152,7 +155,7 @@ def test_names_kinds_namespaces_labels_and_runs_each_narrow_it(api, keeper, reap
     def chosen(**options):
         return list(outcomes(keeper.preview("restore", journal=journal, **options)))
 
-    assert chosen() == chosen(kinds=["ConfigMap"]) == chosen(names=[f"{ns}/*"]) == ["a", "b"]
+    assert chosen() == chosen(kinds=["ConfigMap"]) == chosen(names=[f"{ns}/*"]) == ["a", "b", "first"]
     assert chosen(names="A, z") == chosen(label_selectors=["x=y"]) == ["a"]
     assert chosen(run=first) == ["first"]
     assert chosen(kinds=["jobs"]) == chosen(names=["other/a"]) == chosen(exclude_namespaces=[ns]) == []
@@ -212,7 +215,8 @@ def test_a_journal_of_1_0_0_is_restored(api, cluster, tmp_path):
         ({"run": "other"}, None, "has no run 'other'"),
         ({"journal": None}, None, "Give the `journal`"),
         ({"keep_for": "a while"}, None, "`keep_for`"),
-        ({}, ('"manifest": {', '"manifesto": {'), "line 2 is incomplete"),
+        ({}, ('"manifest": {', '"manifesto": {'), "manifest of ConfigMap"),
+        ({}, ('"plural": ', '"singular": '), "line 2 is incomplete"),
         ({}, ('"metadata": {"name": "a"', '"metadata": {"name": "b"'), "manifest of ConfigMap"),
     ],
 )
@@ -230,3 +234,113 @@ def test_no_file_of_a_restore_may_replace_a_journal_that_it_reads(api, keeper, r
     for option in ("plan_out", "result_file"):
         assert "same file" in keeper.refusal("restore", from_journals=[journal], **{option: journal})
     assert journal.read_text() == before
+
+
+def test_what_would_make_or_mount_a_lost_claim_comes_back_stopped(api, keeper, reap, ns, journal, tmp_path):
+    database = stateful_set_with(ns, "db", "data")
+    database["spec"].update(replicas=1, persistentVolumeClaimRetentionPolicy={"whenDeleted": "Delete"})
+    web, stateless = deployment(ns, "web", mounts("data-db-0")), deployment(ns, "stateless")
+    web["spec"]["replicas"] = stateless["spec"]["replicas"] = 3
+    made = [api.create(obj) for obj in (database, web, stateless, cron_job(ns, "backup", mounts("data-db-0")))]
+    api.create(pod_with(ns, "reader", mounts("data-db-0")))
+    data = wait_until(lambda: api.get(claim(ns, "data-db-0")), "the StatefulSet's claim")
+    api.patch(data, {"metadata": {"finalizers": None}})
+    reap("namespaces", api.get(objects.namespace(ns)), delete_data=True)
+
+    preview = keeper.preview("restore", journal=journal, names=[ns], rerun=True, plan_out=tmp_path / "plan")
+    result = keeper.converge("restore", journal=journal, names=[ns], rerun=True, approved_plan=tmp_path / "plan")
+
+    assert [api.get(obj)["spec"].get("replicas", api.get(obj)["spec"].get("suspend")) for obj in made] == [
+        0,
+        0,
+        3,
+        True,
+    ]
+    assert (
+        reasons(result["attention"])
+        == reasons(preview["attention"])
+        == {
+            "data-db-0": "data_not_saved",
+            **dict.fromkeys(("db", "web", "backup", "reader"), "claim_missing"),
+        }
+    )
+    assert "and then set its replicas to 3" in str(result["attention"])
+    assert (api.items("v1", "PersistentVolumeClaim", ns), api.items("v1", "Pod", ns)) == ([], [])
+
+
+def test_a_claim_that_went_with_its_stateful_set_is_in_the_history_with_the_rule(api, keeper, reap, ns, tmp_path):
+    database = api.create(stateful_set_with(ns, "db", "data"))
+    data = api.create(claim(ns, "data-db-0", ownerReferences=owned_by(database)))
+    api.patch(data, {"metadata": {"finalizers": None}})
+    reap("statefulsets.apps", database, delete_data=True)
+    api.wait_gone(data)
+    (tmp_path / "run/results/eu").mkdir(parents=True)
+    (tmp_path / "run/journals/eu").mkdir(parents=True)
+    shutil.copy(tmp_path / "journal", tmp_path / "run/journals/eu/reaper.jsonl")
+
+    (entry,) = map(entries.described, search(str(tmp_path), ["data-*"], 9).writes)
+
+    assert "rule reap, taken_along: it goes with StatefulSet" in entries.lines(entry)[1]
+    assert reasons(keeper.converge("restore", journal=tmp_path / "journal", names=["db"])["attention"]) == {
+        "data-db-0": "data_not_saved",
+        "db": "claim_missing",
+    }
+
+
+def test_a_custom_resource_that_had_a_status_needs_rerun(api, keeper, reap, ns, journal):
+    reap(
+        "*.camel.apache.org",
+        *(
+            api.create(objects.camel("Integration", ns, name, kit=kit))
+            for name, kit in (("ran", (ns, "k")), ("new", None))
+        ),
+    )
+
+    result = keeper.converge("restore", journal=journal, **ALL)
+
+    assert (outcomes(result), reasons(result["attention"])) == ({"new": "done"}, {"ran": "would_run_again"})
+    assert outcomes(keeper.converge("restore", journal=journal, rerun=True, **ALL)) == {"ran": "done"}
+
+
+def test_a_pod_comes_back_with_its_match_label_keys_and_without_the_old_runs_markers(api, keeper, reap, ns, journal):
+    term = {"topologyKey": "zone", "labelSelector": {}, "matchLabelKeys": ["app"]}
+    pod = objects.pod(
+        ns, "pod", labels={"app": "a", "already_checked": "True"}, annotations={"chains.tekton.dev/signed": "true"}
+    )
+    pod["spec"]["affinity"] = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+    pod["spec"]["topologySpreadConstraints"] = [{**term, "maxSkew": 1, "whenUnsatisfiable": "ScheduleAnyway"}]
+    reap("pods", pod := api.create(pod))
+
+    keeper.converge("restore", journal=journal, rerun=True, **ALL)
+
+    again = api.get(pod)
+    assert (again["spec"]["affinity"], again["metadata"]["labels"]) == (pod["spec"]["affinity"], {"app": "a"})
+    assert list(again["metadata"]["annotations"]) == [UNTIL]
+
+
+def test_with_no_run_each_objects_last_deletion_in_any_run_counts(api, keeper, proxy, reap, ns, journal):
+    for name, value in (("a", "first"), ("b", "first"), ("a", "last")):
+        reap("configmaps", api.create({**config_map(ns, name), "data": {"value": value}}))
+    api.create(config_map(ns, "refused", annotations={"fleetkeep/expires": "2020-01-01"}))
+    refusing = proxy(lambda request: refusal(403) if request.is_write else None).kubeconfig
+    assert keeper.run("resource_reaper", kinds=["configmaps"], min_age="0", journal=journal, kubeconfig=refusing)[
+        "failed"
+    ]
+
+    result = keeper.converge("restore", journal=journal, **ALL)
+
+    assert (outcomes(result), result["kept"]) == ({"a": "done", "b": "done"}, [])
+    assert api.get(config_map(ns, "a"))["data"] == {"value": "last"}
+    assert "none of the 2 deleted objects matches" in keeper.refusal("restore", journal=journal, names=["c"])
+
+
+def test_journals_are_found_by_the_clusters_uid_and_names_must_match_somewhere(fleet, cluster, bare_cluster, old, ns):
+    fleet.run(playbook="job_reaper", env={"KUBECONFIG": cluster.kubeconfig}, report_dir="as-localhost")
+    told = fleet.run(playbook="history", history_name=f"{ns}/old", report_dir="as-localhost").stdout
+    assert "restore: ansible-playbook fleetkeep.k8s.restore -e" in told
+    inventory = "-i", fleet.inventory(prod=cluster.config(), other=bare_cluster.config())
+
+    slip = fleet.run(*inventory, playbook="restore", restore_dir="as-localhost", restore_names="odl")
+    assert (slip.returncode, "No deleted object matches, on any cluster of the run" in slip.stdout) == (2, True)
+    done = fleet.run(*inventory, playbook="restore", restore_dir="as-localhost", restore_names="old")
+    assert (done.returncode, old()) == (0, {"eu", "us"})

@@ -72,3 +72,15 @@ def test_in_a_fleet_the_environment_keyword_names_a_cluster_and_the_shells_does_
     assert api.get(old)
     assert ansible.play([include("job_reaper")], "-i", "one,two,", environment=named, **play).returncode == 0
     assert api.get(old) is None
+
+
+def test_a_role_in_a_loop_keeps_every_result(ansible, api, cluster, prefix):
+    names = [api.create(objects.namespace(prefix + name))["metadata"]["name"] for name in "abc"]
+    for name in names:
+        api.create(objects.job(name, "old", ttl="{{ 6 * 7 }}"))
+    looped = include("job_reaper", loop=names, vars={"fleetkeep_namespaces": ["{{ item }}"]})
+
+    last, _output = ansible.saving("fleetkeep_job_reaper_result", [looped], env={"KUBECONFIG": cluster.kubeconfig})
+
+    found = [result["attention"][0] for result in (*last["earlier"], last)]
+    assert [(one["namespace"], "{{ 6 * 7 }}" in one["detail"]) for one in found] == [(name, True) for name in names]

@@ -1,11 +1,13 @@
 """What an unattended run needs: the drift gate, a quiet webhook, retention, `latest`, and a log that can be read."""
 
 import os
+import re
 
 import pytest
 
 from tests.support.accounts import limited_user
 from tests.support.ansible import one_line
+from tests.support.fleet import dead_config
 from tests.support.reports import Webhook, age, run_folder
 from tools.lab import objects
 
@@ -61,3 +63,41 @@ def test_what_holds_a_run_back_is_named_in_its_message(api, keeper, prefix):
 
     assert "1 held back only by `min_age`" in keeper.preview("job_reaper")["msg"]
     assert "change `namespace_selector`: an empty one" in keeper.preview("notebook_ownerref")["warnings"][0]
+
+
+@pytest.mark.private_parts
+def test_the_longest_retention_counts_and_a_folder_that_a_user_named_stays(fleet, cluster, bare_cluster):
+    root = fleet.ansible.folder / "fleetkeep-reports"
+    inventory = "-i", fleet.inventory(dev=cluster.config(), prod=bare_cluster.config())
+    for host, retention in (("dev", "7 days"), ("prod", "1 year")):
+        fleet.ansible.write(f"host_vars/{host}.yml", {"fleetkeep_report_retention": retention})
+
+    def run(*flags, **variables):
+        assert fleet.run(*flags, playbook="job_reaper", **variables).returncode == 0
+        return os.path.basename(os.path.realpath(root / "latest"))
+
+    only_dev, both = run(*inventory, "--limit=dev"), run(*inventory)
+    run(*inventory, "--limit=dev", report_dir=root / "20200101T000000Z")
+    of_another_policy = run(env={"KUBECONFIG": cluster.kubeconfig}, report_retention="1 year")
+    (root / both / "hosts/.retention").unlink()  # as 1.1.0 left it
+    age(root, days=10)
+    newest = run(*inventory)
+
+    assert {path.name for path in root.iterdir()} == {both, of_another_policy, newest, "20200101T000000Z", "latest"}
+    assert only_dev not in (both, of_another_policy, newest)
+
+
+def test_advice_goes_by_the_failures_code_and_not_by_its_words(fleet, cluster):
+    hosts = {"tls-edge": dead_config(cluster), "expired": cluster.config({"token": "403"})}
+    hosts["tls-edge"]["clusters"][0]["name"] = hosts["tls-edge"]["contexts"][0]["context"]["cluster"] = "tls-edge"
+    hosts["stranger"] = cluster.config()
+    del hosts["stranger"]["clusters"][0]["cluster"]["certificate-authority-data"]
+
+    done = fleet.run("-i", fleet.inventory(**hosts), playbook="job_reaper")
+
+    assert {name: host["failure_reason"] for name, host in fleet.report().items()} == {
+        "tls-edge": "unreachable",
+        "expired": "unauthorized",
+        "stranger": "bad_certificate",
+    }
+    assert re.search("Failed: tls-edge: .*\n  Check that the cluster is up", done.stdout)

@@ -14,7 +14,18 @@ from tests.support.resources import KEEP, deployment, secret
 from tools.collection import ROOT
 from tools.lab import crds, workloads
 from tools.lab.controlplane import ControlPlane
-from tools.lab.objects import ago, claim, config_map, job, namespace, owned_by, pod, spark_application
+from tools.lab.objects import (
+    ago,
+    claim,
+    config_map,
+    job,
+    manifest,
+    namespace,
+    owned_by,
+    pod,
+    service,
+    spark_application,
+)
 from tools.lab.proxy import refusal
 
 NS, IN_TWO_HOURS = "etl", ago(hours=-2)
@@ -35,11 +46,14 @@ POLICY = {
     "workload_reaper": {"default_ttl": "1 day", "include_owned": True, "as_of": IN_TWO_HOURS},
     "resource_reaper": {
         "min_age": "0",
-        "kinds": ["secrets"],
+        "kinds": ["secrets", "configmaps"],
+        "honor": ["kube-janitor"],
         "rules": [
             {"name": "broken", "kinds": ["configmaps"], "names": ["odd"], "where": "metadata.name", "ttl": "0"},
             {"name": "unused", "kinds": ["configmaps"], "names": ["*used"], "unused": True, "ttl": "0"},
             {"name": "glob", "kinds": ["*"], "names": ["password", "kube-root-ca.crt", "public"], "ttl": "0"},
+            {"name": "hooks", "kinds": ["services"], "ttl": "0"},
+            {"name": "models", "kinds": ["*.kserve.io"], "ttl": "0", "notice": "1 day"},
             {"name": "previews", "kinds": ["namespaces"], "names": ["pr-*"], "ttl": "0"},
         ],
     },
@@ -50,7 +64,9 @@ POLICY = {
 def plane():
     with ControlPlane("why", controllers="") as plane:
         crds.install(plane.api)
-        crds.create(plane.api, *crds.of_workloads(upstream=False))
+        crds.create(
+            plane.api, *crds.of_workloads(upstream=False), crds.small("InferenceService", "serving.kserve.io", ["v1"])
+        )
         _fill(plane)
         yield plane
 
@@ -66,6 +82,8 @@ def _fill(plane):
 
     for name in (NS, "other", "pr-1", "pr-2"):
         api.create(namespace(name))
+    hook = {"name": "a.example.org", "sideEffects": "None", "admissionReviewVersions": ["v1"]}
+    hook["clientConfig"] = {"service": {"namespace": NS, "name": "hook"}}
     volume = {"name": "settings", "configMap": {"name": "used"}}
     for obj in (
         *(job(NS, name) for name in ("old", "warned", "warned-then-kept")),
@@ -95,6 +113,11 @@ def _fill(plane):
         *(config_map(NS, name) for name in ("odd", "used", "unused", "kube-root-ca.crt")),
         deployment(NS, "web", [volume]),
         secret(NS, "password"),
+        secret(NS, "sh.helm.release.v1.a.v1", annotations={"fleetkeep/max-age": "0"}),
+        config_map(NS, "redeployed", annotations={"janitor/ttl": "1s", "deployment-time": IN_TWO_HOURS}),
+        manifest("serving.kserve.io/v1", "InferenceService", NS, "model"),
+        service(NS, "hook", {}),
+        manifest("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", None, "a", {"webhooks": [hook]}),
         config_map("kube-public", "public"),
         config_map("pr-1", "settings"),
         config_map("pr-2", "precious", annotations=KEEP),
@@ -108,6 +131,10 @@ def _fill(plane):
     owning(workloads.workflow(NS, "done"), workloads.finished_pod, "last-step")
     api.delete(api.create(job(NS, "stuck", finalizers=["example.org/slow"])))
     api.delete(api.create(config_map(NS, "going-unused", finalizers=["example.org/slow"])))
+    lost = pod(NS, "lost", phase="Running", node="gone")
+    api.create({**lost, "spec": {**lost["spec"], "terminationGracePeriodSeconds": 30}})
+    api.request("DELETE", f"/api/v1/namespaces/{NS}/pods/lost")
+    api.set_status(lost, {"phase": "Failed"})
     warning = {"kubeconfig": plane.kubeconfig, "rules": [SOON], "label_selectors": ["!a"], "namespaces": ["other"]}
     for name in ("warned", "warned-then-kept"):
         api.create(job("other", name))
@@ -169,12 +196,13 @@ def test_the_playbook_says_what_when_why_and_what_would_change_it(ansible, plane
 
     assert (done.returncode, list(ansible.folder.iterdir())) == (0, []), done.stdout
     for story in (
-        r"Job etl/fresh on localhost\n  job_reaper keeps it until 2\S+: completed 2\S+, default_ttl '1 day' \(not_expired\).\n  To keep it,",
+        r"Job etl/fresh on localhost\n  job_reaper keeps it until 2\S+: completed 2\S+, "
+        r"default_ttl '1 day' \(not_expired\).\n  To keep it,",
         r"ConfigMap etl/part .*\n(  .*\n)*  It would go with Job etl/young-owner, which job_reaper keeps until 2",
         r"Job etl/ignored .*\n  job_reaper leaves it alone: it does not match `label_selectors` !ignored",
         r"Pod etl/running .*\n  workload_reaper leaves it alone: it has not finished",
         r"etl/streaming .*\n  The next run of driver_pdb creates PodDisruptionBudget etl/streaming-driver: protects",
-        r"pr-1/settings .*\n  It goes with Namespace pr-1, which the next run of resource_reaper deletes: .* rule previews",
+        r"pr-1/settings .*\n  It goes with Namespace pr-1, which the next run of resource_reaper deletes: .* previews",
     ):
         assert re.search(story, re.sub(r"\n+", "\n", done.stdout)), story
 

@@ -1,13 +1,14 @@
 """Objects and a rules file, with kube-janitor's verdict on each object and ours.
 
-kube-janitor 20.10.0 was run by hand on these, on a real API server and with its clock 10 days ahead.
+kube-janitor 20.10.0 was run by hand on these, on a real API server and with its clock 10 days ahead and
+`--deployment-time-annotation`.
 """
 
 from tests.support.resources import cron_job, deployment, mounts, pod_with, secret, stateful_set_with
-from tools.lab.objects import ago, claim, config_map, manifest, namespace
+from tools.lab.objects import ago, claim, config_map, manifest, namespace, service
 
 GOES, STAYS = True, False
-AS_OF = "10 days"
+AS_OF, DEPLOYED = "10 days", "example.org/deployed"
 KINDS = ["*", "namespaces", "secrets", "persistentvolumeclaims"]
 RULES = """\
 rules:
@@ -16,6 +17,8 @@ rules:
     resources: ["*"]
     jmespath: "metadata.labels.pinned == 'yes'"
     ttl: forever
+  - {id: slow, resources: [configmaps], jmespath: "metadata.labels.speed == 'twice'", ttl: 1d}
+  - {id: no-owner, resources: [services], jmespath: "metadata.labels.team == null", ttl: 1d}
   - {id: zero, resources: [configmaps], jmespath: "metadata.name == 'zero-rule'", ttl: 0s}
   - {id: slow, resources: [configmaps], jmespath: "metadata.labels.speed == 'slow'", ttl: 3w}
   - {id: scratch, resources: ["*"], jmespath: "metadata.labels.scratch", ttl: 1d}
@@ -73,7 +76,24 @@ CASES = [
     (claim(NS, "of-cron"), STAYS, "in_use"),
     (stateful_set_with(NS, "db", "data"), STAYS, "no_ttl"),
     (claim(NS, "data-db-3"), STAYS, "in_use"),
+    (config_map(NS, "same-id", labels={"speed": "twice"}), GOES, "ttl_expired"),
+    (service(NS, "teamless", {}), GOES, "ttl_expired"),
+    (service(NS, "of-a-team", {}, labels=TEAM), STAYS, "no_ttl"),
+    (config_map(NS, "redeployed", annotations={"janitor/ttl": "7d", DEPLOYED: ago(days=-5)}), STAYS, "not_expired"),
+    (
+        config_map(NS, "redeployed-by-rule", labels=SCRATCH, annotations={DEPLOYED: ago(days=-9.5)}),
+        STAYS,
+        "not_expired",
+    ),
+    (
+        config_map(NS, "deployed-long-ago", annotations={"janitor/ttl": "2d", DEPLOYED: ago(days=-5)}),
+        GOES,
+        "ttl_expired",
+    ),
     # From here on, we differ.
+    (config_map(NS, "deployed-when", annotations={"janitor/ttl": "2d", DEPLOYED: "last week"}), GOES, "invalid_ttl"),
+    (claim(NS, "home", annotations={"hub.jupyter.org/username": "ada"}), GOES, "in_use"),
+    (config_map(NS, "release", labels={**SCRATCH, "owner": "helm"}), GOES, "release_record"),
     (_annotated("disagree", ttl="1d", expires="2999-01-01"), GOES, "not_expired"),
     (
         config_map(NS, "expires-late", labels=SCRATCH, annotations={"janitor/expires": "2999-01-01"}),

@@ -6,6 +6,7 @@
 import json
 import os
 import random
+import re
 import statistics
 import sys
 import tempfile
@@ -19,6 +20,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from plugins.plugin_utils._fleet.folder import RunFolder
+from plugins.plugin_utils._fleet.host_record import HostRecord
 from plugins.plugin_utils._report import output
 from plugins.plugin_utils._report.gather import gather
 from plugins.plugin_utils._report.options import Options
@@ -96,6 +98,8 @@ def run_folder(path):
     for name in ("hosts/eu.json", "results/eu/job_reaper.json", "journals/eu/job_reaper.jsonl", "report.html"):
         (path / name).parent.mkdir(parents=True, exist_ok=True)
         (path / name).touch()
+    job = re.fullmatch(r"job-([0-9]+)", path.name)
+    HostRecord("eu", "", job=int(job[1]) if job else None).write(str(path / "hosts/eu.json"))
     return path
 
 

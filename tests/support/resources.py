@@ -1,5 +1,7 @@
 """Manifests for the tests of resource_reaper."""
 
+import string
+
 from tools.lab.objects import manifest
 
 CONTAINERS = [{"name": "main", "image": "registry.invalid/pause:3"}]
@@ -46,3 +48,7 @@ def stateful_set_with(ns, name, claim_template):
 
 def cluster_role(name, **meta):
     return manifest("rbac.authorization.k8s.io/v1", "ClusterRole", None, name, **meta)
+
+
+EVERY_NAME = [f"{letter}*" for letter in string.ascii_lowercase]
+"""An `unused` rule for Secrets must choose them."""

@@ -65,6 +65,9 @@ def _argo(ns):
     yield workflow(ns, "", "Error"), FAILED
     yield workflow(ns, "", "Running"), "unfinished"
     yield workflow(ns, "", labels={}), "awaited"
+    of_a_pipeline = {"workflows.argoproj.io/completed": "true", "pipeline/runid": "7"}
+    yield workflow(ns, "", labels=of_a_pipeline), "awaited"
+    yield workflow(ns, "", labels={**of_a_pipeline, "pipeline/persistedFinalState": "true"}), SUCCEEDED
     for archiving, expected in (("Pending", "awaited"), ("Archived", SUCCEEDED)):
         labels = {f"{ARGO}completed": "true", f"{ARGO}workflow-archiving-status": archiving}
         yield workflow(ns, "", labels=labels), expected

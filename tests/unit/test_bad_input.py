@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from plugins.module_utils._common import durations
 from plugins.module_utils._common.errors import Failure
-from plugins.module_utils._engine.journal.reading import read_runs
+from plugins.module_utils._engine.journal.runs import read_runs
 from plugins.module_utils._engine.plan_file import Approval
 from plugins.module_utils._kube import endpoint
 from plugins.module_utils._kube.transport import Transport

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from plugins.module_utils._common.errors import Failure
-from plugins.module_utils._engine.journal import records
-from plugins.module_utils._engine.journal.reading import read_runs
+from plugins.module_utils._common.fields import holds
+from plugins.module_utils._engine.journal import reader
+from plugins.module_utils._engine.journal.runs import read_runs
 from plugins.module_utils._engine.plan_file import Approval
 from plugins.module_utils._model.decisions import Delete
 from plugins.module_utils._model.objects import Obj
@@ -25,7 +26,7 @@ RUNS = {line["module"]: line["run"] for line in map(json.loads, LINES) if line["
 def read(tmp_path):
     def run_in(content, run=None):
         (tmp_path / "journal").write_bytes(content)
-        return read_runs(str(tmp_path / "journal"), run).chosen
+        return read_runs(str(tmp_path / "journal"), run)
 
     return run_in
 
@@ -73,7 +74,7 @@ def test_a_version_1_record_of_a_host_opens_whole(tmp_path):
 
     assert ([call.name for call in record.calls], record.job) == (["job_reaper", "driver_pdb"], 41)
     stored, again = (json.loads(path.read_text()) for path in (FIXTURES / "host-v1.json", tmp_path / "again.json"))
-    assert stored.items() <= again.items()
+    assert holds(again, stored)
 
 
 def test_a_journal_cut_anywhere_opens_with_every_whole_intent(read):
@@ -94,7 +95,7 @@ def test_a_journal_cut_anywhere_opens_with_every_whole_intent(read):
         (JOURNAL.replace(b'"version": 1', b'"version": 2'), "format version 2.*Upgrade"),
         (b"apiVersion: v1\n", "another kind of file"),
         ((FIXTURES / "plan-v1.json").read_bytes(), "another kind of file"),
-        (b"x" * (records.MAX_LINE_BYTES + 1), "limit of 32 MiB"),
+        (b"x" * (reader.MAX_LINE_BYTES + 1), "limit of 32 MiB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

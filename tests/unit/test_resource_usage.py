@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.support.plain import plan_for, stored, verdicts
 from tests.support.resources import (
+    EVERY_NAME,
     KEEP,
     cluster_role,
     cron_job,
@@ -20,6 +21,7 @@ from tools.lab.objects import claim, config_map, manifest, namespace, owned_by
 UNUSED = {
     "name": "unused",
     "kinds": ["configmaps", "secrets", "persistentvolumeclaims"],
+    "names": EVERY_NAME,
     "unused": True,
     "ttl": "1 day",
 }
@@ -54,7 +56,8 @@ APPLIED = {"kubectl.kubernetes.io/last-applied-configuration": '{"it": 1}'}
         (config_map, manifest("apps/v1", "ControllerRevision", "a", "user", {"data": {"from": ["it"]}}), True),
         (config_map, custom("a", {"args": ["--config=it,other"]}), True),
         (config_map, custom("a", {}, annotations={"reload": "it"}), True),
-        (config_map, custom("a", {"it": "a key"}, annotations=APPLIED), False),
+        (config_map, custom("a", {"it": "a key"}), True),
+        (config_map, custom("a", {}, annotations=APPLIED), False),
         (config_map, custom("b", {"args": ["--config=a/it"]}), True),
         (config_map, manifest("v1", "Event", "a", "user", {"involvedObject": {"name": "it"}}), False),
         (secret, custom("b", {"certificateRefs": [{"name": "it", "namespace": "a"}]}), True),

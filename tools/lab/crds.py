@@ -60,7 +60,8 @@ KINDS = tuple(_SMALL)
 _CONDITIONS = {"type": "array", "items": _object(type=_TEXT, status=_TEXT, reason=_TEXT, lastTransitionTime=_TEXT)}
 _BY_CONDITIONS = _object(conditions=_CONDITIONS, completionTime=_TEXT)
 _OWN_TTL = _object(ttlSecondsAfterFinished=_NUMBER)
-_RAY_JOB_SPEC = _object(ttlSecondsAfterFinished=_NUMBER, clusterSelector=_MAP)
+_ANY = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+_RAY_JOB_SPEC = _object(ttlSecondsAfterFinished=_NUMBER, clusterSelector=_MAP, deletionStrategy=_ANY)
 _STRATEGY = _object(ttlStrategy={"type": "object", "additionalProperties": _NUMBER})
 _APACHE_SPEC = _object(sparkConf=_MAP, applicationTolerations=_object(ttlAfterStopMillis={**_NUMBER, "default": -1}))
 # kind, group, versions, spec, status
@@ -70,7 +71,7 @@ _WORKLOADS: list[tuple[str, str, list[str], Json, Json]] = [
         "Workflow",
         "argoproj.io",
         ["v1alpha1"],
-        _STRATEGY,
+        _object(**_STRATEGY["properties"], shutdown=_TEXT),
         _object(phase=_TEXT, finishedAt=_TEXT, storedWorkflowTemplateSpec=_STRATEGY),
     ),
     *((kind, "tekton.dev", ["v1"], _object(), _BY_CONDITIONS) for kind in ("PipelineRun", "TaskRun")),

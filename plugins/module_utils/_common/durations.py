@@ -122,7 +122,7 @@ def option(name: str, value: object) -> Duration | None:
     try:
         return parse(text) if text.strip() else None
     except BadDuration as error:
-        raise Failure(f"`{name}` {text[:80]!r} {error}.") from None
+        raise Failure(f"`{name}` {text[:80]!r} {error}.", option=name) from None
 
 
 def moment(name: str, value: object) -> datetime | Duration | None:

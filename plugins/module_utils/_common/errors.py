@@ -9,6 +9,27 @@ from contextlib import contextmanager
 class Failure(Exception):
     """Ends the task with this message and no traceback."""
 
+    def __init__(self, *message: str, reason: str = "invalid", option: str | None = None) -> None:
+        super().__init__(*message)
+        self.reason = reason
+        """A code, as in a result's `failure_reason`. No code reads the message."""
+        self.option = option
+        """The one that has the mistake."""
+
+
+def reason_of(error: BaseException) -> str:
+    return error.reason if isinstance(error, Failure) else "invalid"
+
+
+@contextmanager
+def about(option: str) -> Iterator[None]:
+    """A Failure in this block is a mistake in that option."""
+    try:
+        yield
+    except Failure as failure:
+        failure.option = option
+        raise
+
 
 class Mistakes(Failure):
     """Gathers what is wrong with some settings, so that one run names it all. A `with` block raises it, if any."""
@@ -51,6 +72,8 @@ class Unreadable(Failure):
 
     code = 0
     """The HTTP status, or 0 where no answer came."""
+    attempt = ""
+    """What was asked for, as in "list pods cluster-wide"."""
 
 
 class SwitchedOff(Exception):

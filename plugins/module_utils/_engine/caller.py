@@ -33,7 +33,7 @@ class Caller:
     identify_within: float | None = None
     """The seconds after which to give up on finding out which cluster it is, with whatever request is under way."""
     judges_unmatched: bool = False
-    """A report will say which exclusions match nothing on any cluster, so the task need not warn of this one."""
+    """A report will say which exclusions or names match nothing on any cluster, so this one need not have them."""
     run: str | None = None
     """The run's name in the journal, so that its lines can be found if it leaves no result."""
     record: str | None = None

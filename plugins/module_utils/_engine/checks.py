@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
-from .._common.errors import Failure, Mistakes
+from .._common.errors import Failure, Mistakes, about
 from .._model.view import Rules
 from .._options.every_module import FILE_OPTIONS
 from .caller import OTHER_REAPERS, Caller
@@ -30,10 +29,10 @@ def checked_rules(
             try:
                 return _rules(cleanup, usable, check_mode)
             except Failure as failure:
-                named = cleanup.options.get("".join(re.findall(r"^(?:In )?`(\w+)`", str(failure))))
+                named = cleanup.options.get(failure.option or "")
                 culprit = named.name if named and not named.required and usable[named.name] != named.default else ""
                 if culprit or not incomplete:  # else it may only follow from what was put aside
-                    mistakes.add(failure, _variable([culprit, *re.findall(r"`(\w+)`", str(failure))], caller))
+                    mistakes.add(failure, _variable(culprit, caller))
                 if not culprit:
                     break
                 usable[culprit], incomplete = cleanup.options[culprit].default, True
@@ -42,13 +41,16 @@ def checked_rules(
 
 def _rules(cleanup: Cleanup, options: Mapping[str, Any], check_mode: bool) -> Rules:
     for name, option in cleanup.options.items():
-        if option.check and options[name] is not None:
-            option.check(name, options[name])
-        if option.preview_only and options[name] and not check_mode:
-            raise Failure(f"`{name}` works only in check mode (--check).")
+        if not (option.check or option.preview_only):
+            continue
+        with about(name):
+            if option.check and options[name] is not None:
+                option.check(name, options[name])
+            if option.preview_only and options[name] and not check_mode:
+                raise Failure(f"`{name}` works only in check mode (--check).")
     rules = cleanup.rules(options)
     if not check_mode and (why := cleanup.why_only_a_preview(rules)):
-        raise Failure(why)
+        raise Failure(why, option="rules")
     return rules
 
 
@@ -60,6 +62,6 @@ def same_files(options: Mapping[str, Any]) -> list[tuple[str, str]]:
     return [(one[0], other[0]) for one, other in combinations(paths, 2) if one[1] == other[1]]
 
 
-def _variable(options: list[str], caller: Caller) -> str:
-    source = next((caller.settings[name]["source"] for name in options if name in caller.settings), "the task")
+def _variable(option: str, caller: Caller) -> str:
+    source = caller.settings.get(option, {}).get("source", "the task")
     return "" if source == "the task" else f"{source}: "

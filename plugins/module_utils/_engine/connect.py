@@ -116,7 +116,8 @@ def identify(client: Client, start: float, caller: Caller) -> Cluster:
     if not wait([answer], start + seconds - time.monotonic()).done:
         raise Failure(
             f"{client.server} gave no usable answer within {seconds:g} s, so nothing was done there. For a cluster "
-            "that needs longer, set `fleetkeep_request_timeout`."
+            "that needs longer, set `fleetkeep_request_timeout`.",
+            reason="unreachable",
         )
     return answer.result()
 

@@ -23,7 +23,8 @@ def check_server(server: str, caller: Caller) -> None:
     if caller.inventory_server and server_url(caller.inventory_server) != server:
         raise Failure(
             f"The inventory made the host {caller.host} for {caller.inventory_server}, but its kubeconfig now leads "
-            f"to {server}. Do not override `fleetkeep_kubeconfig`. If the server has moved, refresh the inventory."
+            f"to {server}. Do not override `fleetkeep_kubeconfig`. If the server has moved, refresh the inventory.",
+            reason="wrong_cluster",
         )
 
 
@@ -31,14 +32,19 @@ def check_cluster(cluster: Cluster, options: Mapping[str, Any], approval: Approv
     for option in ("cluster_uid", "approved_plan", "plan_out"):
         if options[option] and cluster.uid is None:
             raise Failure(
-                f"`{option}` needs the identity of {cluster.server}: grant `get` on the Namespace kube-system."
+                f"`{option}` needs the identity of {cluster.server}: grant `get` on the Namespace kube-system.",
+                reason="forbidden",
             )
     if (wanted := (options["cluster_uid"] or "").strip().lower()) and wanted != cluster.uid:
-        raise Failure(f"Wrong cluster: {cluster.server} has the UID {cluster.uid}, and `cluster_uid` is {wanted}.")
+        raise Failure(
+            f"Wrong cluster: {cluster.server} has the UID {cluster.uid}, and `cluster_uid` is {wanted}.",
+            reason="wrong_cluster",
+        )
     if approval and approval.cluster_uid != cluster.uid:
         raise Failure(
             f"The approved plan {options['approved_plan']} is for another cluster: its UID is "
-            f"{approval.cluster_uid}, and that of {cluster.server} is {cluster.uid}."
+            f"{approval.cluster_uid}, and that of {cluster.server} is {cluster.uid}.",
+            reason="wrong_cluster",
         )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from .._common.fields import Json
-from .._model.decisions import Attention, Change, Delete, Kept, Matched, Note, Output, Patch, Verdict
+from .._model.decisions import Attention, Change, Delete, Kept, Matched, NoMatch, Note, Output, Patch, Verdict
 from .._model.objects import Resource
 from .._model.view import Rules, View, objection
 
@@ -73,6 +73,8 @@ class Plan:
     """Why the approved plan allows nothing, if so."""
     standby: list[Entry] = field(default_factory=list)
     """Changes over the cap, oldest first, that may take the place of refused ones."""
+    no_match: str | None = None
+    """Says that the names that the task asks for match nothing."""
     unmatched_namespaces: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
@@ -82,6 +84,7 @@ class Plan:
         examined = set()
         for decision in rules.decide(view):
             if isinstance(decision, Note):
+                plan.no_match = decision.text if isinstance(decision, NoMatch) else plan.no_match
                 (plan.warnings if decision.warning else plan.notes).append(decision.text)
             elif isinstance(decision, Output):
                 plan.outputs.append(decision)

@@ -34,6 +34,7 @@ class Result:
     cluster: Cluster = field(default_factory=Cluster)
     plan: Plan = field(default_factory=Plan)
     failure: str | None = None
+    failure_reason: str | None = None
     run: str | None = None
     """The run's name in the journal."""
     responsible: Json = field(default_factory=dict)
@@ -109,6 +110,8 @@ class Result:
         optional = {
             "run": self.run,
             **self.responsible,
+            "failure_reason": self.failure_reason or next((entry.error for entry in plan.entries if entry.error), None),
+            "matched_nothing": bool(plan.no_match),
             "approval": plan.approval,
             "at_cap": plan.at_cap,
             "plan_lifts_cap": plan.lifts_cap,

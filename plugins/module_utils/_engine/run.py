@@ -73,7 +73,11 @@ class Run:
         except Failure as failure:
             self._fail(failure)
         except BaseException as error:  # the task's timeout, the playbook's end, or a fault of ours
-            self._fail(Failure(f"The task was interrupted: {str(error).rstrip('.') or type(error).__name__}."))
+            self._fail(
+                Failure(
+                    f"The task was interrupted: {str(error).rstrip('.') or type(error).__name__}.", reason="interrupted"
+                )
+            )
             raise
         finally:
             for file in files:
@@ -84,7 +88,8 @@ class Run:
         return result.for_ansible(max(options["result_limit"], 0))
 
     def _fail(self, failure: Failure) -> None:
-        self._result.failure = self._result.failure or str(failure)
+        if not self._result.failure:
+            self._result.failure, self._result.failure_reason = str(failure), failure.reason
         self._result.plan.defer_rest("the run failed")
 
     def _flow(self, resources: ExitStack, shared: Connections | None, say: Say) -> None:
@@ -114,6 +119,9 @@ class Run:
         keep, overview = ahead.manifests.offer if ahead else None, connection.overview if shared else None
         view = LiveView(client, result.cluster, Selection.of(options), keep, overview=overview)
         plan = result.plan = Plan.make(rules, view)
+        if plan.no_match and not self._caller.judges_unmatched:
+            plan.warnings.remove(plan.no_match)
+            raise Failure(plan.no_match)
         plan.warnings += [view.clock_warning] if view.clock_warning else []
         # A run's folder has a journal, though not in a preview.
         plan.say_what_is_restorable(view, journaled=bool(options["journal"] or self._caller.record))
@@ -126,7 +134,7 @@ class Run:
             if only_a_preview := self._cleanup.why_only_a_preview(rules):
                 plan.warnings.append(f"As things are, a real run would fail: {only_a_preview}")
         elif refusal:
-            raise Failure(f"Nothing was changed. {refusal}")
+            raise Failure(f"Nothing was changed. {refusal}", reason="over_cap")
         else:
             self._write(client, view, rules, approval, ahead)
 
@@ -159,7 +167,7 @@ class Run:
             result.run = ahead.journal.run if ahead and ahead.journal.used else None
             plan.warnings += events.warnings()
         if writer.failure:
-            raise Failure(writer.failure)
+            raise writer.failure
         read_back(plan, view)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from functools import partial
 from typing import Any, TypeVar
 
 from .._common.errors import Unreadable
@@ -16,6 +17,7 @@ from .._kube.parallel import parallel
 from .._kube.reads import get_object, list_objects
 from .._model.objects import NAMESPACES, Obj, Resource
 from .._model.scope import Scope, Selection
+from .._model.selectors import Selector
 from .._model.view import Catalog, Cluster, Query, read
 from .connect import server_version
 
@@ -92,7 +94,7 @@ class LiveView:
         return parallel(self._attempt, queries, self._client.concurrency, sparingly=True)
 
     def _namespaces(self) -> list[Obj[None]]:
-        names = self._names
+        names, self._by_name = self._names, False
         if names is None or len(names) > _FEW_NAMESPACES:
             try:
                 return read(self, Query(NAMESPACES))
@@ -101,8 +103,10 @@ class LiveView:
                     raise
                 if names is None:
                     raise Unreadable(
-                        f"{error} If the account may work in some namespaces only, give `namespaces` as plain names."
+                        f"{error} If the account may work in some namespaces only, give `namespaces` as plain names.",
+                        reason=error.reason,
                     ) from None
+        self._by_name = True  # the account may have no right to list them
         found: list[Obj[None] | None] = self.get([Obj(NAMESPACES, None, name) for name in names])
         return [namespace for namespace in found if namespace]
 
@@ -115,6 +119,9 @@ class LiveView:
             return error
 
     def _run(self, query: Query[Any]) -> list[Obj[Any]]:
+        if query.resource == NAMESPACES and query.deletable and self._by_name:
+            found = parallel(partial(self._namespace, query), list(self.scope.selected), self._client.concurrency)
+            return [one for one in found if one]
         if not query.resource.namespaced or query.everywhere or query.namespace:
             return self._list(query, query.namespace, None)
         wanted = query.where or self.scope.selected.__contains__
@@ -129,6 +136,12 @@ class LiveView:
                 if error.code != 403:
                     raise
         return [obj for name in names for obj in self._list(query, name, None)]
+
+    def _namespace(self, query: Query[Any], name: str) -> Obj[Any] | None:
+        raw = get_object(self._client, NAMESPACES, None, name)
+        matches = raw and Selector.parse(query.selector, "").matches(raw["metadata"].get("labels") or {})
+        is_wanted = raw and matches and (not query.only or query.only(raw))
+        return Obj.read(NAMESPACES, raw, query.facts, query.keys) if raw and is_wanted else None
 
     def _list(self, query: Query[Any], namespace: str | None, wanted: Callable[[str], bool] | None) -> list[Obj[Any]]:
         metadata_only = query.metadata_only or query.facts is None

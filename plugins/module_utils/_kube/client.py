@@ -15,7 +15,7 @@ from email.utils import parsedate_to_datetime
 from .._common.errors import Failure
 from .._common.fields import Json
 from .errors import ApiError, Call
-from .transport import Answer, Endpoint, NoAnswer, Transport
+from .transport import Answer, Credential, Endpoint, NoAnswer, Transport
 
 JSON = "application/json"
 # A request is given up when its failures cost this much. Failures that are slow or unlikely to pass cost more.
@@ -58,7 +58,7 @@ class Client:
         """Once set, failed requests are not tried again."""
         self._endpoint = endpoint
         self._timeout = timeout
-        self._transport = Transport(endpoint, endpoint.login(), timeout, concurrency)
+        self._transport = Transport(endpoint, self._login(), timeout, concurrency)
         self._lock = threading.Lock()
         self._turns = _Turns(max_qps) if max_qps else None
         self._waits_for_its_turn = True
@@ -141,7 +141,11 @@ class Client:
                 answer = transport.send(call.method, call.path, headers, data, most_bytes)
                 document = self._read(answer)
             except NoAnswer as silence:
-                error, cost, wait = ApiError(call, self.server, 0, {}, str(silence)), self._cost(silence), 0.0
+                error, cost, wait = (
+                    ApiError(call, self.server, 0, {}, str(silence), silence.reason),
+                    self._cost(silence),
+                    0.0,
+                )
                 unclear = unclear or silence.sent
             else:
                 if answer.status < 300:
@@ -181,11 +185,18 @@ class Client:
             return _COST_OF_TIMEOUT
         return 1 if silence.sent or self._reached else _COST_OF_NO_CONTACT
 
+    def _login(self) -> Credential:
+        try:
+            return self._endpoint.login()
+        except Failure as failure:
+            failure.reason = "unauthorized"
+            raise
+
     def _renew(self, refused: Transport) -> bool:
         """Log in again, once for all the threads that were refused. False if that gives nothing new."""
         with self._lock:
             if self._transport is refused:
-                credential = self._endpoint.login()
+                credential = self._login()
                 if credential == refused.credential:
                     return False
                 self._transport = Transport(self._endpoint, credential, self._timeout, self.concurrency)

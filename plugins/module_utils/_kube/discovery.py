@@ -65,7 +65,7 @@ class Discovery:
         raise Unreadable(f"{self._client.server} publishes no schema for {resource.name} yet. Try again in a moment.")
 
     def _known(self, api_version: str) -> _Kinds:
-        kinds = self._overview and self._overview.kinds_of(self._client, api_version)
+        kinds = self._overview.kinds_of(self._client, api_version) if self._overview else None
         return self._served(api_version) if kinds is None else kinds
 
     def _served(self, api_version: str) -> _Kinds:

@@ -10,7 +10,7 @@ from .._common.fields import Json, lookup
 from .._common.text import printable
 from .._model.objects import Resource
 
-SIGNS_OF_ADMISSION = ("failed calling webhook", "admission webhook", "AdmissionPolicy '")
+_SIGNS_OF_ADMISSION = ("failed calling webhook", "admission webhook", "AdmissionPolicy '")
 _METHODS = {"get": "GET", "list": "GET", "create": "POST", "patch": "PATCH", "delete": "DELETE"}
 
 
@@ -52,15 +52,15 @@ def api_path(api_version: str) -> str:
 
 
 class ApiError(Unreadable):
-    def __init__(self, call: Call, server: str, code: int, status: Json, cause: str = "") -> None:
-        self.call = call
+    def __init__(self, call: Call, server: str, code: int, status: Json, cause: str = "", reason: str = "") -> None:
+        self.call, self.attempt = call, f"{call} on {server}"
         self.code = code
         self.status = status
         self.message = printable(str(status.get("message") or cause)[:1000]).rstrip(".")
         self.may_have_acted = False
         """An earlier attempt got no clear answer."""
         said = f"{code}, {self.message}" if code else self.message
-        super().__init__(f"Cannot {call} on {server}: {said}.{self._advice()}")
+        super().__init__(f"Cannot {call} on {server}: {said}.{self._advice()}", reason=reason or self._reason())
 
     def past_deadline(self) -> ApiError:
         self.args = (f"{self} It was not tried again, because the `deadline` passed.",)
@@ -81,11 +81,20 @@ class ApiError(Unreadable):
 
     @property
     def from_admission(self) -> bool:
-        return any(sign in self.message for sign in SIGNS_OF_ADMISSION)
+        return any(sign in self.message for sign in _SIGNS_OF_ADMISSION)
 
     @property
     def server_is_unusable(self) -> bool:
         return self.code in (0, 401, 429) or (self.code >= 500 and not self.from_admission)
+
+    def _reason(self) -> str:
+        if self.from_admission:
+            return "blocked_by_admission"
+        if self.namespace_is_going:
+            return "namespace_gone"
+        if self.code in (401, 403):
+            return "unauthorized" if self.code == 401 else "forbidden"
+        return "unavailable" if self.server_is_unusable else "rejected"
 
     def _advice(self) -> str:
         call = self.call

@@ -89,8 +89,7 @@ class OidcLogin:
             with closing(Transport(endpoint, Credential(authorization), self._timeout, 1)) as transport:
                 document = json.loads(transport.send(method, url[len(origin) :], headers, body).body)
         except NoAnswer as silence:
-            cause = str(silence).partition(". ")[0]
-            raise Failure(f"Cannot reach the OIDC issuer {origin}: {cause}.") from None
+            raise Failure(f"Cannot reach the OIDC issuer {origin}: {silence.cause}.") from None
         except ValueError:
             document = None
         return document if isinstance(document, dict) else {}

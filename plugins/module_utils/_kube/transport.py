@@ -51,8 +51,12 @@ class Answer(NamedTuple):
 
 
 class NoAnswer(Exception):
-    def __init__(self, cause: str, *, sent: bool = True, timed_out: bool = False, final: bool = False) -> None:
-        super().__init__(cause)
+    def __init__(
+        self, cause: str, *, sent: bool = True, timed_out: bool = False, final: bool = False, advice: str = ""
+    ) -> None:
+        """`advice` is for a certificate that is not accepted."""
+        super().__init__(f"{cause}. {advice}" if advice else cause)
+        self.cause, self.reason = cause, "bad_certificate" if advice else "unreachable"
         self.sent = sent
         self.timed_out = timed_out
         self.final = final
@@ -124,11 +128,11 @@ class Transport:
         if isinstance(inner, ssl.SSLCertVerificationError):
             advice = "Give the cluster's authority as `ca_cert` or in the kubeconfig"
             return NoAnswer(
-                f"its certificate is not trusted ({inner.verify_message}). {advice}", sent=False, final=True
+                f"its certificate is not trusted ({inner.verify_message})", sent=False, final=True, advice=advice
             )
         if type(inner).__name__ == "CertificateError":
             advice = "Correct the address, or the kubeconfig's tls-server-name"
-            return NoAnswer(f"its certificate is for another name ({inner}). {advice}", sent=False, final=True)
+            return NoAnswer(f"its certificate is for another name ({inner})", sent=False, final=True, advice=advice)
         cause = getattr(inner, "strerror", None) or type(inner).__name__
         if isinstance(error, self._errors.ProxyError):
             return NoAnswer(f"the proxy failed ({getattr(inner.__context__, 'strerror', None) or inner})")

@@ -319,6 +319,10 @@ class Doubt(Note):
     """A warning that the task's rules may hold a slip."""
 
 
+class NoMatch(Note):
+    """The task asks for objects by name, and finds none. That fails it, unless another cluster may have them."""
+
+
 class Gap(Note):
     """Says that something could not be read, and what follows from that."""
 

@@ -9,30 +9,13 @@ from .._common.fields import Json
 from .decisions import Change
 from .view import Cluster
 
-MAY_HAVE_ACTED = ("done", "unknown", "error")
-"""An error counts: the journals of 1.0.0 do not tell a refusal from a lost answer."""
-
-
-class PastWrite(NamedTuple):
-    change: Change
-    outcome: str = "unknown"
-    note: str = ""
-    error: str = ""
-
-    @property
-    def certain(self) -> bool:
-        return self.outcome == "done"
-
-    @property
-    def may_have_acted(self) -> bool:
-        return self.outcome in MAY_HAVE_ACTED
-
 
 class PastRun(NamedTuple):
     id: str
     module: str
     cluster: Cluster
-    writes: list[PastWrite]
+    start: Json
+    """Its first line."""
 
     def is_of(self, cluster: Cluster) -> bool:
         mine = self.cluster
@@ -43,22 +26,35 @@ class PastRun(NamedTuple):
         if not self.is_of(cluster):
             raise Failure(
                 f"Run {self.id} of the journal was on another cluster: {mine.server} (UID {mine.uid}), "
-                f"not {cluster.server} (UID {cluster.uid})."
+                f"not {cluster.server} (UID {cluster.uid}).",
+                reason="wrong_cluster",
             )
 
 
-class PastDeletion(NamedTuple):
+class PastWrite(NamedTuple):
     run: PastRun
-    """Without its writes."""
-    change: Change
+    line: int
     time: str
-    manifest: Json
+    change: Change
+    manifest: Json | None
+    """Of a deletion."""
     goes_with: str | None
     """The UID of the object that took it along."""
+    rule: str | None
+    outcome: str = "unknown"
+    note: str = ""
+    error: str = ""
+    may_have_acted: bool = True
+
+    @property
+    def certain(self) -> bool:
+        return self.outcome == "done"
 
 
 class History(NamedTuple):
     chosen: PastRun | None
+    writes: list[PastWrite]
+    """Of that run."""
     names: list[str]
     """Of every run in the journal."""
     standing: list[str]

@@ -54,6 +54,7 @@ class Hold(NamedTuple):
     why: str
     """Completes the sentence "It is ..."."""
     until: datetime | None = None
+    is_unreadable: bool = False
 
 
 def hold(labels: _Keys, annotations: _Keys, now: datetime) -> Hold | None:
@@ -66,7 +67,9 @@ def hold(labels: _Keys, annotations: _Keys, now: datetime) -> Hold | None:
         try:
             until = parse_end(text)
         except Malformed:
-            return Hold(f"marked {KEEP_UNTIL} {text[:80]!r}, which is not a date or time such as 2026-12-25")
+            return Hold(
+                f"marked {KEEP_UNTIL} {text[:80]!r}, which is not a date or time such as 2026-12-25", None, True
+            )
         if now < until:
             return Hold(f"marked {KEEP_UNTIL} {text}", until)
     return None

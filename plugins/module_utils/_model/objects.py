@@ -42,6 +42,11 @@ class Resource(NamedTuple):
     def group_kind(self) -> tuple[str, str]:
         return self.group, self.kind
 
+    @property
+    def is_custom(self) -> bool:
+        """Not of Kubernetes' own groups, nor of those that need its approval."""
+        return "." in self.group and not self.group.endswith(".k8s.io")
+
     def counted(self, count: int) -> str:
         """`1 Job`, `9,310 Jobs`."""
         stem = self.kind[:-1]
@@ -62,6 +67,12 @@ PODS = Resource("v1", "Pod", "pods")
 SERVICES = Resource("v1", "Service", "services")
 CLAIMS = Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
 
+ADMISSION_CONFIGURATIONS = [
+    Resource(
+        "admissionregistration.k8s.io/v1", f"{kind}WebhookConfiguration", f"{kind.lower()}webhookconfigurations", False
+    )
+    for kind in ("Validating", "Mutating")
+]
 DATA = (
     CLAIMS.name,
     "volumesnapshots.snapshot.storage.k8s.io",

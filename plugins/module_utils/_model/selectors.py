@@ -76,6 +76,11 @@ class Selector:
     def matches(self, labels: Mapping[str, str]) -> bool:
         return all(requirement.matches(labels) for requirement in self.requirements)
 
+    @property
+    def required_keys(self) -> list[str]:
+        """Those that an object must have to match."""
+        return [term.key for term in self.requirements if term.operator not in ("NotIn", "DoesNotExist")]
+
     def __bool__(self) -> bool:
         return bool(self.requirements)
 

@@ -133,16 +133,22 @@ def out_of_scope(view: View, obj: Obj[Any]) -> Kept | None:
     return None
 
 
-def spared(view: View, obj: Obj[Any], *, despite_kept_namespace: bool = False) -> Kept | None:
+def spared(view: View, obj: Obj[Any], *, despite_kept_namespace: bool = False) -> Kept | Attention | None:
     """Why no module may write to this object, if so."""
     name = view.scope.namespace_of(obj)
     if kept := out_of_scope(view, obj):
         return kept
     if hold := obj.hold(view.now):
-        return Kept(obj, "marked_keep", f"it is {hold.why}", hold.until)
+        return _held(obj, "it", hold)
     if name is not None and not despite_kept_namespace and (hold := view.scope.hold(name, view.now)):
-        return Kept(obj, "marked_keep", f"namespace {name} is {hold.why}", hold.until)
+        return _held(obj, f"namespace {name}", hold)
     return None
+
+
+def _held(obj: Obj[Any], subject: str, hold: marks.Hold) -> Kept | Attention:
+    if hold.is_unreadable:
+        return Attention(obj, "malformed", f"{subject} is {hold.why}. It stays until that is corrected.")
+    return Kept(obj, "marked_keep", f"{subject} is {hold.why}", hold.until)
 
 
 def beyond_scope(view: View, obj: Obj[Any]) -> Kept | None:

@@ -35,6 +35,7 @@ RESOURCE_RULE = (
     Option("where", "str", "A JMESPath expression that must give true. If it fails on an object, that object stays."),
     Option("since", "str", "A JMESPath to the time at which the TTL starts. An object without it does not match."),
     Option("unused", "bool", "Nothing refers to this ConfigMap, Secret or claim. A real run then needs a notice."),
+    Option("unused_despite", "list[str]", "Globs of other tools' keys that do not make an object count as used."),
 )
 EXTRA_KIND = (
     Option("api_version", "str", "The CRD's, such as V(example.org/v1).", required=True),
@@ -290,6 +291,18 @@ RESOURCE_REAPER = (
         "A file of kube-janitor's rules, as it is. They come after O(rules). It implies O(honor=kube-janitor).",
         restraint=Restraint.POLICY,
         switches_on=True,
+        every_reaper_reads=True,
+    ),
+    Option(
+        "deployment_time_annotation",
+        "str",
+        (
+            "As kube-janitor's flag of that name: its TTLs count from the time in this annotation, if that is later.",
+            "Unset, an object with a later time in C(deployment-time) stays, in RV(attention).",
+        ),
+        check=metadata_keys,
+        added="2.0.0",
+        restraint=Restraint.POLICY,
         every_reaper_reads=True,
     ),
     Option(

@@ -226,8 +226,8 @@ RESTORE = (
     Option(
         "run",
         "str",
-        "The run whose deletions to restore, as its result's RV(run) names it. Unset means each journal's last run "
-        "that deleted something.",
+        "The run whose deletions to restore, as its result's RV(run) names it. Unset means each object's last "
+        "deletion in any run.",
         restraint=Restraint.POLICY,
     ),
     Option(

@@ -78,6 +78,8 @@ def _of_every_module(change: dict[str, Any], msg: str) -> tuple[Returned, ...]:
         ),
         Returned("truncated", "Whether O(result_limit) cut a list short.", False),
         Returned("would_abort", "In check mode, whether a real run would stop at O(max_changes).", False),
+        Returned("failure_reason", "A code for why the task failed.", "forbidden", "on failure"),
+        Returned("matched_nothing", "The names that C(restore) was given match no deleted object.", True, "if so"),
         Returned("at_cap", "More was due than the cap allows.", True, "if so"),
         Returned("plan_lifts_cap", "A run that is given the plan from O(plan_out) would not abort.", True, "if so"),
         Returned(
@@ -155,6 +157,12 @@ _OF_CLUSTERS = {
             "would delete 412 of 9,310 ConfigMaps",
         ),
         *_OF_REAPERS,
+        Returned(
+            "held_by_keys",
+            "For each key of another tool, how many objects it holds back that nothing refers to.",
+            {"hub.jupyter.org/username": 14},
+            "with a rule about use",
+        ),
     ),
     "notebook_ownerref": _of_every_module(
         _change(*_STATEFUL_SET, "owner_missing", "it belongs to Notebook etl/analysis and has no owner"),
@@ -269,6 +277,7 @@ _HISTORY = (
                 "outcome": "done",
                 "module": "job_reaper",
                 **_EXPIRED,
+                "rule": None,
                 "actor": _ACTOR,
                 "approved_plan_sha256": None,
                 "run": _RUN,
@@ -315,6 +324,9 @@ RESULTS = {
     ),
     "role": (
         Returned("msg", "The module's line of output. All its other values are here too.", "deleted 2 of 9 Jobs"),
+        Returned(
+            "earlier", "The results of this role's earlier calls for the host, as in a loop.", [], "after another"
+        ),
         Returned("modules", "Each module's result.", {"job_reaper": {"msg": "deleted 2 of 9 Jobs"}}, "for V(cleanup)"),
     ),
     "rollout": (

@@ -13,12 +13,13 @@ from .._common.durations import BadTtl
 from .._common.errors import Malformed, Unreadable
 from .._common.times import NEVER, format_time
 from .._model.decisions import NO_DEPENDENTS, Attention, Decision, Dependents, Kept, Output, Verdict
-from .._model.marks import DELETE_AFTER, promised_until
+from .._model.marks import DELETE_AFTER, KEEP, KEEP_UNTIL, promised_until
 from .._model.objects import CLAIMS, DATA, NAMESPACES, NOT_RESTORABLE, PODS, Obj, Resource
 from .._model.view import Query, View, beyond_scope, postponement, spared, unknown_mark
 from .actions.action import Due
 from .end_marks import EndMarks
 from .forever import ForeverRules
+from .kinds import effects
 from .kinds.dependents import is_made_by_a_controller, scratch_claims, users_of_ray_clusters
 from .kinds.patterns import kind_patterns
 from .kinds.system import BuiltIns
@@ -35,7 +36,7 @@ class Cascade:
     """Holds back each deletion that would take too much with it."""
 
     def __init__(self, preset: Preset, options: Mapping[str, Any], marks: EndMarks, keys: frozenset[str]) -> None:
-        self.preset, self.marks, self.keys = preset, marks, keys
+        self.preset, self.marks, self.keys, self.callers = preset, marks, keys, effects.Callers()
         self.ignored = kind_patterns(options.get("ignore_referrers") or ())
         self._delete_data = options["delete_data"]
         self._forbidden: Forbidden = {}
@@ -62,8 +63,8 @@ class Cascade:
         graph = OwnerGraph(view, [one.obj for one in due], query_for, at_hand, forbidden)
         if not self.preset.must_list_every_kind:
             self._require_pods_and_claims(graph.unseen)
-        dependents = {one: graph.dependents(one.obj) for one in due}
-        judge = _Judge(self, view, graph, matches, forever, [obj for going in dependents.values() for obj in going])
+        dependents = {one: [] if effects.orphans(one.obj) else graph.dependents(one.obj) for one in due}
+        judge = _Judge(self, view, graph, matches, forever, dependents)
         taken_by: dict[str | None, Obj[Any]] = {}
         verdicts: dict[Due, Verdict] = {}
         # An owner has more dependents than any of them has, unless they own each other.
@@ -88,9 +89,10 @@ class Cascade:
         if refusals := [str(unseen.errors[kind]) for kind in (PODS, CLAIMS) if kind in unseen.errors]:
             module = self.preset.book.module
             failure = Unreadable(
-                f"{' '.join(refusals)} Without that, {module} cannot see what a deletion would destroy."
+                f"{' '.join(refusals)} Without that, {module} cannot see what a deletion would destroy.",
+                reason="forbidden",
             )
-            failure.code = 403
+            failure.code, failure.attempt = 403, "list Pods and claims"
             raise failure
 
 
@@ -104,8 +106,12 @@ class _Judge:
         graph: OwnerGraph,
         matches: Matches,
         forever: ForeverRules,
-        going: Sequence[Obj[Any]],
+        dependents: Mapping[Due, Sequence[Obj[Any]]],
     ) -> None:
+        going = [obj for objects in dependents.values() for obj in objects]
+        doomed = [*(one.obj for one in dependents), *going]
+        self._teardowns = effects.teardowns(view, doomed)
+        self._callers = cascade.callers.of(view, doomed) if cascade.preset.must_list_every_kind else {}
         self._cascade, self._view, self._graph, self._forever = cascade, view, graph, forever
         self._by_use = {obj.uid: match for obj, match in matches.items() if match.users or match.use_is_unknown}
         self._built_ins = BuiltIns(graph.kinds)
@@ -115,13 +121,18 @@ class _Judge:
         )
         self._untraced = self._untraced_data()
         self._poll = NewData(view, graph, self._is_marked)
-        strict = cascade.preset.must_list_every_kind
-        self._blind_spots = graph.unseen.described(cascade.ignored) if strict else None
+        # What is in a namespace owns nothing that is cluster-scoped.
+        cluster_scoped = [kind.name for kind in graph.unseen.errors if not kind.namespaced]
+        self._blind_spots = {
+            namespaced: graph.unseen.described((*cascade.ignored, *(cluster_scoped if namespaced else ())))
+            for namespaced in ((True, False) if cascade.preset.must_list_every_kind else ())
+        }
 
     def verdict(self, due: Due, going: Sequence[Obj[Any]], horizon: datetime) -> Verdict:
         """`due` itself if it may go."""
         namespaces = [obj.name for obj in (due.obj, *going) if obj.resource == NAMESPACES]
-        if obstacle := (going and self._obstacle(due, going)) or self._blind(due.obj, namespaces):
+        obstacle = self._obstacle(due, going) if going else None
+        if obstacle := obstacle or self._side_effect(due, going) or self._blind(due.obj, namespaces):
             return obstacle
         for obj in going:  # nothing goes before the time that it was promised, not even with something else
             if (promised := promised_until(obj.annotations)) and promised > due.at:
@@ -129,7 +140,10 @@ class _Judge:
                     promise = f"its {DELETE_AFTER} annotation says {format_time(promised)}"
                     return Kept(due.obj, "postponed", f"{obj} would go with it, and {promise}", promised)
                 due.at = promised
-        due.dependents, due.poll = self._summed_up(going), self._poll
+        due.dependents = self._summed_up(going)
+        if self._teardowns and (lost := [obj for obj in (due.obj, *going) if obj.uid in self._teardowns]):
+            due.dependents = due.dependents._replace(not_restorable=(*due.dependents.not_restorable, *lost))
+        due.poll = self._poll
         # Running the rules again can double a run's time, which the Pods of finished work are not worth.
         only_its_pods = isinstance(due.obj.facts, Work) and all(obj.resource == PODS for obj in going)
         due.recheck = bool(due.dependents.journaled or (going and not only_its_pods))
@@ -145,25 +159,37 @@ class _Judge:
             if why := self._is_marked(obj, due) or self._is_used(obj, uids):
                 inside = obj.namespace == doomed.name and doomed.resource == NAMESPACES
                 reason = "holds_what_stays" if inside else "owns_what_stays"
-                return Attention(doomed, reason, f"{obj} would go with it, and must stay: {why}.")
+                return Attention(doomed, reason, f"{obj} would go with it, and must stay: {why}.{_unmark(obj, going)}")
         data = [obj for obj in going if obj.resource.name in DATA and obj.uid not in self._scratch]
         if data and not self._cascade.deletes_data(due.rule):
             detail = f"{data[0]} would go with it, and holds data. `delete_data: true` allows that."
             return Attention(doomed, "holds_data", detail, data)
         return None
 
+    def _side_effect(self, due: Due, going: Sequence[Obj[Any]]) -> Attention | None:
+        for obj in (due.obj, *going) if self._callers or self._teardowns else ():
+            it = "it" if obj is due.obj else f"{obj} would go with it, and it"
+            staying = [one for one in self._callers.get(obj.uid, ()) if all(one.uid != o.uid for o in going)]
+            if staying:
+                detail = f"{it} serves {staying[0]}, which would then fail. Remove that first."
+                return Attention(due.obj, "serves_the_cluster", detail)
+            if obj.uid in self._teardowns and not self._cascade.deletes_data(due.rule):
+                detail = f"{it} takes along {self._teardowns[obj.uid]}, which cannot be seen from here."
+                return Attention(due.obj, "holds_data", f"{detail} `delete_data: true` allows that.")
+        return None
+
     def _is_marked(self, obj: Obj[Any], due: Due | None = None) -> str | None:
         """Why its marks, its place or a rule keep a dependent, if they do."""
         view = self._view
         if verdict := spared(view, obj) or beyond_scope(view, obj) or unknown_mark(view, obj):
-            return verdict.detail.partition(". ")[0]
+            return verdict.detail.rstrip(".")
         if obj not in self._built_ins and (limit := self._cascade.preset.off_limits(view, obj)):
             return limit.detail
         try:
             promised_until(obj.annotations)
             mark = self._cascade.marks.latest(obj, self._graph.controllers(obj, due.obj if due else obj))
         except (Malformed, BadTtl) as error:
-            return str(error)[0].lower() + str(error)[1:]
+            return f"a mark of its own cannot be read. {error}"
         if mark and mark.end > view.now:
             return f"its {mark} keeps it {'for ever' if mark.end == NEVER else f'until {format_time(mark.end)}'}"
         # A rule can give what failed an end, and keep the rest for ever. Its own parts do not undo that.
@@ -195,11 +221,9 @@ class _Judge:
     def _blind(self, doomed: Obj[Any], namespaces: Sequence[str]) -> Attention | None:
         if namespaces and (unseen := self._graph.unseen.described()):
             return Attention(doomed, "scan_incomplete", f"what would go with it is not known: {unseen}")
-        if self._blind_spots:
+        if unseen := self._blind_spots.get(doomed.resource.namespaced):
             advice = "If nothing of those kinds matters, name them in `ignore_referrers`."
-            return Attention(
-                doomed, "scan_incomplete", f"what would go with it is not known: {self._blind_spots} {advice}"
-            )
+            return Attention(doomed, "scan_incomplete", f"what would go with it is not known: {unseen} {advice}")
         untraced = (
             self._untraced.get(doomed.namespace) if doomed.namespace else next(iter(self._untraced.values()), None)
         )
@@ -210,9 +234,15 @@ class _Judge:
             return NO_DEPENDENTS
         return Dependents(
             dict(sorted(Counter(obj.resource.name for obj in going).items())),
-            tuple(obj for obj in going if not is_made_by_a_controller(obj) and obj not in self._built_ins),
+            tuple(obj for obj in going if self._is_journaled(obj)),
             tuple(obj for obj in going if obj.resource.name in NOT_RESTORABLE and obj.uid not in self._scratch),
         )
+
+    def _is_journaled(self, obj: Obj[Any]) -> bool:
+        """A controller would make a claim anew, but not what was in it."""
+        if obj.resource.name in DATA:
+            return obj.uid not in self._scratch
+        return not is_made_by_a_controller(obj) and obj not in self._built_ins
 
     def _still_holds_no_more(self, due: Due, namespaces: Iterable[str], view: View) -> bool:
         """The rules' own second look takes as long as the cluster is large. This one is quick, and comes after it."""
@@ -222,3 +252,13 @@ class _Judge:
         if unseen.errors or not self._summed_up(contents).within(due.dependents):
             return False
         return not any(self._is_marked(obj, due) or postponement(obj, view.now) for obj in contents)
+
+
+def _unmark(marked: Obj[Any], going: Sequence[Obj[Any]]) -> str:
+    """A Deployment copies its annotations to its ReplicaSets, and never takes one off."""
+    keys = [key for key in (KEEP, KEEP_UNTIL) if key in marked.annotations]
+    if not (keys and marked.resource.name == "replicasets.apps" and marked.controller):
+        return ""
+    names = [one.name for one in going if one.owners == marked.owners and keys[0] in one.annotations]
+    command = f"kubectl -n {marked.namespace} annotate replicasets {' '.join(names)} {keys[0]}-"
+    return f" If {marked.controller} no longer has that mark, this is a copy. To remove it: {command}"

@@ -39,10 +39,14 @@ class _Key(NamedTuple):
     read: Callable[[str], Duration | datetime | None]
     tool: str = ""
     is_label: bool = False
+    counts_from: str | None = None
+    """An annotation whose time takes the place of the creation's."""
 
 
 def _date_or_never(text: str) -> Duration | datetime:
-    return durations.parse(text) if text.strip().lower() in ("forever", "never") else parse_end(text)
+    with suppress(Malformed):
+        return durations.parse(text) if text.strip().lower() in ("forever", "never") else parse_end(text)
+    raise Malformed("is not a time such as 2026-12-25T10:00:00Z")
 
 
 def _of_kyverno(text: str) -> Duration | datetime:
@@ -70,7 +74,7 @@ def _only_forever_of_others(text: str) -> Duration | None:
 _ENDS = (
     _Key(MAX_AGE, durations.parse),
     _Key(EXPIRES, _date_or_never),
-    _Key("janitor/ttl", janitor.duration, "kube-janitor"),
+    _Key(janitor.TTL, janitor.duration, "kube-janitor"),
     _Key("janitor/expires", janitor.date, "kube-janitor"),
     _Key("cleanup.kyverno.io/ttl", _of_kyverno, "kyverno", is_label=True),
 )
@@ -79,20 +83,20 @@ _ENDS = (
 class EndMarks:
     def __init__(self, keys: Iterable[_Key]) -> None:
         self._keys = list(keys)
-        self.keys = frozenset(key.name for key in self._keys)
+        self.keys = frozenset(name for key in self._keys for name in (key.name, key.counts_from) if name)
 
     @classmethod
-    def that_expire(cls, honor: Collection[str]) -> EndMarks:
+    def that_expire(cls, book: Rulebook) -> EndMarks:
         """Those that can make an object due."""
-        return cls(_ends(honor))
+        return cls(_ends([book]))
 
     @classmethod
     def that_lengthen(cls, books: Collection[Rulebook]) -> EndMarks:
         """Those before whose end no reaper deletes an object."""
-        others = {"ttl", "janitor/ttl", *filter(None, (book.ttl_annotation for book in books))}
+        others = {"ttl", janitor.TTL, *filter(None, (book.ttl_annotation for book in books))}
         ttls = [_Key(name, _only_forever) for name in (TTL, TTL_FAILED)]
         ttls += [_Key(name, _only_forever_of_others) for name in sorted(others)]
-        return cls([*_ends({tool for book in books for tool in book.honor}), *ttls])
+        return cls([*_ends(books), *ttls])
 
     def without(self, names: Container[str]) -> EndMarks:
         return EndMarks(key for key in self._keys if key.name not in names)
@@ -119,16 +123,20 @@ class EndMarks:
         ]
 
 
-def _ends(honor: Container[str]) -> list[_Key]:
-    return [key for key in _ENDS if not key.tool or key.tool in honor]
+def _ends(books: Collection[Rulebook]) -> list[_Key]:
+    honor = {"", *(tool for book in books for tool in book.honor)}
+    deployed = next(filter(None, (book.deployment_time for book in books)), janitor.USUAL_DEPLOYMENT_TIME)
+    return [
+        key._replace(counts_from=deployed) if key.name == janitor.TTL else key for key in _ENDS if key.tool in honor
+    ]
 
 
 def _read(obj: Obj[Any], key: _Key, text: str) -> Mark | None:
     try:
         value = key.read(text)
     except (BadDuration, Malformed) as error:
-        problem = str(error).removeprefix(repr(text.strip()[:80])).strip()
-        raise BadTtl(f"The {Mark(key.name, text, NEVER, key.is_label)} {problem}") from None
+        raise BadTtl(f"The {Mark(key.name, text, NEVER, key.is_label)} {error}") from None
     if isinstance(value, Duration):
-        value = value.after(parse_time(obj.created)) or NEVER
+        start = janitor.deployment_time(obj, key.counts_from) if key.counts_from else parse_time(obj.created)
+        value = value.after(start) or NEVER
     return Mark(key.name, text, value, key.is_label) if value else None

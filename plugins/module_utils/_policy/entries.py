@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from .._common.errors import Failure, Mistakes
+from .._common.errors import Failure, Mistakes, about
 from .._common.fields import truth
 from .._common.spelling import did_you_mean
 from .._options.option import Option
@@ -50,6 +50,11 @@ class Entry:
             return None if value is None else parse(key, [str(item).strip() for item in items])
         return None
 
+    def as_written(self, key: str, parse: Callable[[str, object], T]) -> T | None:
+        with self._mistakes.noted():
+            return parse(key, self._given[key]) if key in self._given else None
+        return None
+
     def text(self, key: str) -> str | None:
         return self.one(key, lambda _key, text: text)
 
@@ -68,14 +73,14 @@ class Entry:
 
 
 def read_entries(
-    given: Iterable[Any], place: str, named_by: str, keys: Sequence[Option], read: Callable[[Entry], T | None]
+    given: Iterable[Any], option: str, named_by: str, keys: Sequence[Option], read: Callable[[Entry], T | None]
 ) -> list[T]:
     """A mistake names the entry, by its key `named_by` or else by its number."""
     found = []
-    with Mistakes() as of_all:
+    with about(option), Mistakes() as of_all:
         for number, entry in enumerate(given, 1):
             name = entry.get(named_by) if isinstance(entry, dict) else None
-            prefix = f"In {place}, {repr(str(name)[:80]) if name else f'entry {number}'}: "
+            prefix = f"In `{option}`, {repr(str(name)[:80]) if name else f'entry {number}'}: "
             with of_all.noted(prefix), Mistakes() as of_entry:
                 if not isinstance(entry, dict):
                     raise Failure("it must be a mapping.")

@@ -6,17 +6,18 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
-from .._common.times import parse_time
+from .._common.fields import lookup
+from .._common.times import format_time, parse_time
 from .._model.decisions import Attention, Kept, Verdict
 from .._model.objects import PODS, Obj
 from .._model.scope import words
-from .._model.view import View, spared
+from .._model.view import Query, View, read, spared
 from .gitops import Recreators
-from .kinds.work import FAILED, Work, state_of
+from .kinds.work import AWAITED, FAILED, Work, state_of
 from .preset import Preset
 from .rules import Rule
 
-_LONGEST_DELETION = timedelta(hours=1)
+_LONGEST_DELETION, _LONGEST_WAIT = timedelta(hours=1), timedelta(days=7)
 # These have put another pod in a failed one's place, and never look at it again.
 _REPLACE_THEIR_PODS = {
     ("apps", "ReplicaSet"),
@@ -32,12 +33,13 @@ class Exemptions:
         self._recreators = Recreators(self.markers, include_hooks=options["include_hooks"])
         self._preset, self._options = preset, options
         self.keys = self._recreators.keys
+        self._nodes: dict[str | None, dict[str | None, object]] = {}
 
     def of(self, view: View, obj: Obj[Any], rule: Rule | None) -> Verdict | None:
-        if verdict := spared(view, obj) or _being_deleted(obj, view.now) or self._preset.off_limits(view, obj):
+        if verdict := spared(view, obj) or self._being_deleted(view, obj) or self._preset.off_limits(view, obj):
             return verdict
-        if isinstance(obj.facts, Work) and (not_yet := obj.facts.not_yet):
-            return Kept(obj, not_yet.reason, not_yet.detail)
+        if isinstance(obj.facts, Work) and (waiting := _not_yet(obj, view.now)):
+            return waiting
         if obj.owners and _was_replaced(obj):
             return None
         if obj.owners and (owned := self._owned(obj, rule)):
@@ -46,6 +48,30 @@ class Exemptions:
             consequence = self._preset.recreating_means
             return Kept(obj, "gitops", f"{tool} would re-create it{consequence} (see `include_gitops`)")
         return None
+
+    def _being_deleted(self, view: View, obj: Obj[Any]) -> Verdict | None:
+        if not obj.deleted:
+            return None
+        is_late, since = view.now - parse_time(obj.deleted) > _LONGEST_DELETION, f"it was deleted at {obj.deleted}"
+        if is_late and obj.finalizers:
+            held = f"{since}, and the finalizer {', '.join(obj.finalizers)} still holds it"
+            return Attention(obj, "held_by_finalizer", f"{held}. Repair that controller, or remove the finalizer.")
+        if is_late and obj.resource == PODS:
+            held = f"{since}, and its node {self._node_of(view, obj)} has not confirmed that it has stopped"
+            return Attention(obj, "held_by_node", f"{held}. Repair that node or, if it is gone for good, delete it.")
+        return Kept(obj, "being_deleted", f"Kubernetes has been deleting it since {obj.deleted}")
+
+    def _node_of(self, view: View, pod: Obj[Any]) -> object:
+        if pod.uid not in self._nodes.get(pod.namespace, ()):
+            going = Query(
+                PODS,
+                lambda raw: lookup(raw, ("spec", "nodeName")),
+                keys=frozenset(),
+                namespace=pod.namespace,
+                only=lambda raw: "deletionTimestamp" in raw["metadata"],
+            )
+            self._nodes[pod.namespace] = {one.uid: one.facts for one in read(view, going)}
+        return self._nodes[pod.namespace].get(pod.uid) or "(none)"
 
     def _owned(self, obj: Obj[Any], rule: Rule | None) -> Kept | None:
         if self._options["include_owned"] if rule is None or rule.include_owned is None else rule.include_owned:
@@ -58,13 +84,15 @@ class Exemptions:
         return Kept(obj, "owned", f"{obj.owners[0]} owns it (see `{option}`)")
 
 
-def _being_deleted(obj: Obj[Any], now: datetime) -> Verdict | None:
-    if not obj.deleted:
-        return None
-    if obj.finalizers and now - parse_time(obj.deleted) > _LONGEST_DELETION:
-        held = f"it was deleted at {obj.deleted}, and the finalizer {', '.join(obj.finalizers)} still holds it"
-        return Attention(obj, "held_by_finalizer", f"{held}. Repair that controller, or remove the finalizer.")
-    return Kept(obj, "being_deleted", f"Kubernetes has been deleting it since {obj.deleted}")
+def _not_yet(work: Obj[Work], now: datetime) -> Verdict | None:
+    """No wait for another controller goes on for ever unseen."""
+    not_yet, finished = work.facts.not_yet, work.facts.finished
+    if not (not_yet and not_yet.reason == AWAITED and finished and now - finished > _LONGEST_WAIT):
+        return not_yet and Kept(work, not_yet.reason, not_yet.detail)
+    detail = (
+        f"it finished at {format_time(finished)}, and {not_yet.detail}. Repair that controller, or delete it by hand."
+    )
+    return None if not_yet.lapses else Attention(work, AWAITED, detail)
 
 
 def _was_replaced(obj: Obj[Any]) -> bool:

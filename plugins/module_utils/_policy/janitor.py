@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 from typing import TYPE_CHECKING, Any
 
 from .._common import durations
-from .._common.durations import Duration, Ttl
+from .._common.durations import BadTtl, Duration, Ttl
 from .._common.errors import Failure, Malformed
 from .._common.fields import Json
-from .._model.objects import CLAIMS, NAMESPACES, Resource
+from .._common.times import parse_time
+from .._model.objects import CLAIMS, NAMESPACES, Obj, Resource
 from .._options.option import Option
 from .entries import Entry, read_entries
-from .kinds.patterns import kind_patterns
 from .near_misses import Look
 from .rules import Passed, Rule, expression
 from .usage import Mounting
@@ -23,6 +24,7 @@ from .usage import Mounting
 if TYPE_CHECKING:
     from .expressions import Expression
 
+TTL, USUAL_DEPLOYMENT_TIME = "janitor/ttl", "deployment-time"
 _KEYS = [Option(key, "raw", "", required=True) for key in ("id", "resources", "jmespath", "ttl")]
 _DATE_FORMS = ("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%dT%H:%M", "%Y-%m-%d")
 _CONTEXTS = {
@@ -64,11 +66,26 @@ def looks_at(resource: Resource) -> bool:
 def read_rules(document: Any, path: str) -> list[Rule]:
     entries = document.get("rules") if isinstance(document, dict) else None
     if not isinstance(entries, list):
-        raise Failure(f"`janitor_rules_file` {path} must have a list named `rules` at its top.")
+        raise Failure(
+            f"`janitor_rules_file` {path} must have a list named `rules` at its top.", option="janitor_rules_file"
+        )
     # kube-janitor passes over other keys, so files have them: a description, or an anchor.
     known = [key.name for key in _KEYS]
     entries = [{key: one[key] for key in known if key in one} if isinstance(one, dict) else one for one in entries]
-    return read_entries(entries, f"`janitor_rules_file` {path}", "id", _KEYS, _rule)
+    rules, seen = read_entries(entries, "janitor_rules_file", "id", _KEYS, _rule), Counter[str]()
+    for number, rule in enumerate(rules):  # it takes one id twice, and ours name a rule in results and notices
+        seen[rule.name] += 1
+        rules[number] = replace(rule, name=f"{rule.name}#{seen[rule.name]}") if seen[rule.name] > 1 else rule
+    return rules
+
+
+def deployment_time(obj: Obj[Any], annotation: str) -> datetime:
+    """Or its creation, if that is later. Raises BadTtl."""
+    created, text = parse_time(obj.created), obj.annotations.get(annotation, "").strip()
+    try:
+        return max(created, parse_time(text)) if text else created
+    except Malformed as error:
+        raise BadTtl(f"In the {annotation} annotation, {error}") from None
 
 
 def duration(text: str) -> Duration:
@@ -89,10 +106,21 @@ def date(text: str) -> datetime:
 
 def _rule(entry: Entry) -> Rule:
     name, ttl = str(entry.text("id")), entry.one("ttl", _ttl)
-    kinds = entry.many("resources", lambda _key, texts: kind_patterns(texts))
+    kinds = entry.as_written("resources", _resources)
     return JanitorRule(
         name, kinds, ttl=Ttl(ttl, f"rule {name}'s ttl") if ttl else None, where=entry.one("jmespath", _where)
     )
+
+
+def _resources(key: str, value: object) -> tuple[str, ...]:
+    """Any other spelling matches nothing in kube-janitor, so the rule has never deleted anything."""
+    for item in value if isinstance(value, list) else [value]:
+        if not (value == "*" or (isinstance(value, list) and re.fullmatch(r"\*|[^A-Z,\s]+", str(item)))):
+            raise Failure(
+                f"`{key}` holds {str(item)[:80]!r}, which matches nothing in kube-janitor. It takes a list of plurals "
+                "in lower case, such as [deployments, services]."
+            )
+    return tuple(map(str, value)) if isinstance(value, list) else ("*",)
 
 
 def _ttl(key: str, text: str) -> Duration:

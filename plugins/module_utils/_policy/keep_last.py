@@ -48,7 +48,8 @@ class Families:
         for members in families.values():
             members.sort(key=lambda work: (work.facts.finished, work.created, work.name))
             # What its controller will remove takes no place, or the family would soon have fewer than were asked for.
-            self._newest.update(members[-count:], [work for work in members if not work.facts.own_ttl][-count:])
+            lasting = [work for work in members if not (work.facts.own_ttl or work.facts.not_yet)]
+            self._newest.update(members[-count:], lasting[-count:])
 
     def spare(self, work: Obj[Work]) -> Kept | None:
         if work in self._newest:

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from .._common.errors import Malformed
 from .._common.fields import Json
-from .._model.decisions import Doubt, Gap, Note
+from .._model.decisions import Doubt, Gap, Note, Output
 from .._model.objects import NAMESPACES, Obj, Resource
 from .._model.scope import Scope
 from .._model.view import Query, View
+from .conventions import NO_SIGNS, Signs
 from .near_misses import Condition, Sightings, Word, any_key, described
 from .rules import Passed, Rule, Rulebook
-from .usage import Usage, User
+from .usage import USABLE, Usage, User
 
 _PASSED = Passed()
 
@@ -74,7 +76,7 @@ class Matcher:
         self._by_place: dict[tuple[Resource, str | None], list[Rule]] = {}
         self._by_labels: dict[tuple[object, ...], list[Rule]] = {}
         self._tested: dict[tuple[Resource, str], dict[Rule, Passed | Malformed]] = {}
-        self._secret_types: dict[str | None, str | None] = {}
+        self._signs: dict[str | None, Signs] = {}
         self._usage: Usage | None = None
         self._plain = {rule: Match(rule) for rule in book.rules}
 
@@ -83,10 +85,12 @@ class Matcher:
         resource, rules = query.resource, self.book.rules_for(query.resource)
         if self._objects:
             query = query.showing(self._see, whole=False)
-        needs_type = resource.name == "secrets" and any(rule.unused for rule in rules)
-        if not (needs_type or any(rule.expressions for rule in rules)):
+        asks_about_use = resource.name in USABLE and any(rule.unused or rule.reads_context for rule in rules)
+        if asks_about_use:
+            query = query.showing(self._note_signs, whole=resource.name == "secrets")  # for its type
+        if not any(rule.expressions for rule in rules):
             return query
-        whole = needs_type or any(rule.needs_whole_objects for rule in rules)
+        whole = any(rule.needs_whole_objects for rule in rules)
         return query.showing(lambda raw: self._test(resource, raw), whole=whole)
 
     def match_all(self, view: View, objects: Sequence[Obj[Any]], ignore_referrers: Sequence[str]) -> Matches:
@@ -115,7 +119,11 @@ class Matcher:
                 return found, len(found) == 1
         return found, False
 
-    def remarks(self) -> Iterator[Note]:
+    def remarks(self, matches: Matches) -> Iterator[Note | Output]:
+        if self._usage:
+            only_by_keys = (match.users for match in matches.values() if all(user.key for user in match.users))
+            held = dict(sorted(Counter(str(user.key) for users in only_by_keys for user in users).items()))
+            yield Output("held_by_keys", lambda _takes_effect: held)
         if self._usage and self._usage.gap:
             advice = "If those kinds refer to nothing that matters, name them in `ignore_referrers`"
             yield Gap(f"nothing counts as unused, because {self._usage.gap} {advice}")
@@ -155,8 +163,10 @@ class Matcher:
             except Malformed as error:
                 outcomes[rule] = Malformed(str(error))  # without its traceback, which holds the object
         self._tested[resource, f"{namespace}/{meta['name']}"] = outcomes
-        if resource.name == "secrets":
-            self._secret_types[meta["uid"]] = raw.get("type")
+
+    def _note_signs(self, raw: Json) -> None:
+        if (signs := Signs.of(raw)) != NO_SIGNS:
+            self._signs[raw["metadata"]["uid"]] = signs
 
     def _outcomes(self, obj: Obj[Any]) -> list[tuple[Rule, Passed | Malformed]]:
         """Each rule that matches as far as the object itself tells, or that fails on it."""
@@ -205,7 +215,7 @@ class Matcher:
             match = Match(rule, outcome, users) if users or outcome != _PASSED else self._plain[rule]
             if not (self._usage and match.rests_on_use):
                 return match
-            users = self._usage.users(obj, self._secret_types.get(obj.uid))
+            users = self._usage.users(obj, self._signs.get(obj.uid, NO_SIGNS), rule.released_keys)
             if self._usage.gap and not (rule.unused and users):
                 return Match(rule, outcome, use_is_unknown=True, instead=self.possible_rules(obj)[0])
             if self._usage.mounting(obj) in outcome.only_if if outcome.only_if else not users:

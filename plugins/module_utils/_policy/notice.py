@@ -18,13 +18,24 @@ from .._model.objects import Obj
 from .._model.scope import words
 from .._model.view import View
 from .actions.action import Due
+from .kinds.effects import restarts_when_marked
 from .lifetime import ANNOTATIONS, source_of
 from .notice_record import NoticeRecord, records_on, rewritten
 from .preset import Preset
 from .rules import Rule, notice_length
 
 # These verdicts do not say that the object is no longer due.
-_NOTICE_STANDS = ("postponed", "goes_along", "use_unknown", "scan_incomplete", "being_deleted", "held_by_finalizer")
+_NOTICE_STANDS = (
+    "postponed",
+    "goes_along",
+    "use_unknown",
+    "scan_incomplete",
+    "being_deleted",
+    "held_by_finalizer",
+    "held_by_node",
+    "cannot_be_marked",
+)
+_FORGOTTEN_AFTER = timedelta(days=30)
 _LONGEST_OWNER = 200
 _LAST_DAY = parse_time("9999-12-31")
 _cause = lru_cache(maxsize=1024)(Cause)  # one copy for all the changes that have it
@@ -37,7 +48,8 @@ class Notices:
         if options["notice_webhook_url"] and not of_task:
             raise Failure(
                 f"{self._module} has `notice_webhook_url` and no `notice`, so it would {self._action.verb} without a "
-                "warning. Set `notice`: to 0 if that is what you want."
+                "warning. Set `notice`: to 0 if that is what you want.",
+                option="notice_webhook_url",
             )
         lengths = {rule: (rule and rule.notice) or of_task for rule in (None, *rules)}
         self._lengths = {rule: one for rule, one in lengths.items() if one and (one.months or one.seconds)}
@@ -81,22 +93,32 @@ class Notices:
             return change
         records, mark = records_on(obj), self._action.mark
         running = next((one for one in records if (one.module, one.source) == (self._module, due.source)), None)
-        if running is None or mark not in obj.annotations:
-            new = NoticeRecord(self._module, due.source, now, self.end(now, due.rule), mark)
-            until = format_time(new.until)
-            edits = rewritten(obj, [*(one for one in records if not self._is_own(one)), new], mark, until)
-            detail = f"{change.detail}; it will be {change.past} after {until}"
-            return Notice(
-                obj, "notice_given", detail, edits=edits, since=change.since, announces=change, until=until, cause=cause
+        if running and mark in obj.annotations:
+            # The mark is written some time after `given`, and anyone can type one. The server records whole seconds.
+            written = parse_time(obj.notice_written) + timedelta(seconds=1) if obj.notice_written else running.given
+            ends = max(running.until, self.end(max(running.given, written), due.rule))
+            ripe = max(due.at, ends)
+            # Its rule may have been away, or the object out of the task's sight. Its owner has forgotten by now.
+            if now - max(ends, promised_until(obj.annotations, mark) or ends) <= _FORGOTTEN_AFTER:
+                change.detail += f", notice given {format_time(running.given)}"
+                return Kept(obj, "notice_running", change.detail, ripe) if now < ripe else change
+        if restarts_when_marked(obj):
+            advice = "To let it go without a warning, give its rule `notice: 0`."
+            return Attention(
+                obj, "cannot_be_marked", f"{change.detail}, but a notice's mark would restart it. {advice}"
             )
-        # The mark is written some time after `given`, and anyone can type one. The server's record is in whole seconds.
-        written = parse_time(obj.notice_written) + timedelta(seconds=1) if obj.notice_written else running.given
-        ripe = max(due.at, running.until, self.end(max(running.given, written), due.rule))
-        change.detail += f", notice given {format_time(running.given)}"
-        return Kept(obj, "notice_running", change.detail, ripe) if now < ripe else change
+        new = NoticeRecord(self._module, due.source, now, self.end(now, due.rule), mark)
+        until = format_time(new.until)
+        edits = rewritten(obj, [*(one for one in records if not self._is_own(one)), new], mark, until)
+        detail = f"{change.detail}; it will be {change.past} after {until}"
+        return Notice(
+            obj, "notice_given", detail, edits=edits, since=change.since, announces=change, until=until, cause=cause
+        )
 
     def _withdrawal(self, verdict: Decision) -> Withdrawal | None:
         if not (isinstance(verdict, (Kept, Attention)) and NOTICE in verdict.obj.annotations):
+            return None
+        if restarts_when_marked(verdict.obj):
             return None
         obj, records, mark = verdict.obj, records_on(verdict.obj), self._action.mark
         others = [one for one in records if not self._is_own(one)]

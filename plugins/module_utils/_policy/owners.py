@@ -86,7 +86,7 @@ class _Workloads:
 
 def _has_finished(owner: Obj[Any] | None) -> bool:
     with suppress(Malformed):
-        return owner is not None and state_of(owner) is not None
+        return owner is not None and state_of(owner) is not None and not owner.facts.not_yet
     return False
 
 

@@ -19,6 +19,7 @@ from .end_marks import EndMarks
 from .exempt import Exemptions
 from .forever import ForeverRules
 from .keep_last import KeepLast
+from .kinds.effects import ORPHANING
 from .lifetime import Lifetimes
 from .match import Matcher, Matches
 from .notice import Notices
@@ -39,7 +40,9 @@ class Pipeline:
         self._notices = Notices(preset, options)
         self._as_of = durations.moment("as_of", options["as_of"])
         of_dependents = marks.keys | {*preset.keys, *(key for book in self._books for key in book.label_keys)}
-        self._keys = of_dependents | self._keep_last.keys | self._exemptions.keys | {*self._notices.owner_keys}
+        self._keys = (
+            of_dependents | self._keep_last.keys | self._exemptions.keys | {*self._notices.owner_keys, ORPHANING}
+        )
         annotation = {preset.book.ttl_annotation} - {None, "ttl"}
         self._keys_that_keep = [*self._keep_last.keys, *self._exemptions.markers, *map(str, annotation)]
         self._cascade = Cascade(preset, options, marks, of_dependents)
@@ -90,7 +93,7 @@ class Pipeline:
         yield from self._notices.conclude(view, _used_up(decisions))
         counts = Counter(match.rule for match in matches.values())
         yield Matched({rule.name: counts[rule] for rule in preset.book.rules})
-        yield from matcher.remarks()
+        yield from matcher.remarks(matches)
 
     def _unless_needed(self, view: View, decisions: list[Decision], matches: Matches) -> list[Decision]:
         owned = [one.obj for one in decisions if isinstance(one, Due) and one.obj.owners]

@@ -54,6 +54,7 @@ class Rule:
     where: Expression | None = None
     since: Expression | None = None
     unused: bool = False
+    unused_despite: tuple[str, ...] = ()
     ttl: Ttl | None = None
     ttl_failed: Ttl | None = None
     keep_last: int | None = None
@@ -84,6 +85,11 @@ class Rule:
     @cached_property
     def name_pattern(self) -> re.Pattern[str] | None:
         return re.compile("|".join(map(fnmatch.translate, self.names)), re.IGNORECASE) if self.names else None
+
+    @cached_property
+    def released_keys(self) -> tuple[str, ...]:
+        """Globs of the keys that do not make an object count as used."""
+        return tuple(key.lower() for key in (*self.unused_despite, *self.labels.required_keys))
 
     @cached_property
     def says_forever(self) -> bool:
@@ -164,11 +170,15 @@ class Rulebook:
     honor: Collection[str] = ()
     """The other tools whose marks count."""
     ttl_annotation: str | None = None
+    deployment_time: str | None = None
+    """The annotation from which kube-janitor's TTLs count."""
 
     def __post_init__(self) -> None:
         for name, count in Counter(rule.name for rule in self.rules).items():
             if count > 1:
-                raise Failure(f"In `rules`, {name[:80]!r}: {count} rules have this `name`. Give each its own.")
+                raise Failure(
+                    f"In `rules`, {name[:80]!r}: {count} rules have this `name`. Give each its own.", option="rules"
+                )
 
     @cached_property
     def label_keys(self) -> list[str]:
@@ -183,7 +193,7 @@ class Rulebook:
 
 
 def read_rules(given: Iterable[Any] | None, keys: Sequence[Option]) -> list[Rule]:
-    return read_entries(given or (), "`rules`", "name", keys, _rule)
+    return read_entries(given or (), "rules", "name", keys, _rule)
 
 
 def expression(key: str, text: str) -> Expression:
@@ -195,7 +205,7 @@ def expression(key: str, text: str) -> Expression:
 def notice_length(value: object) -> Duration | None:
     length = durations.option("notice", value)
     if length and length.forever:
-        raise Failure("`notice` must be a length of time, such as 3 days, or 0 for none.")
+        raise Failure("`notice` must be a length of time, such as 3 days, or 0 for none.", option="notice")
     return length
 
 
@@ -216,6 +226,7 @@ def _rule(entry: Entry) -> Rule:
         where=entry.one("where", expression),
         since=entry.one("since", expression),
         unused=bool(entry.flag("unused")),
+        unused_despite=words(entry.texts("unused_despite") or ()),
         ttl=entry.one("ttl", ttl),
         ttl_failed=entry.one("ttl_failed", ttl),
         keep_last=entry.count("keep_last"),
@@ -227,6 +238,15 @@ def _rule(entry: Entry) -> Rule:
     for pattern in rule.kinds or () if rule.unused else ():
         if not any(matches_any(name, [pattern]) for name in USABLE):
             raise Failure(f"`unused` is for {', '.join(USABLE)}, and `kinds` holds {pattern[:80]!r}.")
+    if rule.unused_despite and not rule.unused:
+        raise Failure("`unused_despite` needs `unused: true`. Without it, the rule would take what is in use.")
+    by_name = rule.names and all(re.sub(r"\[.*?\]|[*?]", "", glob) for glob in rule.names)
+    is_open = rule.unused and "secrets" in (rule.kinds or ()) and not (by_name or rule.labels.required_keys)
+    if is_open and entry.is_sound and not rule.only_holds_back:
+        raise Failure(
+            "no journal can bring a Secret back, and programs read some by a name that stands nowhere. With `unused`, "
+            "choose Secrets by `names`, such as tls-pr-*, or by `label_selectors` that require a label."
+        )
     if rule.reads_context:
         raise Failure("only a kube-janitor file has `_context`. Write `unused: true`.")
     return rule

@@ -71,7 +71,7 @@ def _refusal(error: Unreadable) -> str:
     """Any other trouble fails the task, as in any run."""
     if error.code != 403:
         raise error
-    return f"{str(error).partition(': 403')[0]}: the account may not."
+    return f"Cannot {error.attempt or 'list the namespaces'}: the account may not."
 
 
 def _quieted(decisions: Iterable[Decision], gaps: list[str]) -> Iterator[Decision]:

@@ -74,7 +74,7 @@ class _Match(NamedTuple):
 
 class NotebookOwnerref:
     def __init__(self, options: Mapping[str, Any]) -> None:
-        extra = read_entries(options["extra_children"] or (), "`extra_children`", "name", EXTRA_CHILD, _extra_child)
+        extra = read_entries(options["extra_children"] or (), "extra_children", "name", EXTRA_CHILD, _extra_child)
         self._children = list(dict.fromkeys([*(CHILDREN[kind] for kind in options["children"]), *extra]))
 
     def decide(self, view: View) -> Iterator[Decision]:

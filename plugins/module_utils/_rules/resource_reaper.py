@@ -14,7 +14,7 @@ from .._model.objects import DATA, NAMESPACES, Obj, Resource
 from .._model.scope import is_glob, matches_any
 from .._model.view import Query, View
 from .._options.reapers import RESOURCE_RULE
-from .._policy import janitor, usage
+from .._policy import conventions, janitor
 from .._policy.actions.delete import delete
 from .._policy.end_marks import EndMarks
 from .._policy.kinds.patterns import EVENTS, kind_patterns, meant_by, names_of
@@ -27,21 +27,22 @@ _ONLY_BY_NAME = ("secrets", "leases.coordination.k8s.io", *EVENTS, *DATA)
 
 
 class ResourceReaper(Preset):
-    keys = (*usage.KEYS, BOOTSTRAPPED)
+    keys = (*conventions.KEYS, BOOTSTRAPPED)
     must_list_every_kind = True
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         super().__init__(options)
         self.action = delete(options["propagation_policy"])
         self._built_ins = BuiltIns(())
-        self._marks = EndMarks.that_expire(self.book.honor)
+        self._marks = EndMarks.that_expire(self.book)
         self._kinds, self._excluded = (kind_patterns(options[name] or ()) for name in ("kinds", "exclude_kinds"))
         if not (self._kinds or self.book.rules):
             raise Failure("resource_reaper has nothing to look at. Give it `kinds`, `rules` or `janitor_rules_file`.")
         asks_about_use = any(rule.unused or rule.reads_context for rule in self.book.rules)
         if asks_about_use and matches_any("pods", kind_patterns(options["ignore_referrers"] or ())):
             raise Failure(
-                "`ignore_referrers` may not match pods beside a rule about use: nearly everything would be unused."
+                "`ignore_referrers` may not match pods beside a rule about use: nearly everything would be unused.",
+                option="ignore_referrers",
             )
 
     @staticmethod
@@ -52,7 +53,9 @@ class ResourceReaper(Preset):
         if path := options.get("janitor_rules_file"):
             rules += janitor.read_rules(options["janitor_rules"], path)
             honor.append("kube-janitor")
-        return Rulebook("resource_reaper", rules, honor=honor)
+        return Rulebook(
+            "resource_reaper", rules, honor=honor, deployment_time=options.get("deployment_time_annotation")
+        )
 
     def queries(self, view: View) -> Iterator[Query[Any] | Note]:
         catalog, scope = view.catalog(), view.scope
@@ -85,7 +88,18 @@ class ResourceReaper(Preset):
             return Attention(
                 obj, "use_unknown", "not every kind that may refer to it could be listed. See the task's msg."
             )
+        if tool := conventions.keeper_of_record(obj):
+            return Kept(obj, "release_record", f"{tool} records in it what it has deployed. It goes with its Namespace")
         start = match.passed.since or created
+        if mark.key == janitor.TTL if mark else isinstance(rule, janitor.JanitorRule):
+            start = janitor.deployment_time(obj, self.book.deployment_time or janitor.USUAL_DEPLOYMENT_TIME)
+            if start > created and not self.book.deployment_time:
+                return Attention(
+                    obj,
+                    "redeployed",
+                    f"its {janitor.USUAL_DEPLOYMENT_TIME} annotation says {format_time(start)}, from which "
+                    "kube-janitor may count. Set `deployment_time_annotation`.",
+                )
         if mark:
             return End(mark.end, max(start, created), f"created {obj.created}, {mark}")
         if _needs_its_exact_name(obj.resource) and not (rule.names_exactly(obj.resource) or rule.says_forever):
@@ -96,7 +110,7 @@ class ResourceReaper(Preset):
         if match.rests_on_use and (in_use := _in_use(obj, match)):
             return in_use
         ttl = cast(Ttl, rule.ttl)  # each has one
-        story = f"{'since' if match.passed.since else 'created'} {format_time(start)}, {ttl}"
+        story = f"{'since' if start != created or match.passed.since else 'created'} {format_time(start)}, {ttl}"
         end = End(ttl.duration.after(start) or NEVER, max(start, created), story)
         return (
             end._replace(story=f"nothing refers to it, {story}", reason="unused_expired") if match.rests_on_use else end
@@ -135,4 +149,5 @@ def _needs_its_exact_name(resource: Resource) -> bool:
 
 def _in_use(obj: Obj[Any], match: Match) -> Kept | None:
     users = [user.name for user in match.users]
-    return Kept(obj, "in_use", f"it is used by {first_of(users, 3)}") if users else None
+    advice = " (see `unused_despite`)" * all(user.key for user in match.users)
+    return Kept(obj, "in_use", f"it is used by {first_of(users, 3)}{advice}") if users else None

@@ -36,7 +36,7 @@ class Undo:
                 f"undo them, the newest first, give `run: {standing[-1]}`, or -e fleetkeep_undo_run={standing[-1]}.",
                 warning=True,
             )
-        written = [write for write in run.writes if write.may_have_acted]
+        written = [write for write in self._history.writes if write.may_have_acted]
         yield from (_final(write) for write in written if not _can_undo(write))
         writes = _one_for_each_object([write for write in written if _can_undo(write)])
         current = view.get([write.change.obj for write in writes], lambda raw: raw)

@@ -23,7 +23,7 @@ class WorkloadReaper(FinishedWork):
         super().__init__(options)
         self._extra, rules = [kind for kind in self.book.kinds or () if kind not in KINDS], self.book.rules
         if options["kinds"] is not None:
-            _check_kinds(patterns := kind_patterns(options["kinds"]), self._extra, "`kinds`")
+            _check_kinds(patterns := kind_patterns(options["kinds"]), self._extra, "kinds", "`kinds`")
         elif rules and not self.ttl_options:
             patterns = tuple(one for rule in rules if not rule.only_holds_back for one in rule.kinds or ("*",))
         else:
@@ -34,7 +34,7 @@ class WorkloadReaper(FinishedWork):
     def rulebook(options: Mapping[str, Any]) -> Rulebook:
         rules, extra = read_rules(options.get("rules"), WORKLOAD_RULE), extra_kinds(options.get("extra_kinds"))
         for rule in rules:
-            _check_kinds(rule.kinds or (), extra, f"In `rules`, {rule.name[:80]!r}: `kinds`")
+            _check_kinds(rule.kinds or (), extra, "rules", f"In `rules`, {rule.name[:80]!r}: `kinds`")
         return Rulebook("workload_reaper", rules, [*KINDS, *extra])
 
     def queries(self, view: View) -> Iterator[Query[Any] | Note]:
@@ -47,7 +47,7 @@ class WorkloadReaper(FinishedWork):
         yield from list(super().queries(view)) or [Note("the cluster serves none of the task's kinds")]
 
 
-def _check_kinds(patterns: Iterable[str], extra: Sequence[Kind], place: str) -> None:
+def _check_kinds(patterns: Iterable[str], extra: Sequence[Kind], option: str, place: str) -> None:
     """A pattern that matches nothing may have been meant to keep something."""
     names = [kind.name for kind in (*KINDS, *extra)]
     for pattern in patterns:
@@ -57,4 +57,6 @@ def _check_kinds(patterns: Iterable[str], extra: Sequence[Kind], place: str) -> 
             near = [name for name in names if name.startswith(pattern)] or difflib.get_close_matches(pattern, names)
             advice = f"Did you mean {near[0]}?" if near else "Kinds are written as plural.group."
             advice = "Jobs are job_reaper's." if pattern in ("job", "jobs", "jobs.batch") else advice
-            raise Failure(f"{place} holds {pattern[:80]!r}, which is no kind of workload_reaper. {advice}")
+            raise Failure(
+                f"{place} holds {pattern[:80]!r}, which is no kind of workload_reaper. {advice}", option=option
+            )

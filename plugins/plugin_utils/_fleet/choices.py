@@ -19,7 +19,7 @@ READ_JOURNALS = ("undo", "restore")
 
 def folder_of_playbook(variables: Variables) -> RunFolder:
     if named := variables.text("fleetkeep_report_dir"):
-        return RunFolder.at(named)
+        return RunFolder.at(named, is_named=True)
     root = variables.text("fleetkeep_report_root") or DEFAULT_ROOT
     if job := AwxJob.of(variables):  # which can import several of our playbooks
         turn = next(turn for turn in itertools.count(1) if this_run.remember("taken", "folder of the job", root, turn))
@@ -31,7 +31,7 @@ def folder_of_roles(variables: Variables) -> RunFolder | None:
     """Under `fleetkeep_report_root`, all the roles of one playbook run share one new folder."""
     named, root = variables.text("fleetkeep_report_dir"), variables.text("fleetkeep_report_root")
     if named or not root:
-        return RunFolder.at(named) if named else None
+        return RunFolder.at(named, is_named=True) if named else None
     if job := AwxJob.of(variables):
         return RunFolder.of_job(root, job.number, "roles")
     if not this_run.recall("folder", root) and not this_run.remember(

@@ -1,6 +1,7 @@
 """The folder of a run. Nothing else knows its layout:
 
 hosts/<host>.json                 what was begun, and by which run
+hosts/.named, hosts/.retention    that a user named the folder, and how long its runs asked to keep it
 results/<host>/<call>.json
 plans/<host>/<call>.json
 journals/<host>/<call>.jsonl      only ever appended to
@@ -28,6 +29,7 @@ from .locks import Locks
 DEFAULT_ROOT = "fleetkeep-reports"
 REPORT_FILES = ("report.html", "report.json", "report.md", "metrics.prom")
 SUGGESTED = "suggested.yml"
+NAMED, RETENTION = "named", "retention"
 _CALL_NUMBER = re.compile(r"\.[0-9]+$")
 _SUFFIXES = {"results": ".json", "plans": ".json", "journals": ".jsonl"}
 
@@ -35,10 +37,12 @@ _SUFFIXES = {"results": ".json", "plans": ".json", "journals": ".jsonl"}
 @dataclass(frozen=True)
 class RunFolder:
     path: str
+    is_named: bool = False
+    """By its user, with `fleetkeep_report_dir`."""
 
     @classmethod
-    def at(cls, path: object) -> RunFolder:
-        return cls(os.path.abspath(os.path.expanduser(str(path).strip())))
+    def at(cls, path: object, *, is_named: bool = False) -> RunFolder:
+        return cls(os.path.abspath(os.path.expanduser(str(path).strip())), is_named)
 
     @classmethod
     def new_under(cls, root: str) -> RunFolder:
@@ -97,6 +101,20 @@ class RunFolder:
         suffix = _SUFFIXES[part]
         return [name.removesuffix(suffix) for name in _names_in(self._of(part, host)) if name.endswith(suffix)]
 
+    def journals(self, host: str) -> dict[str, str]:
+        return {name: self.file("journals", host, name) for name in self.names("journals", host)}
+
+    def note(self, name: str, text: str) -> None:
+        """Add a line to one of the hidden files that tell retention about this folder."""
+        if text not in self.notes(name):
+            with open(os.path.join(_make(self._records), f".{name}"), "a", encoding="utf-8") as file:
+                file.write(f"{text}\n")
+
+    def notes(self, name: str) -> list[str]:
+        with contextlib.suppress(FileNotFoundError), open(os.path.join(self._records, f".{name}"), "rb") as file:
+            return file.read().decode(errors="replace").splitlines()
+        return []
+
     def hosts(self) -> list[str]:
         results = os.path.join(self.path, "results")
         names = [name for name in _names_in(results) if os.path.isdir(os.path.join(results, name))]
@@ -139,6 +157,8 @@ class RunFolder:
         held: dict[str, HostRecord] = {}
         with locks.exclusive():
             locks.announce()
+            if self.is_named:
+                self.note(NAMED, "yes")
             for host in hosts:
                 record = self.readable_record(host) or HostRecord(host, "")
                 if record.owner != this_run.ID and locks.is_alive(record.owner):

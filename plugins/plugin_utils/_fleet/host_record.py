@@ -48,6 +48,7 @@ class Assignment:
 
     cluster: Json = field(default_factory=dict)
     failure: str | None = None
+    failure_reason: str = ""
     protected: list[str] = field(default_factory=list)
     expected: bool = True
     """False for a module that the policy does not run."""
@@ -74,6 +75,7 @@ class HostRecord:
     modules: dict[str, Assignment] | None = None
     """None until the host has been identified."""
     failure: str | None = None
+    failure_reason: str = ""
     not_reached: bool = False
     asks_for_preview: bool = False
     is_current_context: bool = False

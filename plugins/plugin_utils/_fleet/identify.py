@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ansible.errors import AnsibleError
 
-from ...module_utils._common.errors import Failure, Mistakes
+from ...module_utils._common.errors import Failure, Mistakes, reason_of
 from ...module_utils._common.fields import truth
 from ...module_utils._kube.target import CONNECTION_OPTIONS
 from .._task.ansible_internals import Task
@@ -38,9 +38,9 @@ def identify(task: Task, resolver: Resolver, tagged: Sequence[str], record: Host
     record.modules = record.modules or _assignments(task, resolver, tagged, running)
     for name, assignment in record.modules.items():
         assignment.expected = name in running
-    failures = {assignment.failure for assignment in record.modules.values() if assignment.expected}
-    if len(failures) == 1 and (failure := failures.pop()):
-        raise Failure(failure)
+    failures = {assignment.failure: assignment for assignment in record.modules.values() if assignment.expected}
+    if len(failures) == 1 and (failure := next(iter(failures))):
+        raise Failure(failure, reason=failures[failure].failure_reason)
 
 
 def _assignments(
@@ -57,7 +57,9 @@ def _assignments(
         if connection not in by_connection:
             result = execute(task, probe.with_options(protected_namespaces=None))
             failure = str(result["msg"]) if result.get("failed") else None
-            by_connection[connection] = Assignment(dict(result.get("cluster", {})), failure)
+            by_connection[connection] = Assignment(
+                dict(result.get("cluster", {})), failure, result.get("failure_reason", "")
+            )
         return replace(by_connection[connection], protected=probe.options["protected_namespaces"] or [])
 
     assignments = {}
@@ -65,7 +67,7 @@ def _assignments(
         try:
             assignments[name] = assign(name)
         except (Failure, AnsibleError) as failure:  # the latter where a variable refers to something undefined
-            assignments[name] = Assignment(failure=str(failure))
+            assignments[name] = Assignment(failure=str(failure), failure_reason=reason_of(failure))
     return {name: assignments[name] for name in tagged}
 
 

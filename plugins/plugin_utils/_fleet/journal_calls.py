@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 
 from ...module_utils._engine.cleanup import Cleanup
-from ...module_utils._engine.journal.records import records_of_runs
+from ...module_utils._engine.journal.reader import first_run, writes_in
+from ...module_utils._model.history import PastRun
+from ...module_utils._model.view import Cluster
 from .._task.settings import Resolver, Settings
 from .._task.sources import Source
 from .folder import RunFolder
 
 
-def calls(resolver: Resolver, cleanup: Cleanup, past: RunFolder, host: str) -> dict[str, Settings]:
+def calls(resolver: Resolver, cleanup: Cleanup, past: RunFolder, host: str, cluster: Cluster) -> dict[str, Settings]:
     """A restore reads all journals at once, because an owner may be in another than its dependents.
 
     An undo has a call for each. Of several calls of one module, the last is undone first.
@@ -20,18 +22,27 @@ def calls(resolver: Resolver, cleanup: Cleanup, past: RunFolder, host: str) -> d
     def settings(**options: object) -> Settings:
         return resolver.settings(cleanup, Source(f"fleetkeep_{cleanup.name}_dir", options))
 
-    run = (settings(journal=past.path).options["run"] or "").strip()
-    paths = {name: past.file("journals", host, name) for name in sorted(past.names("journals", host), key=_place)}
-    journals = {
-        name: path for name, path in paths.items() if os.path.getsize(path) and (not run or _holds_run(path, run))
-    }
+    run, paths = (settings(journal=past.path).options["run"] or "").strip(), _of_cluster(past, host, cluster)
+    journals = {name: paths[name] for name in sorted(paths, key=_place) if not run or _holds_run(paths[name], run)}
     if cleanup.name == "undo":
         return {f"undo_{name}": settings(journal=path) for name, path in journals.items()}
     return {cleanup.name: settings(from_journals=list(journals.values()))} if journals else {}
 
 
+def _of_cluster(past: RunFolder, host: str, cluster: Cluster) -> dict[str, str]:
+    """The inventory may have called the cluster by another name then."""
+    for name in (host, *past.hosts()):
+        journals = {label: path for label, path in past.journals(name).items() if os.path.getsize(path)}
+        if any(run and run.is_of(cluster) for run in map(first_run, journals.values())):
+            return journals
+    # The module then says whose they are.
+    return {label: path for label, path in past.journals(host).items() if os.path.getsize(path)}
+
+
 def _holds_run(journal: str, name: str) -> bool:
-    return any(run.id == name for _line, _record, run in records_of_runs(journal))
+    runs: dict[str, PastRun] = {}
+    list(writes_in(journal, lambda _intent: False, runs))
+    return name in runs
 
 
 def _place(name: str) -> tuple[str, int]:

@@ -14,7 +14,7 @@ from traceback import format_exc
 from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
-from ...module_utils._common.errors import Failure
+from ...module_utils._common.errors import Failure, reason_of
 from ...module_utils._common.fields import Json
 from ...module_utils._common.text import printable
 from ...module_utils._engine.caller import Caller
@@ -67,7 +67,7 @@ class RoleRun:
             wanted = modules.of_policy(self._resolver)
             self._resolver.check_variables(*wanted)
         except (Failure, AnsibleError) as failure:
-            return self._instead("cleanup", failure=str(failure))
+            return self._instead("cleanup", failure=failure)
         left_out = [name for name in wanted if name not in tagged and modules.is_asked_for(self._resolver, name)]
         return self.several([name for name in wanted if name in tagged], left_out)
 
@@ -96,7 +96,7 @@ class RoleRun:
             if only_if_configured and not self._resolver.is_configured(cleanup):
                 return {"skipped": True, "msg": f"no variable tells {cleanup.name} what to do"}
         except (Failure, AnsibleError) as failure:
-            return self._instead(cleanup.name, failure=str(failure))
+            return self._instead(cleanup.name, failure=failure)
         return self._run(cleanup)
 
     def _run(self, cleanup: Cleanup) -> Json:
@@ -107,7 +107,7 @@ class RoleRun:
             if assignment and assignment.duplicate_of:
                 return self._instead(name, warning=f"{assignment.duplicate_of} stands for this cluster")
             if assignment and assignment.failure:
-                raise Failure(assignment.failure)
+                raise Failure(assignment.failure, reason=assignment.failure_reason)
             approved = None if self._policies else choices.earlier_folder(resolver.variables, "fleetkeep_approved_dir")
             past = (
                 choices.earlier_folder(resolver.variables, f"fleetkeep_{name}_dir")
@@ -116,13 +116,32 @@ class RoleRun:
             )
             if (self._folder or approved or past) and not self._task.is_local:
                 raise Failure("Plans and reports lie on the controller: use `connection: local`, or delegate to it.")
-            calls = journal_calls.calls(resolver, cleanup, past, host) if past else {name: resolver.settings(cleanup)}
+            calls = (
+                journal_calls.calls(resolver, cleanup, past, host, self._cluster(cleanup))
+                if past
+                else {name: resolver.settings(cleanup)}
+            )
         except (Failure, AnsibleError) as failure:  # the latter where a variable refers to something undefined
-            return self._instead(name, failure=str(failure))
+            return self._instead(name, failure=failure)
         results = {label: self._call(label, settings, approved) for label, settings in calls.items()}
         if past and not results:
-            return self._instead(name, warning=f"{past.path} has no journal of this host with a run to {name}")
+            nothing = f"{past.path} has no journal of this cluster with a run to {name}"
+            if name == "restore" and self._is_alone:
+                return self._instead(name, failure=Failure(f"{nothing}."))
+            return self._instead(name, warning=nothing, no_match=name == "restore")
         return results.get(name) or joined({label.removeprefix("undo_"): one for label, one in results.items()})
+
+    def _cluster(self, cleanup: Cleanup) -> Cluster:
+        """Unknown if it does not answer. The module then says why."""
+        if self._assignment:
+            return Cluster.of(self._assignment.cluster)
+        probe = self._resolver.identification(cleanup).with_options(protected_namespaces=None)
+        return Cluster.of(execute(self._task, probe).get("cluster", {}))
+
+    @property
+    def _is_alone(self) -> bool:
+        """No report will weigh this cluster's results against those of others."""
+        return not self._assignment and len(self._task.variables.raw["ansible_play_hosts_all"]) == 1
 
     def _call(self, label: str, settings: Settings, approved: RunFolder | None) -> Json:
         folder, host, fingerprint = self._folder, self._task.host, _fingerprint(settings)
@@ -134,7 +153,8 @@ class RoleRun:
             shown = {**settings.caller.settings, "approved_plan": {"value": plan, "source": "fleetkeep_approved_dir"}}
             settings = settings.with_options(approved_plan=plan).with_caller(settings=shown)
         if not folder:
-            return execute(self._task, settings, self._connections)
+            is_one_of_many = label in choices.READ_JOURNALS and not self._is_alone
+            return execute(self._task, settings.with_caller(judges_unmatched=is_one_of_many), self._connections)
         call = folder.begin_call(host, label, settings.preview, fingerprint, settings.options["journal"])
         try:
             result = execute(self._task, self._with_files(settings, folder, call), self._connections)
@@ -171,12 +191,11 @@ class RoleRun:
         files = {
             option: settings.options[option] or folder.new_file(part, host, call.name) for option, part in parts.items()
         }
-        alone = not self._assignment and len(self._task.variables.raw["ansible_play_hosts_all"]) == 1
         return settings.with_options(**files).with_caller(
             run=call.run,
             record=folder.new_file("results", host, call.name),
             record_keys=call.result_keys,
-            judges_unmatched=not alone,
+            judges_unmatched=not self._is_alone,
         )
 
     def _plan_in(self, approved: RunFolder, label: str, fingerprint: str) -> str | None:
@@ -190,11 +209,20 @@ class RoleRun:
         return path if name and os.path.exists(path := approved.file("plans", host, name)) else None
 
     def _instead(
-        self, label: str, *, failure: str | None = None, warning: str = "", approval: str | None = None
+        self,
+        label: str,
+        *,
+        failure: Exception | None = None,
+        warning: str = "",
+        approval: str | None = None,
+        no_match: bool = False,
     ) -> Json:
         """The result of a module that does not run."""
         folder, host = self._folder, self._task.host
-        result = Result(label, self._preview, Caller(host), failure=failure)
+        result = Result(label, self._preview, Caller(host))
+        if failure:
+            result.failure, result.failure_reason = str(failure), reason_of(failure)
+        result.plan.no_match = warning if no_match else None
         result.cluster = Cluster.of(self._assignment.cluster if self._assignment else {})
         result.plan.approval = approval
         if warning:
@@ -207,7 +235,7 @@ class RoleRun:
                 result.caller = Caller(host, record_keys=call.result_keys)
                 result.save(folder.new_file("results", host, call.name))
                 if failure:
-                    folder.fail_call(host, call, failure)
+                    folder.fail_call(host, call, str(failure))
         return result.for_ansible(0)
 
 

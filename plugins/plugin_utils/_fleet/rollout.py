@@ -8,7 +8,7 @@ from typing import Any
 from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
-from ...module_utils._common.errors import Failure
+from ...module_utils._common.errors import Failure, reason_of
 from ...module_utils._common.fields import Json
 from ...module_utils._common.text import printable, some
 from ...module_utils._options.controller import CLEANUP
@@ -80,7 +80,7 @@ class Rollout:
             resolver = Resolver(task, Called.BY_PLAYBOOK, self._policies)
             identify.identify(task, resolver, self._modules, record, of_policy=self._of_policy)
         except (Failure, AnsibleError) as failure:
-            record.failure = str(failure)
+            record.failure, record.failure_reason = str(failure), reason_of(failure)
         self.folder.save(record)
         if record.failure:
             raise Failure(record.failure)

@@ -2,85 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import heapq
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
-from ...module_utils._engine.journal.records import INCOMPLETE, change_of, damage, records_of_runs
-from ...module_utils._model.decisions import Change
-from ...module_utils._model.history import MAY_HAVE_ACTED, PastRun
+from ...module_utils._engine.journal.reader import writes_in
+from ...module_utils._model.history import PastRun, PastWrite
 from ...module_utils._model.scope import is_named
 from .._fleet.folder import RunFolder
 
+_OF_A_TAKER = ("uid", "kind", "namespace", "name", "reason", "detail", "rule")
 
-@dataclass
-class Write:
+
+class Write(NamedTuple):
     folder: RunFolder
     host: str
-    run: PastRun
-    start: Json
-    """The run's first line."""
-    change: Change
-    time: str
-    restored_by_name: tuple[str, str | None, str]
-    """The kind, namespace and name of the object, or of the one that took it along."""
-    certain: bool = False
+    past: PastWrite
+    taker: Json | None
+    """The deletion that took this object along."""
 
 
 @dataclass
 class Found:
     writes: list[Write] = field(default_factory=list)
+    """The latest, the oldest of them first."""
+    count: int = 0
     journals: int = 0
     damaged: list[str] = field(default_factory=list)
 
 
-def search(root: str, names: Sequence[str]) -> Found:
-    """The oldest first. What a journal says before it is damaged still counts."""
+def search(root: str, names: Sequence[str], limit: int, of_run: Callable[[PastRun], bool] = bool) -> Found:
+    """No more than `limit` writes are held at a time. 0 is no limit."""
     found = Found()
+    latest: list[tuple[str, int, int, Write]] = []
     for folder, host, path in _journals(root, found.damaged):
         found.journals += 1
-        writes: dict[tuple[str, int], Write] = {}
         try:
-            _follow(folder, host, path, names, writes)
+            for past, taker in _writes(path, names):
+                if past.may_have_acted and of_run(past.run):
+                    found.count += 1
+                    write = Write(folder, host, past._replace(manifest=None), taker)
+                    push = heapq.heappushpop if 0 < limit <= len(latest) else heapq.heappush
+                    push(latest, (past.time, found.journals, past.line, write))
         except Failure as failure:
             found.damaged.append(str(failure))
-        found.writes += writes.values()
-    found.writes.sort(key=lambda write: write.time)
+    found.writes = [write for *_order, write in sorted(latest)]
     return found
 
 
 def _journals(root: str, damaged: list[str]) -> Iterator[tuple[RunFolder, str, str]]:
     for folder in RunFolder.all_under(root, on_error=damaged.append):
         try:
-            for host in folder.hosts():
-                yield from (
-                    (folder, host, folder.file("journals", host, name)) for name in folder.names("journals", host)
-                )
+            yield from ((folder, host, path) for host in folder.hosts() for path in folder.journals(host).values())
         except Failure as failure:
             damaged.append(str(failure))
 
 
-def _follow(
-    folder: RunFolder, host: str, path: str, names: Sequence[str], writes: dict[tuple[str, int], Write]
-) -> None:
-    starts: dict[str, Json] = {}
-    named: dict[str, tuple[str, str | None, str]] = {}
-    for number, record, run in records_of_runs(path):
-        try:
-            if record["event"] == "start":
-                starts[run.id] = record
-            elif record["event"] == "intent":
-                name = named[record["uid"]] = record["kind"], record["namespace"], record["name"]
-                if is_named(*name[1:], names):
-                    owner = named.get(record.get("goes_with") or "", name)
-                    write = Write(folder, host, run, starts[run.id], change_of(record), str(record["time"]), owner)
-                    writes[run.id, record["write"]] = write
-            elif (key := (run.id, record["write"])) in writes:
-                # A journal that names an actor is new enough to tell a refusal from a lost answer.
-                refused = record["outcome"] == "error" and "actor" in starts[run.id] and not record.get("unknown")
-                writes[key].certain = record["outcome"] == "done"
-                if refused or record["outcome"] not in MAY_HAVE_ACTED:
-                    del writes[key]
-        except INCOMPLETE as error:
-            raise damage(path, number, error) from None
+def _writes(path: str, names: Sequence[str]) -> Iterator[tuple[PastWrite, Json | None]]:
+    """A deletion's dependents follow it at once."""
+    last: Json = {}
+    takers: dict[tuple[str, str], Json] = {}
+
+    def is_wanted(intent: Json) -> bool:
+        nonlocal last
+        last = last if intent.get("goes_with") else intent
+        if not is_named(intent["namespace"], str(intent["name"]), names):
+            return False
+        if last is not intent and intent["goes_with"] == last.get("uid"):
+            takers[intent["run"], intent["uid"]] = {key: last.get(key) for key in _OF_A_TAKER}
+        return True
+
+    for write in writes_in(path, is_wanted):
+        yield write, takers.pop((write.run.id, str(write.change.obj.uid)), None)

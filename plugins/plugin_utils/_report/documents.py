@@ -51,7 +51,7 @@ _CLUSTER: _Fields = {
     "results": (list,),
     "cluster": (dict, _NULL),
     "left_out_by_tags": (list, _NULL),
-    **dict.fromkeys(("failure", "duplicate_of"), (str, _NULL)),
+    **dict.fromkeys(("failure", "failure_reason", "duplicate_of"), (str, _NULL)),
 }
 
 
@@ -82,6 +82,7 @@ def render(report: Report) -> str:
                 "status": cluster.status,
                 "mode": mode(cluster.results),
                 "failure": cluster.failure,
+                "failure_reason": cluster.failure_reason or None,
                 "duplicate_of": cluster.duplicate_of,
                 "left_out_by_tags": cluster.left_out,
                 "same_uid_as": twins.get(cluster.name, []),
@@ -174,6 +175,7 @@ def _clusters(document: Json) -> list[Host]:
         status = entry["status"]
         host = Host(entry["name"], results, entry.get("failure"), status == "not_reached", entry.get("duplicate_of"))
         host.unfinished, host.identified = status if status in ("interrupted", "running") else None, [identity]
+        host.failure_reason = entry.get("failure_reason") or ""
         host.left_out = list(map(str, entry.get("left_out_by_tags") or ()))
         clusters.append(host)
     return clusters

@@ -24,23 +24,31 @@ class Finding:
     text: str
     clusters: list[str] = field(default_factory=list)
     modules: list[str] = field(default_factory=list)
-    # For a group of entries, of which `text` is the first:
     list_name: str = ""
+    """For a group of entries, of which `text` is the first."""
     reason: str = ""
+    """Of those entries, or of a failure."""
     count: int = 0
     wordings: dict[str, list[str]] = field(default_factory=dict)
     """The whole cause as each cluster has it, with the names of those that do."""
+    of_errors: bool = False
+    """A task failed only because some of its changes did."""
 
     @property
     def advice(self) -> str:
-        return next_step(self.text) if self.level == "failure" and self.label != "Interrupted" else ""
+        return next_step(self.reason) if self.level == "failure" and self.label != "Interrupted" else ""
 
 
 def findings(report: Report) -> list[Finding]:
     grouped: dict[tuple[str, ...], Finding] = {}
     for cluster in report.clusters:
         for finding in (*_of_host(cluster), *_of_results(cluster)):
-            cause = (*finding.modules, finding.reason) if finding.list_name else (_anywhere(finding.text, cluster),)
+            is_listed = finding.list_name or finding.of_errors  # each object's own text is listed anyway
+            cause = (
+                (*finding.modules * bool(finding.list_name), finding.reason)
+                if is_listed
+                else (_anywhere(finding.text, cluster),)
+            )
             group = grouped.setdefault((finding.label, *cause), finding)
             if not finding.list_name and cluster.name not in (names := group.wordings.setdefault(finding.text, [])):
                 names.append(cluster.name)
@@ -83,8 +91,6 @@ def unmatched_namespaces(report: Report) -> list[Finding]:
 
 def _anywhere(text: str, host: Host) -> str:
     """A cause without what is particular to one cluster: its addresses and names."""
-    if " failed, starting with " in text:  # each object's error is listed anyway
-        return next_step(text)
     own = (name for one in host.clusters for name in (one.server, one.context, one.uid) if name)
     for name in sorted({host.name, *own}, key=len, reverse=True):
         text = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])", "", text)
@@ -109,7 +115,7 @@ def _of_host(cluster: Host) -> list[Finding]:
         found.append(
             ("note", "Duplicate", f"The same cluster as {cluster.duplicate_of}, which stands for both. {_CHOOSING}")
         )
-    return [Finding(level, label, text, [cluster.name]) for level, label, text in found]
+    return [Finding(level, label, text, [cluster.name], reason=cluster.failure_reason) for level, label, text in found]
 
 
 def _of_results(cluster: Host) -> list[Finding]:
@@ -117,7 +123,10 @@ def _of_results(cluster: Host) -> list[Finding]:
     for result in cluster.results:
         said = [("note", "Warning", warning) for warning in result.warnings]
         if result.failure:
-            said.append(("failure", "Failed", result.failure))
+            failure = Finding("failure", "Failed", result.failure, [cluster.name], [result.module])
+            failure.reason = result.failure_reason
+            failure.of_errors = any(one["reason"] == failure.reason for one in result.entries("errors"))
+            found.append(failure)
         size = wording.counted(result.counts["changes"], "change")
         if result.plan_lifts_cap:
             lifted = f"Applying this preview makes all {size}: an approved plan lifts the default max_changes."

@@ -28,7 +28,12 @@ def gather(folder: RunFolder, options: Options, now: datetime) -> Report:
             f"There is nothing to report: {folder.path} holds no result, and no cluster or report to merge is named. "
             "Set `fleetkeep_report_dir` to the folder that the modules ran with."
         )
-    return Report(now, clusters)
+    report = Report(now, clusters)
+    restores = [(host, one) for host in clusters for one in host.results if one.document["module"] == "restore"]
+    if not report.is_still_running and all(one.document.get("matched_nothing") for _host, one in restores):
+        for host, _result in restores:
+            host.failure = _joined(host.failure, "No deleted object matches, on any cluster of the run.")
+    return report
 
 
 def _from_folder(folder: RunFolder, options: Options) -> list[Host]:
@@ -50,7 +55,7 @@ def _from_folder(folder: RunFolder, options: Options) -> list[Host]:
 
 def _add_record(host: Host, record: HostRecord, folder: RunFolder) -> None:
     host.failure = _joined(host.failure, record.failure)
-    host.not_reached = record.not_reached
+    host.failure_reason, host.not_reached = record.failure_reason, record.not_reached
     host.duplicate_of = host.duplicate_of or record.duplicate_of
     host.identified = [assignment.cluster for assignment in (record.modules or {}).values()]
     unfinished = [call for call in record.calls if not host.result(call.name)]
@@ -100,6 +105,7 @@ def _merged(sources: dict[str, list[Host]]) -> list[Host]:
             cluster = merged.setdefault(part.name, Host(part.name))
             cluster.failure = _joined(cluster.failure, part.failure)
             cluster.duplicate_of = cluster.duplicate_of or part.duplicate_of
+            cluster.failure_reason = cluster.failure_reason or part.failure_reason
             cluster.not_reached |= part.not_reached
             cluster.unfinished = cluster.unfinished or part.unfinished
             cluster.identified += part.identified

@@ -22,6 +22,7 @@ _COMMON_KEYS = {
     *("changed", "msg", "cluster", "summary", "reasons", "truncated", "would_abort"),
     *("call", "settings", "approval", "plan_lifts_cap", "unmatched_namespaces"),
     *("run", "rules", "notices", "actor", "approved_plan_sha256", "assessment", "at_cap", "unseen_kinds"),
+    *("failure_reason", "matched_nothing"),
 }
 
 
@@ -79,6 +80,11 @@ class ModuleRun:
         if self.document.get("failure") is None and not self.entries("errors"):
             return None
         return self.document.get("failure") or self.msg or "The task failed."
+
+    @property
+    def failure_reason(self) -> str:
+        """Empty in a result of 1.1.0, unless it has errors."""
+        return str(self.document.get("failure_reason") or next((one["reason"] for one in self.entries("errors")), ""))
 
     @property
     def extras(self) -> Json:
@@ -150,6 +156,7 @@ class Host:
     failure: str | None = None
     not_reached: bool = False
     duplicate_of: str | None = None
+    failure_reason: str = ""
     unfinished: str | None = None
     """`interrupted` or `running`."""
     identified: list[Json] = field(default_factory=list)

@@ -41,7 +41,7 @@ class Action(ActionBase):
         try:
             return {"changed": False, **self.perform(Task(self, task_vars or {}))}
         except Failure as failure:
-            return {"changed": False, "failed": True, "msg": printable(str(failure))}
+            return {"changed": False, "failed": True, "msg": printable(str(failure)), "failure_reason": failure.reason}
         finally:
             if not self._task.async_val:
                 self._remove_tmp_path(self._connection._shell.tmpdir)
@@ -105,6 +105,11 @@ class Task:
     def variables_of_any_host(self) -> Variables:
         """What every host inherits: from `all`, the play, the task and the command line."""
         return self._variables_for(host=Host("no host in particular"), task=self._task)
+
+    def variables_of_host(self, name: str) -> Variables | None:
+        """As this task would see them there. None if the inventory has no such host."""
+        host = self._task.get_variable_manager()._inventory.hosts.get(name)
+        return self._variables_for(host=host, task=self._task) if host else None
 
     def variables_of_the_play(self) -> Variables:
         """What Ansible knows when it chooses a play's hosts and batches."""

@@ -289,6 +289,7 @@ argument_specs:
           - 'C(where): A JMESPath expression that must give true. If it fails on an object, that object stays.'
           - 'C(since): A JMESPath to the time at which the TTL starts. An object without it does not match.'
           - 'C(unused): Nothing refers to this ConfigMap, Secret or claim. A real run then needs a notice.'
+          - 'C(unused_despite): Globs of other tools'' keys that do not make an object count as used.'
           - An empty or null value fails.
         type: raw
       fleetkeep_resource_reaper_kinds:
@@ -318,6 +319,12 @@ argument_specs:
           - A file of kube-janitor's rules, as it is. They come after C(rules). It implies C(honor=kube-janitor).
           - An empty or null value fails.
         type: path
+      fleetkeep_resource_reaper_deployment_time_annotation:
+        description:
+          - 'As kube-janitor''s flag of that name: its TTLs count from the time in this annotation, if that is later.'
+          - Unset, an object with a later time in C(deployment-time) stays, in C(attention).
+          - An empty or null value fails.
+        type: str
       fleetkeep_resource_reaper_ignore_referrers:
         description:
           - Kinds, as C(plural.group) or globs, that do not count as users for C(unused).

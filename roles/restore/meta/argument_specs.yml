@@ -204,8 +204,8 @@ argument_specs:
         elements: path
       fleetkeep_restore_run:
         description:
-          - The run whose deletions to restore, as its result's C(run) names it. Unset means each journal's last
-            run that deleted something.
+          - The run whose deletions to restore, as its result's C(run) names it. Unset means each object's last
+            deletion in any run.
           - An empty or null value fails.
         type: str
       fleetkeep_restore_names:

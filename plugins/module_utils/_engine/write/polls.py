@@ -48,7 +48,8 @@ class Polls:
                 return not answer.is_affected(obj)
         raise Failure(
             f"The last check before a deletion took over {_TOO_OLD_SECONDS:g} seconds {_ATTEMPTS} times, so it could "
-            "miss a new claim. Run again when the API server is less busy."
+            "miss a new claim. Run again when the API server is less busy.",
+            reason="unavailable",
         )
 
     def _renew(self, answer: _Answer, poll: Poll, obj: Obj[Any], namespace: str | None) -> None:
@@ -58,6 +59,6 @@ class Polls:
         try:
             answer.is_affected = poll(self._view, namespace)
         except Failure as failure:
-            raise Failure(f"The last check before a deletion failed. {failure}") from None
+            raise Failure(f"The last check before a deletion failed. {failure}", reason=failure.reason) from None
         answer.started = start
         self._by_namespace |= self._clock() - start > _RENEW_AFTER_SECONDS

@@ -21,7 +21,7 @@ class Rechecks:
         self._lock = threading.Lock()
         self._good_until = 0.0
         self._changes: dict[tuple[object, ...], Change] = {}
-        self._failure: str | None = None
+        self._failure: Failure | None = None
 
     def still_holds(self, change: Change) -> bool:
         with self._lock:
@@ -29,10 +29,12 @@ class Rechecks:
                 try:
                     self._changes = {entry.change.key: entry.change for entry in self._judge_anew().entries}
                 except Failure as failure:
-                    self._failure = f"The last check before a deletion failed. {failure}"
+                    self._failure = Failure(
+                        f"The last check before a deletion failed. {failure}", reason=failure.reason
+                    )
                 end = time.monotonic()
                 self._good_until = end + max(end - start, _FRESH_SECONDS)
             if self._failure:
-                raise Failure(self._failure)
+                raise self._failure
             fresh = self._changes.get(change.key)
         return fresh is not None and fresh.obj.uid == change.obj.uid and fresh.dependents.within(change.dependents)

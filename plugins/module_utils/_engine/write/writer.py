@@ -63,7 +63,7 @@ class Writer:
         polls: Polls,
         messages: Messages | None,
     ) -> None:
-        self.failure: str | None = None
+        self.failure: Failure | None = None
         """Why no further write starts."""
         self._client = client
         self._ahead = ahead
@@ -89,7 +89,7 @@ class Writer:
             work.append(in_background(lambda: self._write_all(entries, view)))
             work[0].result()
         except BaseException:
-            self._stop("The task was interrupted.")
+            self._stop(Failure("The task was interrupted.", reason="interrupted"))
             wait(work, timeout=_SECONDS_FOR_LAST_ANSWERS)
             with self._lock:
                 self._abandoned = True
@@ -107,7 +107,7 @@ class Writer:
             if self._ahead:
                 self._ahead.finish_round()
         except Failure as failure:
-            self._stop(str(failure))
+            self._stop(failure)
 
     def _write(self, entry: Entry, view: View) -> None:
         attempts = _Attempts()
@@ -144,7 +144,7 @@ class Writer:
                 return _Outcome(DEFERRED, str(late))
             doubt, reason = f"It was not tried again, because {late}.", "unavailable"
         except Failure as failure:  # of the journal or the login
-            self._stop(str(failure))
+            self._stop(failure)
             if not attempts.may_have_acted:
                 return _Outcome(PLANNED)
             doubt, reason = str(failure), "unavailable"
@@ -201,9 +201,10 @@ class Writer:
         with self._lock:
             self._failures_in_a_row = self._failures_in_a_row + 1 if error.server_is_unusable else 0
             if self._failures_in_a_row == _FAILURES_UNTIL_SERVER_IS_DOWN:
-                self._stop(f"Stopped after {_FAILURES_UNTIL_SERVER_IS_DOWN} writes in a row failed. {error}")
+                stopped = f"Stopped after {_FAILURES_UNTIL_SERVER_IS_DOWN} writes in a row failed. {error}"
+                self._stop(Failure(stopped, reason=error.reason))
 
-    def _stop(self, failure: str) -> None:
+    def _stop(self, failure: Failure) -> None:
         self.failure = self.failure or failure
         self._client.halted.set()
 
@@ -221,10 +222,5 @@ def _refused(change: Change, error: ApiError) -> _Outcome:
 
 
 def _reason(error: ApiError) -> str:
-    if error.from_admission:
-        return "blocked_by_admission"
-    if error.namespace_is_going:
-        return "namespace_gone"
-    if error.code in (401, 403):
-        return "unauthorized" if error.code == 401 else "forbidden"
-    return "unavailable" if error.server_is_unusable else "rejected"
+    """A change's error does not tell a server that is not reached from one that is unwell."""
+    return "unavailable" if error.server_is_unusable and error.code != 401 else error.reason

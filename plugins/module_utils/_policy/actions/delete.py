@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..._common.times import format_time
 from ..._model.decisions import Cause, Delete
+from ..kinds.effects import orphans
 from .action import Action, Due
 
 
@@ -15,7 +16,7 @@ def delete(propagation: str) -> Action:
             due.detail,
             since=format_time(due.since),
             cause=cause,
-            propagation=propagation,
+            propagation="Orphan" if orphans(due.obj) else propagation,
             dependents=due.dependents,
             recheck=due.recheck or due.rests_on_use,
             last_check=due.last_check,

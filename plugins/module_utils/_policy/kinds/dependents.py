@@ -8,7 +8,7 @@ from typing import Any
 
 from ..._common.errors import Malformed, Unreadable
 from ..._common.fields import Json, lookup
-from ..._model.objects import CLAIMS, DATA, PODS, Obj
+from ..._model.objects import CLAIMS, PODS, Obj
 from ..._model.view import Query, View, read
 from .workloads import RAY_JOB
 
@@ -16,8 +16,8 @@ _APACHE_SPARK = "spark.apache.org", "SparkApplication"
 
 
 def is_made_by_a_controller(obj: Obj[Any]) -> bool:
-    """Endpoints have no owner. A StatefulSet's claims have none either, but what is in them is not the controller's."""
-    if obj.controller or (obj.managers == ("kube-controller-manager",) and obj.resource.name not in DATA):
+    """Endpoints have no owner."""
+    if obj.controller or obj.managers == ("kube-controller-manager",):
         return True
     # That operator does not call itself its drivers' controller.
     return obj.resource == PODS and any(owner.group_kind == _APACHE_SPARK for owner in obj.owners)

@@ -8,18 +8,18 @@ from typing import NamedTuple
 from ..._common.errors import Malformed
 from ..._common.fields import Json, field
 from ..._common.times import parse_time
-from .work import COMPLETED, FAILED, NotYet
+from .work import AWAITED, COMPLETED, FAILED, NotYet
 
 
 class Ended(NamedTuple):
     state: str
     at: str | None
+    awaited: NotYet | None = None
 
 
 Status = Ended | NotYet
 ReadStatus = Callable[[Json], Status]
 
-_AWAITED = "awaited"  # it has finished, but something has yet to take note of that
 _APACHE_ENDS = ("ResourceReleased", "TerminatedWithoutReleaseResources")
 # Each of Tekton's companions: its finalizers, and the annotation and values with which it says that it is done.
 _TEKTON_COMPANIONS = {
@@ -67,7 +67,7 @@ def of_training_job(raw: Json) -> Status:
 
 def of_mpi_job(raw: Json) -> Status:
     status = of_training_job(raw)
-    return NotYet("it has failed with no completionTime, and may go on") if status == (FAILED, None) else status
+    return NotYet("it has failed with no completionTime, and may go on") if status == Ended(FAILED, None) else status
 
 
 def of_train_job(raw: Json) -> Status:
@@ -93,11 +93,13 @@ def of_apache_spark(raw: Json) -> Status:
 
 def of_workflow(raw: Json) -> Status:
     status = by_state("phase", ["Succeeded"], ["Failed", "Error"], "finishedAt")(raw)
-    if isinstance(status, Ended) and _label(raw, "workflows.argoproj.io/completed") != "true":
-        return NotYet("Argo has not labelled it completed", _AWAITED)
-    if isinstance(status, Ended) and _label(raw, "workflows.argoproj.io/workflow-archiving-status") == "Pending":
-        return NotYet("Argo has not archived it", _AWAITED)
-    return status
+    waits = {
+        "Argo has not labelled it completed": _label(raw, "workflows.argoproj.io/completed") != "true",
+        "Argo has not archived it": _label(raw, "workflows.argoproj.io/workflow-archiving-status") == "Pending",
+        "Kubeflow Pipelines has not saved its final state": bool(_label(raw, "pipeline/runid"))
+        and _label(raw, "pipeline/persistedFinalState") != "true",
+    }
+    return status._replace(awaited=_first(waits)) if isinstance(status, Ended) else status
 
 
 def of_tekton_run(raw: Json) -> Status:
@@ -105,13 +107,17 @@ def of_tekton_run(raw: Json) -> Status:
     if not (succeeded or _condition(raw, ["Succeeded"], "False")):
         return NotYet()
     domains = {finalizer.partition("/")[0] for finalizer in raw["metadata"].get("finalizers") or ()}
-    for name, (domain, key, done) in _TEKTON_COMPANIONS.items():
-        if domain in domains and field(str, raw, "metadata", "annotations", key) not in done:
-            return NotYet(f"Tekton {name} has not set {key}", _AWAITED)
-    return Ended(COMPLETED if succeeded else FAILED, _text(raw, "completionTime"))
+    waits = {
+        f"Tekton {name} has not set {key}": domain in domains
+        and field(str, raw, "metadata", "annotations", key) not in done
+        for name, (domain, key, done) in _TEKTON_COMPANIONS.items()
+    }
+    return Ended(COMPLETED if succeeded else FAILED, _text(raw, "completionTime"), _first(waits))
 
 
 def of_ray_job(raw: Json) -> Status:
+    if _text(raw, "jobDeploymentStatus") == "ValidationFailed":  # it never started, and may have no time
+        return Ended(FAILED, _text(raw, "endTime") or _text(raw, "startTime") or raw["metadata"]["creationTimestamp"])
     status = by_state("jobDeploymentStatus", ["Complete"], ["Failed"], "endTime")(raw)
     return Ended(FAILED, status.at) if isinstance(status, Ended) and _text(raw, "jobStatus") != "SUCCEEDED" else status
 
@@ -122,13 +128,21 @@ def of_pod(raw: Json) -> Status:
         return NotYet()
     if "kubernetes.io/config.mirror" in (meta.get("annotations") or ()):
         return NotYet("it mirrors a static pod, which its kubelet would put back")
-    for label, done in _AIRFLOW.items():
-        if _label(raw, label) and (_label(raw, done) or "").lower() != "true":
-            return NotYet(f"Airflow has not labelled it {done}", _AWAITED)
-    for finalizer in meta.get("finalizers") or ():
-        if finalizer in _AWAITING_PODS:
-            return NotYet(f"it still has the finalizer {finalizer}", _AWAITED)
-    return Ended(COMPLETED if phase == "Succeeded" else FAILED, _end_of_pod(raw))
+    waits = [
+        NotYet(f"it still has the finalizer {one}", AWAITED)
+        for one in meta.get("finalizers") or ()
+        if one in _AWAITING_PODS
+    ]
+    waits += (
+        NotYet(f"Airflow has not labelled it {done}", AWAITED, lapses=True)
+        for label, done in _AIRFLOW.items()
+        if _label(raw, label) and (_label(raw, done) or "").lower() != "true"
+    )
+    return Ended(COMPLETED if phase == "Succeeded" else FAILED, _end_of_pod(raw), next(iter(waits), None))
+
+
+def _first(waits: dict[str, bool]) -> NotYet | None:
+    return next((NotYet(detail, AWAITED) for detail, holds in waits.items() if holds), None)
 
 
 def is_a_time(text: str | None) -> bool:

@@ -11,6 +11,8 @@ from ..._model.objects import Obj, Resource
 from ..._model.view import View
 
 COMPLETED, FAILED = "completed", "failed"
+AWAITED = "awaited"
+"""It has finished, but something has yet to take note of that."""
 
 
 class NotYet(NamedTuple):
@@ -18,6 +20,8 @@ class NotYet(NamedTuple):
 
     detail: str = "it has not finished"
     reason: str = "unfinished"
+    lapses: bool = False
+    """Of a wait: the controller may well never take note, so after a while the TTL counts all the same."""
 
 
 class Work(NamedTuple):

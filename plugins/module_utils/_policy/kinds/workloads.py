@@ -35,7 +35,7 @@ def _kind(
         if not statuses.is_a_time(status.at):
             raise Malformed("its status does not say when it finished")
         ttl = own_ttl(raw) if own_ttl else None
-        return Work(status.state, parse_time(str(status.at)), ttl, raw["metadata"].get("generateName"))
+        return Work(status.state, parse_time(str(status.at)), ttl, raw["metadata"].get("generateName"), status.awaited)
 
     return Kind(kind, name, versions, read, field_selector)
 
@@ -67,6 +67,18 @@ def _ttl_of_mpi_job(raw: Json) -> str | None:
     return _RUN_POLICY(raw) if raw["apiVersion"] == "kubeflow.org/v1" else None
 
 
+def _ttl_of_ray_job(raw: Json) -> str | None:
+    """`ttlSecondsAfterFinished` alone removes only its Ray cluster."""
+    strategy, status = field(dict, raw, "spec", "deletionStrategy") or {}, raw["status"]
+    for_outcome = {"SUCCEEDED": "onSuccess", "FAILED": "onFailure"}.get(status.get("jobStatus"), "")
+    policies = [field(str, raw, "spec", "deletionPolicy"), field(str, strategy, for_outcome, "policy")]
+    for rule in field(list, strategy, "deletionRules") or ():
+        asked = {key: field(str, rule, "condition", key) for key in ("jobStatus", "jobDeploymentStatus")}
+        if any(value and value == status.get(key) for key, value in asked.items()):
+            policies.append(field(str, rule, "policy"))
+    return "DeleteSelf in its deletionStrategy" if "DeleteSelf" in policies else None
+
+
 _POD = _kind(
     "Pod",
     "pods",
@@ -74,7 +86,7 @@ _POD = _kind(
     statuses.of_pod,
     field_selector="status.phase!=Running,status.phase!=Pending,status.phase!=Unknown",
 )
-RAY_JOB = _kind("RayJob", "rayjobs.ray.io", ("v1", "v1alpha1"), statuses.of_ray_job)
+RAY_JOB = _kind("RayJob", "rayjobs.ray.io", ("v1", "v1alpha1"), statuses.of_ray_job, _ttl_of_ray_job)
 KINDS = (
     _POD,
     _kind(
@@ -116,9 +128,11 @@ KINDS = (
 
 def extra_kinds(given: Iterable[Any] | None) -> list[Kind]:
     """The rows that the option `extra_kinds` adds."""
-    extra = read_entries(given or (), "`extra_kinds`", "kind", EXTRA_KIND, _extra_kind)
+    extra = read_entries(given or (), "extra_kinds", "kind", EXTRA_KIND, _extra_kind)
     if len({(kind.group, kind.kind.lower()) for kind in (*KINDS, *extra)}) < len(KINDS) + len(extra):
-        raise Failure("`extra_kinds` has a kind twice, or one that workload_reaper already knows.")
+        raise Failure(
+            "`extra_kinds` has a kind twice, or one that workload_reaper already knows.", option="extra_kinds"
+        )
     return extra
 
 

@@ -20,7 +20,10 @@ class DriverPdb:
     def __init__(self, options: Mapping[str, Any]) -> None:
         duration = durations.option("protect_for", options["protect_for"])
         if duration and options["protect"] != "all":
-            raise Failure("`protect_for` needs `protect: all`. For drivers that opt in, the limit is `max_protection`.")
+            raise Failure(
+                "`protect_for` needs `protect: all`. For drivers that opt in, the limit is `max_protection`.",
+                option="protect_for",
+            )
         self._wanted = Wanted(
             Terms(options["protect"], None if duration and duration.forever else duration),
             options["unhealthy_pod_eviction_policy"],

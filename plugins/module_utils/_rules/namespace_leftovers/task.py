@@ -23,7 +23,8 @@ class Task:
         if wildcards := sorted(filter(is_glob, self.finalizers)):
             raise Failure(
                 f"`release_finalizers` takes exact names, not {wildcards[0]!r}. A run without it returns the names "
-                "that it finds, as `finalizers`."
+                "that it finds, as `finalizers`.",
+                option="release_finalizers",
             )
         if self.writes and options["namespaces"] is None and not (options["namespace_selector"] or "").strip():
             raise Failure(

@@ -11,16 +11,9 @@ from ..._common.errors import Unreadable
 from ..._common.fields import Json, lookup
 from ..._common.text import first_of
 from ..._model.decisions import Attention, Decision, Note
-from ..._model.objects import SERVICES, Obj, Resource
+from ..._model.objects import ADMISSION_CONFIGURATIONS, SERVICES, Obj, Resource
 from ..._model.selectors import Selector
 from ..._model.view import Query, View, read_all
-
-CONFIGURATIONS = [
-    Resource(
-        "admissionregistration.k8s.io/v1", f"{kind}WebhookConfiguration", f"{kind.lower()}webhookconfigurations", False
-    )
-    for kind in ("Validating", "Mutating")
-]
 
 
 @dataclass(eq=False)
@@ -53,7 +46,10 @@ class Webhooks:
         self._missing: set[tuple[str, str]] = set()
         self._blocked: dict[tuple[Webhook, str], dict[Obj[Any], None]] = defaultdict(dict)
         try:
-            queries = (Query(kind, lambda raw: raw.get("webhooks") or [], keys=frozenset()) for kind in CONFIGURATIONS)
+            queries = (
+                Query(kind, lambda raw: raw.get("webhooks") or [], keys=frozenset())
+                for kind in ADMISSION_CONFIGURATIONS
+            )
             self._hooks = [
                 Webhook(configuration, spec)
                 for found in read_all(view, *queries)

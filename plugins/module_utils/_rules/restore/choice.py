@@ -29,12 +29,11 @@ class Choice:
         self._kinds = ("*",) if options["kinds"] is None else kind_patterns(options["kinds"])
 
     def among(self, deleted: Sequence[Saved], scope: Scope) -> list[Saved]:
-        """Those that match, and what they took along. Of two objects of one name, the later counts."""
-        latest = {one.obj.address: one for one in sorted(deleted, key=lambda one: one.time)}
+        """Those that match, and what they took along."""
         along = defaultdict(list)
         for one in deleted:
-            along[one.goes_with].append(latest[one.obj.address])
-        found = [one for one in latest.values() if self._matches(one.obj) and scope.labels.matches(one.obj.labels)]
+            along[one.goes_with].append(one)
+        found = [one for one in deleted if self._matches(one.obj) and scope.labels.matches(one.obj.labels)]
         chosen = dict.fromkeys(found)
         while found:
             for one in along.pop(found.pop().obj.uid, ()):

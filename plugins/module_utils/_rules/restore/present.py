@@ -24,15 +24,21 @@ class Present:
         wanted: dict[Resource, set[tuple[str | None, str]]] = defaultdict(set)
         for obj in filter(None, (*(one.obj for one in chosen if self.serves(one.obj)), *owners)):
             wanted[obj.resource].add((obj.namespace, obj.name))
+        for one in chosen:
+            if one.claims:
+                wanted[CLAIMS].update((one.obj.namespace, name) for name in one.claims)
         wanted.pop(NAMESPACES, None)
+        self._unlisted: set[Resource] = set()
         answers = view.survey([_query(resource, names) for resource, names in wanted.items()])
         for resource, answer in zip(wanted, answers, strict=True):
             if not isinstance(answer, Unreadable):
                 self._found.update((obj.address, obj) for obj in answer)
             elif resource.name not in NOT_RESTORABLE:  # those are never written, so they need no permission
                 raise answer
+            else:
+                self._unlisted.add(resource)
         query = Query(_VOLUMES, lambda raw: lookup(raw, ("spec", "claimRef", "uid")), keys=frozenset())
-        (volumes,) = view.survey([query]) if CLAIMS in wanted else [[]]
+        (volumes,) = view.survey([query]) if any(one.obj.resource == CLAIMS for one in chosen) else [[]]
         self.volumes = None if isinstance(volumes, Unreadable) else {v.facts: v.name for v in volumes if not v.deleted}
         """Their names, by the UID of their claims. None if they cannot be read."""
 
@@ -41,6 +47,11 @@ class Present:
 
     def named_like(self, obj: Obj[Any]) -> Obj[Any] | None:
         return self._found.get(obj.address)
+
+    def lacks(self, claim: Obj[Any], *, was_deleted: bool) -> bool:
+        """Where claims may not be listed, the journal has the last word."""
+        found = self.named_like(claim)
+        return was_deleted if CLAIMS in self._unlisted else found is None or bool(found.deleted)
 
     def owner(self, saved: Saved, reference: Json) -> Obj[Any] | None:
         """The very object, or one that was restored in its place. A stranger of that name gets no dependents."""

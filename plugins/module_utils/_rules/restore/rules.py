@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ..._common import durations
 from ..._common.fields import Json, lookup
+from ..._common.text import first_of
 from ..._common.times import format_time
-from ..._model.decisions import Attention, Decision, Kept, Note, Restoration, Step, Verdict
-from ..._model.history import PastDeletion
+from ..._model.decisions import Attention, Decision, Kept, NoMatch, Note, Restoration, Step, Verdict
+from ..._model.history import PastWrite
 from ..._model.marks import KEEP_UNTIL
 from ..._model.objects import CLAIMS, NAMESPACES, NOT_RESTORABLE, Obj
 from ..._model.scope import matches_any
 from ..._model.view import View, beyond_scope, out_of_scope
 from .choice import Choice, in_steps
+from .lost_claims import STOPS, Stop, stopped
 from .present import Present
 from .saved import Saved
 
@@ -22,33 +26,57 @@ _FOREVER = "9999-12-31"
 
 
 class Restore:
-    def __init__(self, options: Mapping[str, Any], read: Callable[[], Iterable[PastDeletion]]) -> None:
+    def __init__(self, options: Mapping[str, Any], read: Callable[[], Iterable[PastWrite]]) -> None:
         self._choice = Choice(options)
         self._rerun = options["rerun"]
         self._keep_for = durations.option("keep_for", options["keep_for"])
-        self._deleted = [Saved.of(deletion, rerun=self._rerun) for deletion in read()]
+        self._latest: dict[tuple[object, ...], Saved] = {}
+        for deletion in read():
+            key = deletion.run.cluster.uid or deletion.run.cluster.server, deletion.change.obj.address
+            if key not in self._latest or self._latest[key].time <= deletion.time:
+                self._latest[key] = Saved.of(deletion, rerun=self._rerun)
 
     def decide(self, view: View) -> Iterator[Decision]:
-        for run in {(one.run.id, one.run.module): one.run for one in self._deleted}.values():
-            run.must_be_of(view.cluster)
-            yield Note(f"run {run.id} of {run.module}")
-        chosen = self._choice.among(self._deleted, view.scope)
-        if not chosen:
-            why = (
-                f"none of the {len(self._deleted):,} deleted objects matches" if self._deleted else "no run deleted any"
-            )
-            yield Note(f"No object is restored: {why}. To look in another run, give `run`.", warning=True)
+        ours = sorted((one for one in self._latest.values() if one.run.is_of(view.cluster)), key=lambda one: one.time)
+        if self._latest and not ours:
+            next(iter(self._latest.values())).run.must_be_of(view.cluster)
+        deleted = list({one.obj.address: one for one in ours}.values())
+        chosen = self._choice.among(deleted, view.scope)
+        if runs := list(dict.fromkeys(f"run {one.run.id} of {one.run.module}" for one in chosen)):
+            yield Note(first_of(runs, 3))
+        else:
+            why = f"none of the {len(deleted):,} deleted objects matches" if deleted else "no run deleted any"
+            yield NoMatch(f"No object is restored: {why}.", warning=True)
         outside = {one: kept for one in chosen if (kept := _outside(view, one))}
         yield from outside.values()
         chosen = [one for one in chosen if one not in outside]
         present = Present(view, chosen)
         coming: set[object] = set()  # the old UIDs of what this run restores, and the names of such Namespaces
+        lost = _lost_claims(present, chosen, [one.obj for one in deleted if one.obj.resource == CLAIMS])
         for saved, step in in_steps(chosen):
-            verdict = self._hindrance(view, present, saved, coming)
-            if verdict is None:
-                verdict = self._restoration(view, present, saved, coming, step)
-                coming.update((saved.obj.uid, saved.obj.name if saved.obj.resource == NAMESPACES else saved.obj.uid))
-            yield verdict
+            obj, stop = saved.obj, STOPS.get(saved.obj.resource.name)
+            hindrance = self._hindrance(view, present, saved, coming)
+            missing = f"its claim {first_of(lost[saved], 3)} is gone" if saved in lost else None
+            if missing and not (hindrance or stop):
+                advice = "It cannot come back stopped. Bring the claim back, or create an empty one, and run again."
+                hindrance = Attention(obj, "claim_missing", f"{missing}. {advice}")
+            if hindrance:
+                yield hindrance
+                continue
+            restoration = self._restoration(view, present, saved, coming, step)
+            coming.update((obj.uid, obj.name if obj.resource == NAMESPACES else obj.uid))
+            if missing and stop:
+                restoration.manifest = partial(_stopped, saved, stop, format_time(view.now))
+                restoration.fingerprint, restoration.detail = (
+                    f"{saved.fingerprint}, stopped",
+                    f"{restoration.detail}; it comes back stopped",
+                )
+                to_go_on = stop.to_go_on.format(lookup(saved.manifest(), stop.path))
+                advice = (
+                    f"so it comes back stopped. Bring the claim back from its volume or a backup, and then {to_go_on}."
+                )
+                yield Attention(restoration.obj, "claim_missing", f"{missing}, {advice}")
+            yield restoration
 
     def _hindrance(self, view: View, present: Present, saved: Saved, coming: Container[object]) -> Verdict | None:
         obj, found = saved.obj, present.named_like(saved.obj)
@@ -91,6 +119,26 @@ class Restore:
             step=step,
             also_needs="`update` on its owner's `finalizers`, if it is refused for that" if saved.references else "",
         )
+
+
+def _lost_claims(present: Present, chosen: Sequence[Saved], deleted: Sequence[Obj[Any]]) -> dict[Saved, list[str]]:
+    """Those that an object mounts, would make, or owned."""
+    owned: dict[str | None, set[str]] = defaultdict(set)
+    for claim in deleted:
+        for owner in claim.owners:
+            owned[owner.uid].add(claim.name)
+    addresses, lost = {claim.address for claim in deleted}, {}
+    for one in chosen:
+        claims = (
+            Obj[None](CLAIMS, one.obj.namespace, name) for name in sorted({*one.claims, *owned.get(one.obj.uid, ())})
+        )
+        if names := [claim.name for claim in claims if present.lacks(claim, was_deleted=claim.address in addresses)]:
+            lost[one] = names
+    return lost
+
+
+def _stopped(saved: Saved, stop: Stop, now: str) -> Json:
+    return stopped(saved.manifest(), stop, now)
 
 
 def _outside(view: View, saved: Saved) -> Kept | None:

@@ -133,7 +133,7 @@ class WorkspaceKindStsMetadata:
         return target._replace(pod_configs_after={**current, **chosen})
 
 
-def _why_kept(view: View, kind: Obj[Kind], policy: list[Obj[Json]]) -> Kept | None:
+def _why_kept(view: View, kind: Obj[Kind], policy: list[Obj[Json]]) -> Kept | Attention | None:
     if kind.deleted:
         return Kept(kind, "being_deleted", f"since {kind.deleted}")
     for obj in policy:

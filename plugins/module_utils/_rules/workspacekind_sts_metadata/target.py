@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..._model.decisions import Change, Kept
+from ..._model.decisions import Attention, Change, Kept
 from ..._model.objects import Obj
 from .kinds import Kind
 from .metadata import MAPS, Metadata, no_keys, overlay
@@ -19,7 +19,7 @@ class Target(NamedTuple):
     changes: list[Change]
     """To the kind and its policy."""
     has_policy: bool = False
-    kept: Kept | None = None
+    kept: Kept | Attention | None = None
     """Why the task's keys are not applied."""
     pod_configs_after: Mapping[str, Metadata] | None = None
     """Where the task changes them."""

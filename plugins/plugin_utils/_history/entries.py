@@ -13,22 +13,27 @@ from ...module_utils._model.objects import NOT_RESTORABLE
 from .._report.wording import PAST, actor_of
 from .search import Write
 
+_ANSIBLES_DEFAULT = "/etc/ansible/hosts"
+
 
 def described(write: Write) -> Json:
-    change = write.change
+    past, taker = write.past, write.taker or {}
+    change, run, rule = past.change, past.run, taker.get("rule") or past.rule
+    because = f" ({taker['reason']}: {taker['detail']})" if taker else ""
     return {
-        "time": write.time,
+        "time": past.time,
         "host": write.host,
-        "server": write.run.cluster.server,
+        "server": run.cluster.server,
         "action": change.action,
         **change.obj.identity(),
-        "outcome": "done" if write.certain else "unknown",
-        "module": write.run.module,
+        "outcome": "done" if past.certain else "unknown",
+        "module": run.module,
         "reason": change.reason,
-        "detail": change.detail,
-        "actor": write.start.get("actor"),
-        "approved_plan_sha256": write.start.get("approved_plan_sha256"),
-        "run": write.run.id,
+        "detail": change.detail + because,
+        "rule": rule,
+        "actor": run.start.get("actor"),
+        "approved_plan_sha256": run.start.get("approved_plan_sha256"),
+        "run": run.id,
         "report_dir": write.folder.path,
         "restore": _restore_command(write),
     }
@@ -41,9 +46,10 @@ def lines(entry: Json) -> list[str]:
     approval = (
         f", with the approved plan {str(entry['approved_plan_sha256'])[:12]}" if entry["approved_plan_sha256"] else ""
     )
+    rule = f"rule {entry['rule']}, " if entry["rule"] else ""
     told = [
         f"{entry['time']}  {entry['kind']} {name} {was} {done} on {entry['host']} ({entry['server']})",
-        f"  why:     {entry['module']}, {entry['reason']}: {entry['detail']}",
+        f"  why:     {entry['module']}, {rule}{entry['reason']}: {entry['detail']}",
         f"  by:      {actor_of(entry['actor']) or 'not recorded'}{approval}",
         f"  restore: {entry['restore']}" if entry["restore"] else f"  folder:  {entry['report_dir']}",
     ]
@@ -51,18 +57,19 @@ def lines(entry: Json) -> list[str]:
 
 
 def _restore_command(write: Write) -> str | None:
-    change = write.change
+    change, run = write.past.change, write.past.run
     if not isinstance(change, Delete) or change.undoable or change.obj.resource.name in NOT_RESTORABLE:
         return None
-    kind, namespace, name = write.restored_by_name
+    kind, namespace, name = ((write.taker or change.obj.identity())[key] for key in ("kind", "namespace", "name"))
     # Ansible would run a template in -e, and a name can hold the characters of a glob.
     pattern = re.sub(r"[^\w./:@-]", "?", f"{namespace or ''}/{name}")
-    variables = {"dir": write.folder.path, "run": write.run.id, "kinds": [kind], "names": [pattern]}
+    variables = {"dir": write.folder.path, "run": run.id, "kinds": [kind], "names": [pattern]}
     extra: Json = {f"fleetkeep_restore_{key}": value for key, value in variables.items()}
     record = write.folder.readable_record(write.host)
-    place = [word for source in (record.inventory if record else ()) for word in ("-i", source)]
+    sources = [source for source in (record.inventory if record else ()) if source != _ANSIBLES_DEFAULT]
+    place = [word for source in sources for word in ("-i", source)]
     if write.host != "localhost":
         place += ["--limit", write.host]
-    elif write.run.cluster.context:
-        extra["fleetkeep_context"] = write.run.cluster.context
+    elif run.cluster.context:
+        extra["fleetkeep_context"] = run.cluster.context
     return shlex.join(["ansible-playbook", "fleetkeep.k8s.restore", *place, "-e", json.dumps(extra)])
