@@ -161,7 +161,7 @@ def test_names_kinds_namespaces_labels_and_runs_each_narrow_it(api, keeper, reap
     assert chosen(kinds=["jobs"]) == chosen(names=["other/a"]) == chosen(exclude_namespaces=[ns]) == []
     assert chosen(protected_namespaces=[ns]) == []
     assert (
-        "none of the 2 deleted objects matches"
+        "none of the 3 deleted objects matches"
         in keeper.preview("restore", journal=journal, names=["z"])["warnings"][0]
     )
 
