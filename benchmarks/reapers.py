@@ -88,13 +88,14 @@ def assess(bench: Bench) -> Iterator[Row]:
     """Against a preview of the same six modules, with the same policy."""
     crds.install(bench.cluster.api)
     stamped(bench, lambda: [bench.cluster.api.create(objects.job(NAMESPACE, NAME))]).fill(10_000, NAMESPACES)
-    tasks = [task["fleetkeep.k8s.role"] for task in yaml.safe_load((ROOT / "playbooks/tasks/assess.yml").read_text())]
+    policies = yaml.safe_load((ROOT / "playbooks/assess.yml").read_text())[0]["vars"]["_fleetkeep_policies"]
     policy = {
-        f"fleetkeep_{task['module']}_{option}": value
-        for task in tasks
-        for option, value in task["policy"].items()
+        f"fleetkeep_{module}_{option}": value
+        for module, options in policies.items()
+        for option, value in options.items()
         if option != "assess"
     }
+    policy["fleetkeep_modules"] = list(policies)
 
     def playbook(name: str, *flags: str) -> Measure:
         measure = bench.process("ansible-playbook", f"fleetkeep.k8s.{name}", *flags)

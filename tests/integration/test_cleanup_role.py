@@ -102,7 +102,7 @@ def test_a_timeout_names_the_modules_that_did_not_run_and_leaves_no_earlier_resu
     play("--check")
     api.create(job(ns, "old", ttl="1h"))
     over = threading.Event()
-    stalled = proxy(lambda request: request.path == "/apis/kubeflow.org/v1" and over.wait(60) and None)
+    stalled = proxy(lambda request: "/notebooks" in request.path and over.wait(60) and None)
 
     play(keywords={"timeout": 8}, kubeconfig=stalled.kubeconfig)
     over.set()

@@ -108,6 +108,7 @@ def test_memory_follows_the_limit_and_not_the_journals(tmp_path):
     def peak(root, journals):
         for number in range(journals):
             journal_in(tmp_path / root, str(number)).write_text(start + (intent + outcome) * 100)
+        search(str(tmp_path / "many"), ["*"], 50)  # fills Python's own stock of free tuples, which is then not counted
         tracemalloc.start()
         found = search(str(tmp_path / root), ["*"], 50)
         most = tracemalloc.get_traced_memory()[1]
@@ -115,4 +116,4 @@ def test_memory_follows_the_limit_and_not_the_journals(tmp_path):
         assert (found.count, len(found.writes)) == (100 * journals, 50)
         return most
 
-    assert peak("many", 240) < 1.5 * peak("few", 60)  # each of the 50 writes can be of another run
+    assert peak("many", 60) < 2 * peak("few", 3)

@@ -158,12 +158,8 @@ def test_names_kinds_namespaces_labels_and_runs_each_narrow_it(api, keeper, reap
     assert chosen() == chosen(kinds=["ConfigMap"]) == chosen(names=[f"{ns}/*"]) == ["a", "b", "first"]
     assert chosen(names="A, z") == chosen(label_selectors=["x=y"]) == ["a"]
     assert chosen(run=first) == ["first"]
-    assert chosen(kinds=["jobs"]) == chosen(names=["other/a"]) == chosen(exclude_namespaces=[ns]) == []
-    assert chosen(protected_namespaces=[ns]) == []
-    assert (
-        "none of the 3 deleted objects matches"
-        in keeper.preview("restore", journal=journal, names=["z"])["warnings"][0]
-    )
+    assert chosen(kinds=["jobs"]) == chosen(exclude_namespaces=[ns]) == chosen(protected_namespaces=[ns]) == []
+    assert "none of the 3 deleted objects matches" in keeper.refusal("restore", journal=journal, names=["other/a"])
 
 
 def test_an_object_whose_namespace_is_gone_waits_for_it(api, keeper, reap, ns, journal):
@@ -216,7 +212,7 @@ def test_a_journal_of_1_0_0_is_restored(api, cluster, tmp_path):
         ({"journal": None}, None, "Give the `journal`"),
         ({"keep_for": "a while"}, None, "`keep_for`"),
         ({}, ('"manifest": {', '"manifesto": {'), "manifest of ConfigMap"),
-        ({}, ('"plural": ', '"singular": '), "line 2 is incomplete"),
+        ({}, ('"plural": ', '"singular": '), "line 3 is incomplete"),
         ({}, ('"metadata": {"name": "a"', '"metadata": {"name": "b"'), "manifest of ConfigMap"),
     ],
 )

@@ -64,17 +64,18 @@ def test_a_claim_goes_along_is_counted_and_is_journaled(api, keeper, ns, tmp_pat
     ]
 
     preview = keeper.preview(MODULE, **OPTIONS, delete_data=True, max_changes=1)
-    result = keeper.converge(MODULE, **OPTIONS, delete_data=True, max_changes=2, journal=tmp_path / "log")
+    result = keeper.converge(MODULE, **OPTIONS, delete_data=True, max_changes=3, journal=tmp_path / "log")
 
-    assert "2 changes cannot be taken back (1 of them go along with others)" in preview["warnings"][0]
+    assert "3 changes cannot be taken back (2 of them go along with others)" in preview["warnings"][0]
     assert "takes along 2 persistentvolumeclaims" in preview["diff"]["prepared"]
     assert [entry["takes_along"] for entry in result["changes"]] == [{"persistentvolumeclaims": 2}]
     lines = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]
     assert [(line["manifest"]["metadata"]["name"], line.get("goes_with")) for line in lines if "manifest" in line] == [
         ("run", None),
         ("mine", run["metadata"]["uid"]),
+        ("own", run["metadata"]["uid"]),
     ]
-    assert [line["outcome"] for line in lines if line["event"] == "outcome"] == ["done", "done"]
+    assert [line["outcome"] for line in lines if line["event"] == "outcome"] == ["done"] * 3
     wait_until(lambda: all("deletionTimestamp" in api.get(one)["metadata"] for one in claims), "the garbage collector")
 
 

@@ -28,7 +28,7 @@ _FOREVER = "9999-12-31"
 class Restore:
     def __init__(self, options: Mapping[str, Any], read: Callable[[], Iterable[PastWrite]]) -> None:
         self._choice = Choice(options)
-        self._rerun = options["rerun"]
+        self._by_name, self._rerun = options["names"] is not None, options["rerun"]
         self._keep_for = durations.option("keep_for", options["keep_for"])
         self._latest: dict[tuple[object, ...], Saved] = {}
         for deletion in read():
@@ -46,7 +46,7 @@ class Restore:
             yield Note(first_of(runs, 3))
         else:
             why = f"none of the {len(deleted):,} deleted objects matches" if deleted else "no run deleted any"
-            yield NoMatch(f"No object is restored: {why}.", warning=True)
+            yield (NoMatch if self._by_name else Note)(f"No object is restored: {why}.", warning=True)
         outside = {one: kept for one in chosen if (kept := _outside(view, one))}
         yield from outside.values()
         chosen = [one for one in chosen if one not in outside]
