@@ -15,6 +15,7 @@ from .cases import delete, drivers, idle, large, latency, notebooks, others, pre
 from .fleets import five_hundred, fleet
 from .journals import history, restore, undo
 from .reapers import assess, cascade, config_maps, pods, unused
+from .stopper import idle_pods, stop
 
 CASES = {
     case.__name__: case
@@ -28,6 +29,8 @@ CASES = {
         pods,
         config_maps,
         unused,
+        stop,
+        idle_pods,
         assess,
         notebooks,
         drivers,

@@ -116,6 +116,19 @@ def config_maps(client: Bare) -> int:
     )
 
 
+def stop(client: Bare) -> int:
+    """It reads what says which Pods end, what they hold, and whether they own a claim."""
+
+    def one(meta: Json) -> None:
+        patch = {"metadata": {**_judged(meta), "annotations": {"stopped": json.dumps(meta)}}, "spec": {"replicas": 0}}
+        client.request("PATCH", _path("/apis/apps/v1", "deployments", meta), patch)
+
+    client.metadata("/api/v1/pods")
+    for path in ("/apis/apps/v1/replicasets", "/api/v1/persistentvolumeclaims"):
+        client.metadata(path, _METADATA)
+    return _each(one, client.metadata("/apis/apps/v1/deployments"))
+
+
 def adopt(client: Bare) -> int:
     kinds = [
         ("/apis/apps/v1", "statefulsets", "{name}", "application/json"),
@@ -160,7 +173,7 @@ def protect(client: Bare) -> int:
 if __name__ == "__main__":
     start, bare = time.perf_counter(), Bare(Path(sys.argv[1]))
     bare.metadata("/api/v1/namespaces", _METADATA)
-    count = {work.__name__: work for work in (preview, delete, jobs_with_pods, pods, config_maps, adopt, protect)}[
-        sys.argv[2]
-    ](bare)
+    count = {
+        work.__name__: work for work in (preview, delete, jobs_with_pods, pods, config_maps, stop, adopt, protect)
+    }[sys.argv[2]](bare)
     print(time.perf_counter() - start, count)

@@ -10,5 +10,7 @@ action_groups:
     - resource_reaper
     - restore
     - undo
+    - wake
     - workload_reaper
+    - workload_stopper
     - workspacekind_sts_metadata

@@ -19,6 +19,8 @@ provisioner:
         fleetkeep_job_reaper_namespaces: &own_namespaces ["{{ scenario | replace('_', '-') }}-*"]
         fleetkeep_workload_reaper_namespaces: *own_namespaces
         fleetkeep_resource_reaper_namespaces: *own_namespaces
+        fleetkeep_workload_stopper_namespaces: *own_namespaces
+        fleetkeep_wake_namespaces: *own_namespaces
         fleetkeep_notebook_ownerref_namespaces: *own_namespaces
         fleetkeep_driver_pdb_namespaces: *own_namespaces
         fleetkeep_namespace_leftovers_namespaces: *own_namespaces
@@ -29,6 +31,11 @@ provisioner:
         fleetkeep_namespace_leftovers_delete_stranded: true
         fleetkeep_workspacekind_sts_metadata_name: "{{ scenario | replace('_', '-') }}"
         fleetkeep_workspacekind_sts_metadata_labels: {team: research}
+        days_off: # on all days but the one after tomorrow
+          - name: days-off
+            kinds: [deployments.apps]
+            names: [web]
+            awake: "{{ ['Wed', 'Thu', 'Fri', 'Sat', 'Sun', 'Mon', 'Tue'][now(utc=true).weekday()] }} 09:00-17:00 UTC"
         # What tools/molecule/world.py makes. A scenario's `expected` lists what differs afterwards.
         untouched:
           jobs: [expired, fresh]
@@ -40,6 +47,7 @@ provisioner:
           team_of_kind: null
           team_of_workspace: null
           stranded: [kit]
+          replicas: 2
 scenario:
   test_sequence: [create, converge, idempotence, verify, destroy]
   create_sequence: [create]

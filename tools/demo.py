@@ -1,4 +1,4 @@
-"""`make demo`: two throw-away clusters, a preview, the clean-up that it approved, a warning and a restore."""
+"""`make demo`: two throw-away clusters, a preview, the clean-up that it approved, a warning, a restore, a stop."""
 
 from __future__ import annotations
 
@@ -16,12 +16,19 @@ from . import collection
 from .lab import binaries, kind, mess, objects
 from .lab.api import in_parallel
 from .lab.controlplane import ControlPlane, exit_on_sigterm
+from .lab.prometheus import Prometheus
 
 Cluster = ControlPlane | kind.KindCluster
 
 CLUSTERS = ("prod-eu", "prod-us")
 CLEANUP = "cleanup -e @cleanup.yml"
 NOTICE_SECONDS = 2
+IDLE = """\
+fleetkeep_workload_stopper_prometheus_url: {url}
+fleetkeep_workload_stopper_min_age: 0
+fleetkeep_workload_stopper_rules:
+  - {{name: idle, kinds: [notebooks.kubeflow.org], idle: 8 hours, notice: 0}}
+"""
 
 
 def say(title: str, text: str = "") -> None:
@@ -86,6 +93,14 @@ def demo(reports: Path, stack: ExitStack) -> None:
     run("5. The notice has passed, so it is deleted", with_notice, "deleted")
     restore = f"restore {on_one} -e fleetkeep_restore_dir=deleted -e fleetkeep_restore_names=billing/invoice-backfill"
     run("6. Its owner wants it after all", restore, "restored")
+    metrics = stack.enter_context(Prometheus(mess.hoard(clusters[0].api)))
+    (home / "idle.yml").write_text(idle := IDLE.format(url=metrics.url))
+    say("Two Notebooks hold GPUs. More settings, in idle.yml", idle)
+    run(
+        "7. Prometheus knows which of them is idle, and that one is stopped",
+        f"workload_stopper {on_one} -e @idle.yml",
+        "stopped",
+    )
     say("Done. The clusters are being removed", f"Open {reports / 'preview' / 'report.html'}")
 
 

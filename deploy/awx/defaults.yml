@@ -30,8 +30,10 @@ fleetkeep_awx_namespace: awx
 # The schedules.
 fleetkeep_awx_hourly_enabled: false
 fleetkeep_awx_driver_pdb_enabled: false
+fleetkeep_awx_workload_stopper_enabled: false
 fleetkeep_awx_hourly_rrule: DTSTART:20260101T001700Z RRULE:FREQ=HOURLY;INTERVAL=1
 fleetkeep_awx_driver_pdb_rrule: DTSTART:20260101T001700Z RRULE:FREQ=MINUTELY;INTERVAL=1
+fleetkeep_awx_workload_stopper_rrule: DTSTART:20260101T000000Z RRULE:FREQ=MINUTELY;INTERVAL=10
 
 # Names of existing teams of the organization.
 fleetkeep_awx_approver_teams: []
@@ -43,6 +45,7 @@ fleetkeep_awx_driver_pdb_failure_notifications: "{{ fleetkeep_awx_failure_notifi
 fleetkeep_awx_approval_notifications: []
 fleetkeep_awx_webhook_url: "" # a Slack-compatible webhook for each run's summary. It is stored as a credential
 fleetkeep_awx_notice_webhook_url: "" # the same, to warn owners. The inventory must then set fleetkeep_notice
+fleetkeep_awx_prometheus_token: "" # for workload_stopper. It is stored as a credential
 
 fleetkeep_awx_forks: 0 # the clusters that a job works on at once. 0 is Ansible's default of 5
 fleetkeep_awx_slices: 1 # the jobs that share the fleet

@@ -31,6 +31,15 @@ _credential_types:
     injectors:
       extra_vars:
         fleetkeep_notice_webhook_url: !unsafe "{{ url }}"
+  - name: fleetkeep prometheus
+    description: A bearer token for the Prometheus that says what is idle
+    inputs:
+      fields:
+        - {id: token, label: Token, type: string, secret: true}
+      required: [token]
+    injectors:
+      extra_vars:
+        fleetkeep_workload_stopper_prometheus_token: !unsafe "{{ token }}"
 
 _api: awx.awx.controller_api
 _name: "{{ fleetkeep_awx_name | trim }}"
@@ -111,6 +120,16 @@ _job_templates:
     schedule:
       enabled: "{{ fleetkeep_awx_driver_pdb_enabled | bool }}"
       rrule: "{{ fleetkeep_awx_driver_pdb_rrule | trim }}"
+  - name: "{{ _name }} workload_stopper"
+    description: Stop what is idle or outside its hours, and wake it, unattended
+    playbook: workload_stopper.yml
+    fields:
+      extra_vars:
+        fleetkeep_over_limit: defer
+        fleetkeep_webhook_on: changes
+    schedule:
+      enabled: "{{ fleetkeep_awx_workload_stopper_enabled | bool }}"
+      rrule: "{{ fleetkeep_awx_workload_stopper_rrule | trim }}"
   - name: "{{ _name }} preview"
     description: The first step of the workflow. Writes nothing to a cluster
     playbook: cleanup.yml
@@ -160,7 +179,8 @@ _fields:
   job_slice_count: "{{ _slices }}"
   credentials: >-
     {{ [_cluster_credential] + ([_name ~ ' summary'] if fleetkeep_awx_webhook_url else [])
-       + ([_name ~ ' notices'] if fleetkeep_awx_notice_webhook_url else []) }}
+       + ([_name ~ ' notices'] if fleetkeep_awx_notice_webhook_url else [])
+       + ([_name ~ ' prometheus'] if fleetkeep_awx_prometheus_token else []) }}
   notification_templates_error: "{{ [fleetkeep_awx_failure_notifications] | flatten }}"
   extra_vars:
     fleetkeep_report_root: "{{ fleetkeep_awx_report_root }}"

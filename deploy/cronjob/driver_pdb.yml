@@ -16,6 +16,7 @@ apiVersion: batch/v1
 kind: CronJob
 metadata:
   name: fleetkeep-driver-pdb
+  labels: {app.kubernetes.io/name: fleetkeep} # workload_stopper leaves this namespace alone
 spec:
   schedule: "* * * * *"
   concurrencyPolicy: Forbid

@@ -24,6 +24,7 @@ apiVersion: batch/v1
 kind: CronJob
 metadata:
   name: fleetkeep-hourly
+  labels: {app.kubernetes.io/name: fleetkeep} # workload_stopper leaves this namespace alone
 spec:
   schedule: "17 * * * *"
   concurrencyPolicy: Forbid

@@ -7,6 +7,7 @@ resources:
   - ../rbac
   - hourly.yml
   - driver_pdb.yml
+  - workload_stopper.yml
 configMapGenerator:
   - name: fleetkeep-settings
     files: [settings.yml]

@@ -9,4 +9,5 @@ resources:
   - resource_reaper.yml
   - restore.yml
   - workload_reaper.yml
+  - workload_stopper.yml
   - workspacekind_sts_metadata.yml

@@ -31,7 +31,8 @@ options:
     type: dict
     version_added: 1.1.0
 notes:
-  - An object marked C(fleetkeep/keep) or C(fleetkeep/keep-until), or in a namespace so marked, is never written.
+  - An object marked C(fleetkeep/keep) or C(fleetkeep/keep-until), or in a namespace so marked, is never written,
+    except to take back a notice or a stop.
   - The cluster comes from the task's options, else variables such as C(fleetkeep_kubeconfig), else C(module_defaults),
     else kubernetes.core's C(K8S_AUTH_*) variables, else E(KUBECONFIG). A kubeconfig or context given beside
     E(K8S_AUTH_HOST) is refused.

@@ -5,9 +5,9 @@
 from __future__ import annotations
 
 from ..module_utils._engine.ansible_module import run_module
-from ..module_utils._reapers import reaper
+from ..module_utils._presets import preset_module
 
-CLEANUP = reaper("job_reaper")
+CLEANUP = preset_module("job_reaper")
 
 
 def main() -> None:

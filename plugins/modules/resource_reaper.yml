@@ -28,10 +28,7 @@ EXAMPLES: |
   - name: Delete the Notebooks that were stopped three months ago
     fleetkeep.k8s.resource_reaper:
       rules:
-        - name: stopped
-          kinds: [notebooks.kubeflow.org]
-          since: metadata.annotations."kubeflow-resource-stopped"
-          ttl: 90 days
+        - {name: stopped, kinds: [notebooks.kubeflow.org], stopped: true, ttl: 90 days}
 
   - name: Honour our annotations and kube-janitor's, on Namespaces and on what is in them
     fleetkeep.k8s.resource_reaper:
@@ -153,7 +150,7 @@ RETURN:
     type: str
     sample: forbidden
   matched_nothing:
-    description: The names that C(restore) was given match no deleted object.
+    description: The names that C(restore) or C(wake) was given match nothing.
     returned: if so
     type: bool
     sample: true

@@ -133,7 +133,7 @@ RETURN:
     type: str
     sample: forbidden
   matched_nothing:
-    description: The names that C(restore) was given match no deleted object.
+    description: The names that C(restore) or C(wake) was given match nothing.
     returned: if so
     type: bool
     sample: true

@@ -1,5 +1,6 @@
 """`cleanup` as one task: its modules, its one connection, and what a failure or a timeout leaves."""
 
+import itertools
 import json
 import re
 import threading
@@ -101,8 +102,8 @@ def test_the_headline_says_when_tags_leave_out_what_the_policy_configures(fleet,
 def test_a_timeout_names_the_modules_that_did_not_run_and_leaves_no_earlier_result(play, ansible, api, proxy, ns):
     play("--check")
     api.create(job(ns, "old", ttl="1h"))
-    over = threading.Event()
-    stalled = proxy(lambda request: "/notebooks" in request.path and over.wait(60) and None)
+    over, lists = threading.Event(), itertools.count()  # the first is job_reaper's
+    stalled = proxy(lambda request: "/notebooks" in request.path and next(lists) and over.wait(60) and None)
 
     play(keywords={"timeout": 8}, kubeconfig=stalled.kubeconfig)
     over.set()

@@ -14,7 +14,7 @@ import yaml
 
 from tests.support.audit import audited
 from tools.collection import BIN, ROOT
-from tools.lab import binaries, crds, objects, situations
+from tools.lab import binaries, crds, objects, situations, stoppable
 from tools.lab.api import wait_until
 from tools.lab.controlplane import ControlPlane
 from tools.lab.objects import ago, job
@@ -131,7 +131,12 @@ def _wait_for_rbac(api, account):
 
 
 @pytest.mark.parametrize(
-    ("name", "schedule"), [("fleetkeep-hourly", "17 * * * *"), ("fleetkeep-driver-pdb", "* * * * *")]
+    ("name", "schedule"),
+    [
+        ("fleetkeep-hourly", "17 * * * *"),
+        ("fleetkeep-driver-pdb", "* * * * *"),
+        ("fleetkeep-workload-stopper", "*/10 * * * *"),
+    ],
 )
 def test_runs_never_overlap_and_their_pods_meet_the_restricted_standard(deployed, name, schedule):
     spec = cron_job(deployed, name)
@@ -163,3 +168,13 @@ def test_the_driver_pdb_pod_protects_a_new_driver(deployed, run_pod):
     deployed.api.create(objects.spark_application("default", "etl"))
     run_pod("fleetkeep-driver-pdb")
     assert deployed.api.get(objects.pdb("default", "etl-driver", None))["spec"]["minAvailable"] == 1
+
+
+def test_the_stopper_pod_stops_what_is_outside_its_hours_but_not_in_its_own_namespace(deployed, run_pod):
+    made = [deployed.api.create(objects.deployment(namespace, "web")) for namespace in ("default", "fleetkeep")]
+    rule = {"name": "nights", "kinds": ["deployments.apps"], "names": ["web"], "awake": stoppable.hours(awake=False)}
+    policy = {"fleetkeep_workload_stopper_rules": [rule], "fleetkeep_workload_stopper_min_age": "0"}
+
+    run_pod("fleetkeep-workload-stopper", lambda settings: settings.update(policy))
+
+    assert [deployed.api.get(one)["spec"]["replicas"] for one in made] == [0, 1]

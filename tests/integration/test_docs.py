@@ -15,7 +15,7 @@ from tools import collection
 from tools.collection import ROOT
 from tools.lab import mess, objects
 from tools.lab.api import path_of
-from tools.lab.controlplane import ControlPlane
+from tools.lab.controlplane import ControlPlane, free_port
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -59,6 +59,7 @@ def test_examples_work(ansible, messy, source):
         ansible.write(name, messy.config())
     ansible.env = {**ansible.env, "HOME": str(home), "KUBECONFIG": str(home / ".kube/config")}
     texts = [text.replace("/srv/fleetkeep", str(home / "srv")) for text in EXAMPLES[source]]
+    texts = [text.replace("https://prometheus.example.org", f"http://127.0.0.1:{free_port()}") for text in texts]
     if any("fleetkeep.k8s.report" in text for text in texts):
         earlier_runs(ansible, messy)
     documents = [document for text in texts for document in yaml.safe_load_all(text) if document]

@@ -120,8 +120,8 @@ def unused(rules, requests):
 
 
 def test_every_module_has_its_roles():
-    modules = {role.name for role in (ROOT / "roles").iterdir()} - {"cleanup", "report", "undo", "restore"}
-    assert OPTIONS.keys() == modules
+    modules = {role.name for role in (ROOT / "roles").iterdir()} - {"cleanup", "report", "undo", "restore", "wake"}
+    assert OPTIONS.keys() == modules - {"workload_stopper"}  # test_stopper_kinds.py has that
     for module in modules:
         assert {verb for each in rules_of(module, "read") for verb in each["verbs"]} <= {"get", "list"}
 

@@ -70,3 +70,5 @@ def test_the_demo_tells_its_story_and_never_touches_the_users_cluster(ansible, c
     assert "Job etl/fine-tune needs attention: PersistentVolumeClaim etl/checkpoints" in one_line(done.stdout)
     story = re.findall(r"^. (\w+) Job billing/invoice-backfill +\((\w+)", done.stdout, re.MULTILINE)
     assert story == [("patch", "notice_given"), ("delete", "ttl_expired"), ("create", "restored")]
+    assert changes("stopped") == {("prod-eu", "workload_stopper"): ["llm-sandbox", 1]}
+    assert "frees 4 GPUs" in one_line(done.stdout)

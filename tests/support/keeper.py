@@ -34,7 +34,7 @@ class Keeper:
         assert [_shown(entry) for entry in result["changes"]] == [_shown(entry) for entry in preview["changes"]]
         assert all(entry["outcome"] == "done" for entry in result["changes"]), result["changes"]
         assert result["changed"] == preview["changed"] == bool(result["changes"])
-        events = sum(entry["reason"] == "notice_given" for entry in result["changes"])
+        events = sum(entry["reason"] in ("notice_given", "idle", "max_runtime") for entry in result["changes"])
         assert len(requests.effective_writes) == result["summary"]["changes"] + events
         with audited(self.cluster) as requests:
             again = self.run(module, **options)

@@ -28,6 +28,7 @@ def stored(raw, **meta):
 
 class PlainView:
     cluster = Cluster("https://plain.invalid", "uid", "v1.34.3")
+    own_namespace = None
 
     def __init__(self, manifests, selection, now=None):
         self._raw = [stored(raw) for raw in manifests]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tools.lab import objects, situations, workloads
+from tools.lab import objects, situations, stoppable, workloads
 from tools.lab.api import in_parallel
 
 FINALIZER = "example.org/cleanup"
@@ -48,6 +48,18 @@ def resource_reaper(api, ns, size):
         assert _names(api, "v1", "Service", ns) == ["plain"]
 
     return Scenario({"kinds": ["services"], "min_age": "0"}, size, check)
+
+
+def workload_stopper(api, ns, size):
+    made = in_parallel(
+        api.create, [objects.deployment(ns, f"dev-{n}") for n in range(size)] + [objects.deployment(ns, "prod")]
+    )
+
+    def check():
+        assert [api.get(one)["spec"]["replicas"] for one in made] == [0] * size + [1]
+
+    rule = {"name": "nights", "kinds": ["deployments.apps"], "names": ["dev-*"], "awake": stoppable.hours(awake=False)}
+    return Scenario({"rules": [rule], "min_age": "0"}, size, check)
 
 
 def notebook_ownerref(api, ns, size):
@@ -129,5 +141,6 @@ SCENARIOS = {
         namespace_leftovers,
         workload_reaper,
         resource_reaper,
+        workload_stopper,
     )
 }

@@ -12,6 +12,7 @@ import yaml
 from plugins.module_utils._options.every_module import CONNECTION
 from plugins.module_utils._options.table import CLUSTER_MODULES
 from plugins.module_utils._policy.gitops import TOOLS
+from plugins.module_utils._policy.kinds.stoppable import STOPPABLE
 from plugins.module_utils._policy.kinds.workloads import KINDS
 from tools.collection import ROOT
 
@@ -72,12 +73,11 @@ def test_the_manual_lists_every_shared_variable_and_deployment_tool():
         assert re.findall(r"`(.*?)`", row) == [*tool.keys, *tool.managers]
 
 
-def test_the_manual_and_the_module_name_every_kind_of_workload():
-    page, module = (
-        (ROOT / path).read_text() for path in ("docs/workload_reaper.md", "plugins/modules/workload_reaper.yml")
-    )
+@pytest.mark.parametrize(("name", "kinds"), [("workload_reaper", KINDS), ("workload_stopper", STOPPABLE)])
+def test_the_manual_and_the_module_name_every_kind_of_workload(name, kinds):
+    page, module = ((ROOT / path).read_text() for path in (f"docs/{name}.md", f"plugins/modules/{name}.yml"))
 
-    assert [kind.name for kind in KINDS if f"`{kind.name}`" not in page or f"V({kind.name})" not in module] == []
+    assert [kind.name for kind in kinds if f"`{kind.name}`" not in page or f"V({kind.name})" not in module] == []
 
 
 SCHEMA = jsonschema.Draft7Validator(json.loads((ROOT / "docs/policy.schema.json").read_text()))

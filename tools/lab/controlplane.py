@@ -44,6 +44,21 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def spawn(command: Sequence[str], log_path: Path) -> subprocess.Popen[bytes]:
+    """Start a server, which Linux ends when the starting thread does."""
+    prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
+    with open(log_path, "wb") as log:
+        return subprocess.Popen(
+            command,
+            env={name: os.environ[name] for name in ("GOGC", "GOMAXPROCS") if name in os.environ},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            preexec_fn=prctl and (lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)),
+        )
+
+
 class ControlPlane:
     """A context manager. Enter it on the main thread: Linux ends its processes when the starting thread ends.
 
@@ -174,17 +189,7 @@ class ControlPlane:
         if earlier := self._processes.get(program):
             earlier.kill()
             earlier.wait()
-        prctl = ctypes.CDLL(None).prctl
-        with open(self.folder / f"{program}.log", "wb") as log:
-            self._processes[program] = subprocess.Popen(
-                [self._programs[program], *flags],
-                env={name: os.environ[name] for name in ("GOGC", "GOMAXPROCS") if name in os.environ},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-                preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
-            )
+        self._processes[program] = spawn([self._programs[program], *flags], self.folder / f"{program}.log")
 
     def _answers(self, path: str) -> bool:
         for program, process in self._processes.items():

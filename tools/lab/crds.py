@@ -50,7 +50,7 @@ _SMALL: dict[str, tuple[str, list[str], Json, Json]] = {
     "AuthorizationPolicy": ("security.istio.io", ["v1beta1", "v1"], _object(), _object()),
     "SparkApplication": ("sparkoperator.k8s.io", ["v1beta2"], _SPARK_SPEC, _SPARK_STATUS),
     "WorkspaceKind": ("kubeflow.org", ["v1beta1"], _KIND_SPEC, _object()),
-    "Workspace": ("kubeflow.org", ["v1beta1"], _WORKSPACE_SPEC, _object()),
+    "Workspace": ("kubeflow.org", ["v1beta1"], _WORKSPACE_SPEC, _object(activity=_object(lastActivity=_NUMBER))),
     "Integration": ("camel.apache.org", ["v1"], _KIT, _KIT),
     "IntegrationKit": ("camel.apache.org", ["v1"], _object(), _object()),
     "IntegrationPlatform": ("camel.apache.org", ["v1"], _object(), _object()),
@@ -60,8 +60,16 @@ KINDS = tuple(_SMALL)
 _CONDITIONS = {"type": "array", "items": _object(type=_TEXT, status=_TEXT, reason=_TEXT, lastTransitionTime=_TEXT)}
 _BY_CONDITIONS = _object(conditions=_CONDITIONS, completionTime=_TEXT)
 _OWN_TTL = _object(ttlSecondsAfterFinished=_NUMBER)
+_SUSPEND = _object(suspend={**_FLAG, "default": False})
+_RUN_POLICY = _object(runPolicy=_object(**_OWN_TTL["properties"], **_SUSPEND["properties"]))
 _ANY = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
-_RAY_JOB_SPEC = _object(ttlSecondsAfterFinished=_NUMBER, clusterSelector=_MAP, deletionStrategy=_ANY)
+_RAY_JOB_SPEC = _object(
+    ttlSecondsAfterFinished=_NUMBER,
+    clusterSelector=_MAP,
+    deletionStrategy=_ANY,
+    suspend=_FLAG,
+    shutdownAfterJobFinishes=_FLAG,
+)
 _STRATEGY = _object(ttlStrategy={"type": "object", "additionalProperties": _NUMBER})
 _APACHE_SPEC = _object(sparkConf=_MAP, applicationTolerations=_object(ttlAfterStopMillis={**_NUMBER, "default": -1}))
 # kind, group, versions, spec, status
@@ -77,13 +85,13 @@ _WORKLOADS: list[tuple[str, str, list[str], Json, Json]] = [
     *((kind, "tekton.dev", ["v1"], _object(), _BY_CONDITIONS) for kind in ("PipelineRun", "TaskRun")),
     ("JobSet", "jobset.x-k8s.io", ["v1alpha2"], _OWN_TTL, _BY_CONDITIONS),
     *(
-        (f"{framework}Job", "kubeflow.org", ["v1"], _object(runPolicy=_OWN_TTL), _BY_CONDITIONS)
+        (f"{framework}Job", "kubeflow.org", ["v1"], _RUN_POLICY, _BY_CONDITIONS)
         for framework in ("PyTorch", "TF", "XGBoost", "Paddle", "JAX")
     ),
-    ("MPIJob", "kubeflow.org", ["v2beta1"], _object(runPolicy=_OWN_TTL), _BY_CONDITIONS),
-    ("TrainJob", "trainer.kubeflow.org", ["v1alpha1"], _object(), _BY_CONDITIONS),
+    ("MPIJob", "kubeflow.org", ["v2beta1"], _RUN_POLICY, _BY_CONDITIONS),
+    ("TrainJob", "trainer.kubeflow.org", ["v1alpha1"], _SUSPEND, _BY_CONDITIONS),
     ("RayJob", "ray.io", ["v1"], _RAY_JOB_SPEC, _object(jobDeploymentStatus=_TEXT, jobStatus=_TEXT, endTime=_TEXT)),
-    ("RayCluster", "ray.io", ["v1"], _object(), _object()),
+    ("RayCluster", "ray.io", ["v1"], _object(suspend=_FLAG), _object()),
     ("Job", "batch.volcano.sh", ["v1alpha1"], _OWN_TTL, _object(state=_object(phase=_TEXT, lastTransitionTime=_TEXT))),
 ]
 
@@ -131,6 +139,18 @@ def of_workloads(*, upstream: bool = True) -> list[Json]:
     """Those of workload_reaper, but for Kubeflow's SparkApplication, which `definition` has."""
     found = [small(*row) for row in _WORKLOADS]
     return list(map(_upstream_workload, found)) if upstream else found
+
+
+def of_stopper() -> list[Json]:
+    """Those that only workload_stopper reads."""
+    return [
+        small("Rollout", "argoproj.io", ["v1alpha1"], _object(replicas=_NUMBER)),
+        small("VirtualMachine", "kubevirt.io", ["v1"], _object(running=_FLAG, runStrategy=_TEXT)),
+        small("VirtualMachineInstance", "kubevirt.io", ["v1"]),
+        small("InferenceService", "serving.kserve.io", ["v1beta1"]),
+        *(small(kind, "serving.knative.dev", ["v1"]) for kind in ("Service", "Configuration", "Revision")),
+        small("ScaledObject", "keda.sh", ["v1alpha1"], _object(scaleTargetRef=_object(kind=_TEXT, name=_TEXT))),
+    ]
 
 
 def of_snapshots() -> list[Json]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 
-from . import crds, objects, situations, workloads
+from . import crds, objects, prometheus, situations, stoppable, workloads
 from .api import Api, Json, in_parallel
 from .objects import ago, job
 
@@ -41,6 +41,24 @@ def make(api: Api, seed: int = 0, *, install_crds: bool = True) -> None:
     _previews(api)
     situations.strand(api, "camel-trial", lambda ns: [objects.camel("IntegrationKit", ns, f"kit-{n}") for n in (1, 2)])
     situations.make_stuck(api, STUCK)
+
+
+def hoard(api: Api) -> list[prometheus.Series]:
+    """What holds resources, and is of no use. Returns four days of its metrics."""
+    minutes, series = 4 * 24 * 60, []
+    api.create(objects.namespace("nlp", annotations={"fleetkeep/owner": "nlp"}))
+    api.create(objects.namespace("vision", annotations={"fleetkeep/owner": "vision"}))
+    _notebook, idle = stoppable.notebook(api, "nlp", "llm-sandbox", stoppable.GPU)
+    _notebook, busy = stoppable.notebook(
+        api, "vision", "labelling", {"cpu": "4", "memory": "16Gi", "nvidia.com/gpu": "1"}
+    )
+    for pod, cards, level in ((idle, 4, 0.0), (busy, 1, 0.7)):
+        series += [prometheus.cpu(pod, 0.004 + level, minutes)]
+        series += [prometheus.gpu(pod, level, minutes, number) for number in range(cards)]
+    hung = {"cpu": "16", "memory": "128Gi", "nvidia.com/gpu": "4"}
+    stoppable.chain(api, job("vision", "train-detector", None), requests=hung, started=ago(days=21))
+    situations.released_volume(api, "dataset-2025", "2Ti", "vision")
+    return series
 
 
 def _jobs(api: Api, dice: random.Random) -> None:

@@ -96,6 +96,31 @@ def stateful_set(namespace: str, name: str, pod_labels: dict[str, str], *, repli
     return manifest("apps/v1", "StatefulSet", namespace, name, {"spec": spec}, **meta)
 
 
+def deployment(namespace: str, name: str, *, replicas: int = 1, requests: Json | None = None, **meta: Any) -> Json:
+    labels = {"app": name}
+    template = {"metadata": {"labels": labels}, "spec": pod_spec(requests)}
+    spec = {"replicas": replicas, "selector": {"matchLabels": labels}, "template": template}
+    return manifest("apps/v1", "Deployment", namespace, name, {"spec": spec}, **meta)
+
+
+def pod_spec(requests: Json | None = None) -> Json:
+    """On a node that does not exist. Its Pods go at once when they are deleted."""
+    resources = {"requests": requests, "limits": requests} if requests else {}
+    return {
+        "containers": [{**_CONTAINERS[0], "resources": resources}],
+        "terminationGracePeriodSeconds": 0,
+        "nodeName": "node-1",
+    }
+
+
+def running_pod(
+    namespace: str, name: str, requests: Json | None = None, *, started: str | None = None, **meta: Any
+) -> Json:
+    """It started two weeks ago, unless `started` says otherwise."""
+    status = {"phase": "Running", "startTime": started or ago(days=14)}
+    return manifest("v1", "Pod", namespace, name, {"spec": pod_spec(requests), "status": status}, **meta)
+
+
 def service(namespace: str, name: str, selector: dict[str, str], **meta: Any) -> Json:
     spec = {"clusterIP": "None", "selector": selector, "ports": [{"port": 80}]}
     return manifest("v1", "Service", namespace, name, {"spec": spec}, **meta)

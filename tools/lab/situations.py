@@ -56,3 +56,17 @@ def strand(api: Api, namespace: str, contents: Callable[[str], list[Json]]) -> l
     stranded = [api.create(obj) for obj in contents(namespace)]
     force_away(api, namespace)
     return stranded
+
+
+def released_volume(api: Api, name: str, size: str, namespace: str) -> Json:
+    """A retained PersistentVolume whose claim, in that namespace, is gone."""
+    spec = {
+        "capacity": {"storage": size},
+        "accessModes": ["ReadWriteOnce"],
+        "persistentVolumeReclaimPolicy": "Retain",
+        "csi": {"driver": "disk.example.org", "volumeHandle": name},
+        "claimRef": {"namespace": namespace, "name": name, "uid": "00000000-0000-0000-0000-000000000000"},
+    }
+    return api.create(
+        objects.manifest("v1", "PersistentVolume", None, name, {"spec": spec, "status": {"phase": "Released"}})
+    )

@@ -25,6 +25,7 @@ def make(api: Api, scenario: str) -> None:
     api.create(workloads.spark(ns, "done", "COMPLETED"))
     api.create(workloads.evicted_pod(ns, "evicted"))
     api.create(objects.config_map(ns, "trial", annotations={"fleetkeep/expires": "2020-01-01"}))
+    api.create(objects.deployment(ns, "web", replicas=2))
     api.create(objects.workspace_kind(name))
     situations.running_workspace(api, ns, "studio", name)
     situations.strand(api, f"{name}-gone", lambda gone: [objects.camel("IntegrationKit", gone, "kit")])
@@ -50,6 +51,7 @@ def observe(api: Api, scenario: str) -> Json:
         "team_of_kind": template.get("statefulSetMetadata", {}).get("labels", {}).get("team"),
         "team_of_workspace": workspace["metadata"]["labels"].get("team"),
         "stranded": names(api.items("camel.apache.org/v1", "IntegrationKit", f"{name}-gone")),
+        "replicas": api.items("apps/v1", "Deployment", ns)[0]["spec"]["replicas"],
     }
 
 

@@ -37,6 +37,15 @@
       url: "{{ fleetkeep_awx_notice_webhook_url }}"
   when: fleetkeep_awx_notice_webhook_url is truthy
 
+- name: Store the token for Prometheus
+  awx.awx.credential:
+    name: "{{ _name }} prometheus"
+    organization: *organization
+    credential_type: fleetkeep prometheus
+    inputs:
+      token: "{{ fleetkeep_awx_prometheus_token }}"
+  when: fleetkeep_awx_prometheus_token is truthy
+
 - name: Register the image
   awx.awx.execution_environment:
     name: "{{ _name }}"

@@ -75,6 +75,10 @@ class Duration(NamedTuple):
     seconds: int = 0
     forever: bool = False
 
+    @property
+    def is_zero(self) -> bool:
+        return not (self.months or self.seconds or self.forever)
+
     def after(self, start: datetime) -> datetime | None:
         """When it has passed. None is never."""
         if self.forever:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from .._common.fields import Json
 from .._common.text import printable
-from .._model.decisions import Change, Create, Notice, Patch, Restoration, Withdrawal
+from .._model.decisions import Change, Create, Notice, Patch, Restoration, Stop, Wake, Withdrawal
 
 _SIGNS = {"delete": "-", "create": "+", "patch": "~"}
 
@@ -20,7 +20,8 @@ def render(heading: str, changes: Sequence[Change], limit: int) -> str:
 
 
 def _lines(change: Change) -> Iterator[str]:
-    yield f"{_SIGNS[change.action]} {change.action} {change.obj}  ({change.reason}: {change.detail})"
+    verb = change.verb if isinstance(change, (Stop, Wake)) else change.action
+    yield f"{_SIGNS[change.action]} {verb} {change.obj}  ({change.reason}: {change.detail})"
     if isinstance(change, (Notice, Withdrawal, Restoration)):  # the line says it all, and a manifest can hold secrets
         return
     if isinstance(change, Patch):

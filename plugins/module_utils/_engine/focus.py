@@ -30,6 +30,8 @@ class Focus:
         if self.namespaces and (is_wide or any(one.reason == "near_miss" for one in plan.attention)):
             view = LiveView(client, cluster, selection)
             plan = Plan.make(rules, view)
+        if plan.fault:
+            raise plan.fault
         uids = {obj["uid"] for obj in self.objects}
         narrow = Plan(
             [entry for entry in plan.entries if uids & _about(entry.change)],

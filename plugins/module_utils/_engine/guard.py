@@ -7,7 +7,7 @@ from typing import Any
 
 from .._common.errors import Failure
 from .._kube.endpoint import server_url
-from .._model.decisions import Change, Notice
+from .._model.decisions import Change, Notice, Stop
 from .._model.view import Cluster
 from .._options.every_module import cap_of
 from .caller import Caller
@@ -64,8 +64,7 @@ def restrict(plan: Plan, options: Mapping[str, Any], approval: Approval | None) 
     plan.at_cap = True
     if options["over_limit"] == "abort":
         along = f" ({cost - len(capped):,} of them go along with others)" if cost > len(capped) else ""
-        announce = any(isinstance(entry.change, Notice) for entry in capped)
-        what = "deletions would be announced or made" if announce else "changes cannot be taken back"
+        what = _what_is_capped([entry.change for entry in capped])
         return (
             f"{cost:,} {what}{along}, and `max_changes` is {cap:,}. Preview them with --check, "
             "then raise `max_changes` (-1 for no cap), or set `over_limit: defer` to do the oldest first."
@@ -81,6 +80,22 @@ def restrict(plan: Plan, options: Mapping[str, Any], approval: Approval | None) 
         entry.note = f"{note}, unless the server refuses an older change"
     _defer_later_steps(plan)
     return None
+
+
+def hold_back(plan: Plan, note: str) -> list[Entry]:
+    """Defer all that a limit can hold back. Returns the rest."""
+    for entry in plan.with_outcome(PLANNED):
+        if not entry.change.despite_limits:
+            entry.settle(DEFERRED, note)
+    plan.standby = []
+    return plan.with_outcome(PLANNED)
+
+
+def _what_is_capped(changes: list[Change]) -> str:
+    announced = [change.announces for change in changes if isinstance(change, Notice)]
+    if isinstance((announced or changes)[0], Stop):
+        return "stops would be announced or made"
+    return "deletions would be announced or made" if announced else "changes cannot be taken back"
 
 
 def fill_cap(plan: Plan, cap: int | None) -> list[Entry]:

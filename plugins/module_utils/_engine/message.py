@@ -6,7 +6,7 @@ from collections import Counter
 
 from .._common.text import printable
 from .._model.objects import Resource, counted
-from .plan import DEFERRED, DONE, ERROR, SUPERSEDED, UNKNOWN, Plan
+from .plan import DEFERRED, DONE, ERROR, PLANNED, SUPERSEDED, UNKNOWN, Plan
 
 
 def message(plan: Plan, check_mode: bool, failure: str | None) -> str:
@@ -19,8 +19,10 @@ def message(plan: Plan, check_mode: bool, failure: str | None) -> str:
         sentences += [first.note] if first.note and not failure else []
     if failure:
         sentences.append(failure)
-    if not failure or plan.with_outcome(DONE, ERROR, UNKNOWN):
-        sentences.append(("So far: " if sentences else "") + _story(plan, check_mode))
+    if not failure or plan.with_outcome(PLANNED, DONE, ERROR, UNKNOWN):
+        sentences.append(
+            (("Apart from that: " if plan.fault else "So far: ") if sentences else "") + _story(plan, check_mode)
+        )
     return printable(" ".join(sentences))
 
 

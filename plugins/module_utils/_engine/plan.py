@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from .._common.errors import Failure
 from .._common.fields import Json
-from .._model.decisions import Attention, Change, Delete, Kept, Matched, NoMatch, Note, Output, Patch, Verdict
+from .._model.decisions import Attention, Change, Delete, Fault, Kept, Matched, NoMatch, Note, Output, Patch, Verdict
 from .._model.objects import Resource
 from .._model.view import Rules, View, objection
 
@@ -75,6 +76,8 @@ class Plan:
     """Changes over the cap, oldest first, that may take the place of refused ones."""
     no_match: str | None = None
     """Says that the names that the task asks for match nothing."""
+    fault: Failure | None = None
+    """Fails the task once the changes are made."""
     unmatched_namespaces: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
@@ -86,6 +89,8 @@ class Plan:
             if isinstance(decision, Note):
                 plan.no_match = decision.text if isinstance(decision, NoMatch) else plan.no_match
                 (plan.warnings if decision.warning else plan.notes).append(decision.text)
+            elif isinstance(decision, Fault):
+                plan.fault = decision.failure
             elif isinstance(decision, Output):
                 plan.outputs.append(decision)
             elif isinstance(decision, Matched):

@@ -117,7 +117,7 @@ class Run:
             result.plan = Focus(**self._caller.focus).plan(rules, client, result.cluster, Selection.of(options))
             return
         keep, overview = ahead.manifests.offer if ahead else None, connection.overview if shared else None
-        view = LiveView(client, result.cluster, Selection.of(options), keep, overview=overview)
+        view = LiveView(client, result.cluster, Selection.of(options), keep, overview=overview, environ=self._environ)
         plan = result.plan = Plan.make(rules, view)
         if plan.no_match and not self._caller.judges_unmatched:
             plan.warnings.remove(plan.no_match)
@@ -133,10 +133,14 @@ class Run:
             _warn_of_real_run(plan, options, refusal)
             if only_a_preview := self._cleanup.why_only_a_preview(rules):
                 plan.warnings.append(f"As things are, a real run would fail: {only_a_preview}")
-        elif refusal:
+        elif refusal and not guard.hold_back(plan, "the run failed"):
             raise Failure(f"Nothing was changed. {refusal}", reason="over_cap")
         else:
             self._write(client, view, rules, approval, ahead)
+            if refusal:
+                raise Failure(refusal, reason="over_cap")
+        if plan.fault:  # in a preview, its changes stay planned
+            result.failure, result.failure_reason = str(plan.fault), plan.fault.reason
 
     def _write(
         self,

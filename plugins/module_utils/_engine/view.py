@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Sequence
-from datetime import timedelta
+import os
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, TypeVar
 
 from .._common.errors import Unreadable
 from .._common.fields import Json
+from .._kube import endpoint, prometheus
 from .._kube.client import Client
 from .._kube.discovery import Discovery, Overview
 from .._kube.errors import ApiError
 from .._kube.parallel import parallel
 from .._kube.reads import get_object, list_objects
 from .._model.objects import NAMESPACES, Obj, Resource
+from .._model.prometheus import Prometheus, Series
 from .._model.scope import Scope, Selection
 from .._model.selectors import Selector
 from .._model.view import Catalog, Cluster, Query, read
@@ -38,13 +41,15 @@ class LiveView:
         keep: Callable[[Resource, Json], None] | None = None,
         within: list[str] | None = None,
         overview: Overview | None = None,
+        environ: Mapping[str, str] = os.environ,
     ) -> None:
         """`keep` is shown each object that a rule may delete, whole. `within` are the only namespaces to read."""
         self.deletable: dict[tuple[str, str], Query[Any]] = {}
         """The queries for what the rules may delete, by group and kind."""
         self._names = selection.plain_names if within is None else within
         self.cluster = cluster
-        self._keep = keep
+        self.own_namespace = endpoint.own_namespace()
+        self._keep, self._environ = keep, environ
         self._client = client
         self._selection = selection
         self._discovery = Discovery(client, overview)
@@ -87,6 +92,9 @@ class LiveView:
             return Obj.read(obj.resource, raw, facts) if raw else None
 
         return parallel(fetch, objects, self._client.concurrency)
+
+    def metrics(self, source: Prometheus, queries: Sequence[str], at: datetime) -> list[list[Series]]:
+        return prometheus.query(source, queries, at, self._client, self._environ)
 
     def survey(self, queries: Sequence[Query[Any]]) -> list[_Listed]:
         self.deletable.update((query.resource.group_kind, query) for query in queries if query.deletable)

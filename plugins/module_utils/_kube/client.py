@@ -57,7 +57,7 @@ class Client:
         self.halted = threading.Event()
         """Once set, failed requests are not tried again."""
         self._endpoint = endpoint
-        self._timeout = timeout
+        self.timeout = timeout
         self._transport = Transport(endpoint, self._login(), timeout, concurrency)
         self._lock = threading.Lock()
         self._turns = _Turns(max_qps) if max_qps else None
@@ -118,6 +118,11 @@ class Client:
     def request_within(self, call: Call, most_bytes: float, *, accept: str) -> tuple[Json, int]:
         """The answer and its size. Raises TooLarge, without reading a larger one to its end."""
         return self._request(call, None, accept, None, most_bytes)
+
+    def get_once(self, path: str, most_bytes: float) -> Answer:
+        """For what the API server only passes on, whose errors and clock are not its own. Raises NoAnswer."""
+        self._wait_for_turn(self._deadline)
+        return self._transport.send("GET", path, {"Accept": JSON}, None, most_bytes)
 
     def _request(
         self,
@@ -199,7 +204,7 @@ class Client:
                 credential = self._login()
                 if credential == refused.credential:
                     return False
-                self._transport = Transport(self._endpoint, credential, self._timeout, self.concurrency)
+                self._transport = Transport(self._endpoint, credential, self.timeout, self.concurrency)
         return True
 
     def _wait_for_turn(self, until: float) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -47,6 +48,13 @@ def locate(options: Options, environ: Mapping[str, str], timeout: float, say: lo
         proxy_headers={key: value for key, value in chosen.get("proxy_headers", {}).items() if value},
         impersonation=_impersonation(chosen, context.user),
     )
+
+
+def own_namespace() -> str | None:
+    """Of the Pod in which this runs."""
+    with suppress(OSError), open(f"{SERVICE_ACCOUNT}/namespace", encoding="ascii") as file:
+        return file.read().strip()
+    return None
 
 
 def _context(chosen: Options, environ: Mapping[str, str]) -> kubeconfig.Context:

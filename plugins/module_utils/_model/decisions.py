@@ -8,9 +8,11 @@ from datetime import datetime
 from operator import eq
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
-from .._common.errors import Malformed
+from .._common.errors import Failure, Malformed
 from .._common.fields import Json, holds, lookup
-from .objects import NOT_RESTORABLE, Obj
+from .amounts import NOTHING, Amounts
+from .marks import KEEP
+from .objects import FIELD_MANAGER, NOT_RESTORABLE, STOPPING_MANAGER, Obj
 
 if TYPE_CHECKING:
     from .view import View
@@ -88,6 +90,11 @@ class Change(Verdict):
     verb: ClassVar[str]
     """As in "would delete 3 Jobs"."""
     past: ClassVar[str]
+    manager: ClassVar[str] = FIELD_MANAGER
+    despite_keep: ClassVar[bool] = False
+    """It takes back what fleetkeep did to the object, so no mark keeps it from that."""
+    despite_limits: ClassVar[bool] = False
+    """It is made even by a run that stops at its cap."""
 
     irreversible: bool = False
     """Counts against `max_changes`, and `undo` leaves it."""
@@ -96,6 +103,7 @@ class Change(Verdict):
     """When it became due, if not at the object's creation. The oldest go first under `over_limit: defer`."""
     cause: Cause | None = None
     dependents: Dependents = NO_DEPENDENTS
+    frees: Amounts = NOTHING
     step: Step | None = None
     depends_on: Obj[Any] | None = None
     """Another object that is read just before the write, and must be as it was judged: the same UID (or still
@@ -128,7 +136,12 @@ class Change(Verdict):
 
     def particulars(self) -> Json:
         """What results, plans and journals say of it, beyond its object and its reason."""
-        return {"rule": self.cause.rule, "owner": self.cause.owner} if self.cause else {}
+        found: Json = {"rule": self.cause.rule, "owner": self.cause.owner} if self.cause else {}
+        return {**found, "frees": self.frees.as_json()} if self.frees else found
+
+    def for_its_owner(self) -> str | None:
+        """The text of an Event that is recorded whatever `events` says."""
+        return None
 
     def holds_in(self, raw: Json | None) -> bool:
         """Whether the object, as it is now, is in the intended state."""
@@ -247,7 +260,13 @@ class Notice(Patch):
         return {"notice": self.cause.source}
 
     def particulars(self) -> Json:
-        return {**self.announces.particulars(), f"{self.announces.verb}_after": self.until}
+        said = {key: value for key, value in self.announces.particulars().items() if key != "frees"}  # not yet
+        return {**said, f"{self.announces.verb}_after": self.until}
+
+    def for_its_owner(self) -> str | None:
+        change = self.announces
+        text = f"it will be {change.past} after {self.until}, unless you annotate it {KEEP}=true: {change.detail}"
+        return f"{text}. To start it again: {change.to_start}" if isinstance(change, Stop) else text
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -256,12 +275,56 @@ class Withdrawal(Patch):
 
     verb: ClassVar[str] = "withdraw the notice for"
     past: ClassVar[str] = "withdrew the notice for"
+    despite_keep: ClassVar[bool] = True
 
     undoable: bool = False
     despite_kept_namespace: bool = True
 
     def intent(self) -> Json:
         return {"withdraw": True}
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Stop(Patch):
+    """Ends a workload's Pods. Its first edit does that, and the others are our marks."""
+
+    verb: ClassVar[str] = "stop"
+    past: ClassVar[str] = "stopped"
+    manager: ClassVar[str] = STOPPING_MANAGER
+    to_start: str
+    """A command for its owner."""
+    share_of_time: float | None = None
+    """Of a stop for off hours: the part of a week that they are."""
+
+    @property
+    def cost(self) -> int:
+        return 1
+
+    def intent(self) -> Json:
+        return {"stop": self.reason}
+
+    def particulars(self) -> Json:
+        share = {} if self.share_of_time is None else {"share_of_time": round(self.share_of_time, 4)}
+        return {**Change.particulars(self), "to_start": self.to_start, **share}
+
+    def for_its_owner(self) -> str | None:
+        is_routine = self.share_of_time is not None
+        return None if is_routine else f"it was stopped: {self.detail}. To start it again: {self.to_start}"
+
+    def visible_edits(self) -> Sequence[Edit]:
+        return self.edits[:1]
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Wake(Patch):
+    verb: ClassVar[str] = "wake"
+    past: ClassVar[str] = "woke"
+    manager: ClassVar[str] = STOPPING_MANAGER
+    despite_keep: ClassVar[bool] = True
+    despite_limits: ClassVar[bool] = True
+
+    def visible_edits(self) -> Sequence[Edit]:
+        return self.edits[:1]
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -327,6 +390,12 @@ class Gap(Note):
     """Says that something could not be read, and what follows from that."""
 
 
+class Fault(NamedTuple):
+    """Fails the task, but only after the changes that do not depend on what went wrong."""
+
+    failure: Failure
+
+
 class Output(NamedTuple):
     """A result key of the module's own. `value` is given a test of whether a change took (or would take) effect."""
 
@@ -340,7 +409,7 @@ class Matched(NamedTuple):
     counts: Mapping[str, int]
 
 
-Decision = Verdict | Note | Output | Matched
+Decision = Verdict | Note | Fault | Output | Matched
 
 
 def each(objects: Iterable[Obj[Facts]], judge: Callable[[Obj[Facts]], Iterable[Decision]]) -> Iterator[Decision]:

@@ -22,8 +22,10 @@ EXPIRES = "fleetkeep/expires"
 DRIVER_PDB = "fleetkeep/driver-pdb"
 OWNER = "fleetkeep/owner"
 DELETE_AFTER = "fleetkeep/delete-after"
+STOP_AFTER = "fleetkeep/stop-after"
 # These are written by fleetkeep itself.
 NOTICE = "fleetkeep/notice"
+STOPPED = "fleetkeep/stopped"
 MADE_UNDER = "fleetkeep/protect"
 PROTECT_FOR = "fleetkeep/protect-for"
 PROTECT_FROM = "fleetkeep/protect-from"
@@ -39,7 +41,9 @@ _ANNOTATIONS = _LABELS | {
     MAX_AGE,
     EXPIRES,
     DELETE_AFTER,
+    STOP_AFTER,
     NOTICE,
+    STOPPED,
     MADE_UNDER,
     PROTECT_FOR,
     PROTECT_FROM,

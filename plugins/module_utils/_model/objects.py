@@ -16,6 +16,8 @@ from . import marks
 Facts = TypeVar("Facts", covariant=True)
 
 FIELD_MANAGER = "fleetkeep"
+STOPPING_MANAGER = "fleetkeep-stopper"
+"""A notice counts from its manager's last write, which a stop every night must not move."""
 MANAGED_BY = "app.kubernetes.io/managed-by"
 # It repeats the whole object, a Secret's data included.
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"

@@ -12,8 +12,9 @@ from .._common.errors import Malformed, Unreadable
 from .._common.fields import Json
 from .._common.times import format_time
 from . import marks
-from .decisions import Attention, Change, Decision, Delete, Kept, Verdict, Withdrawal
+from .decisions import Attention, Change, Decision, Delete, Kept, Verdict
 from .objects import Obj, Resource
+from .prometheus import Prometheus, Series
 from .scope import Scope
 
 Facts = TypeVar("Facts")
@@ -90,6 +91,8 @@ class View(Protocol):
     scope: Scope
     now: datetime
     """The API server's time. Rules that preview another time set it."""
+    own_namespace: str | None
+    """That of the Pod in which this runs, if it does in one."""
 
     def find(self, kind: str, *api_versions: str) -> Resource | None:
         """The kind in the first of these versions that the cluster serves it in."""
@@ -104,6 +107,9 @@ class View(Protocol):
 
     def get(self, objects: Sequence[Obj[Any]], facts: Callable[[Json], Facts] | None = None) -> list[Obj[Facts] | None]:
         """Read objects afresh, by name."""
+
+    def metrics(self, source: Prometheus, queries: Sequence[str], at: datetime) -> list[list[Series]]:
+        """Run instant queries concurrently. Raises Unreadable unless every answer is whole."""
 
 
 class Rules(Protocol):
@@ -183,7 +189,7 @@ def postponement(obj: Obj[Any], moment: datetime, key: str = marks.DELETE_AFTER)
 
 def objection(view: View, change: Change) -> Verdict | None:
     """What takes the place of a change that may not be made. The engine applies this to every change."""
-    if isinstance(change, Withdrawal):
+    if change.despite_keep:
         return out_of_scope(view, change.obj)
     despite = change.despite_kept_namespace
     if kept := spared(view, change.obj, despite_kept_namespace=despite):

@@ -121,6 +121,7 @@ CLEANUP = (
     "job_reaper",
     "workload_reaper",
     "resource_reaper",
+    "workload_stopper",
     "notebook_ownerref",
     "driver_pdb",
     "workspacekind_sts_metadata",

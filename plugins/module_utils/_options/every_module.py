@@ -147,7 +147,7 @@ EVERY_MODULE = (
         "max_changes",
         "int",
         (
-            "The most changes that cannot be taken back (deletions and finalizer removals) in a run. V(-1) is no cap.",
+            "The most deletions, stops and removals of finalizers in a run. V(-1) is no cap.",
             f"Unset, the cap is {DEFAULT_MAX_CHANGES}, or none with O(approved_plan).",
             "The variable C(fleetkeep_max_changes) is a ceiling: where both are set, the lower counts.",
         ),

@@ -34,6 +34,7 @@ RESOURCE_RULE = (
     replace(_TTL, required=True),
     Option("where", "str", "A JMESPath expression that must give true. If it fails on an object, that object stays."),
     Option("since", "str", "A JMESPath to the time at which the TTL starts. An object without it does not match."),
+    Option("stopped", "bool", "It is stopped now, and the TTL counts from its latest stop. Off hours never count."),
     Option("unused", "bool", "Nothing refers to this ConfigMap, Secret or claim. A real run then needs a notice."),
     Option("unused_despite", "list[str]", "Globs of other tools' keys that do not make an object count as used."),
 )

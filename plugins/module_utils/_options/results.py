@@ -79,7 +79,7 @@ def _of_every_module(change: dict[str, Any], msg: str) -> tuple[Returned, ...]:
         Returned("truncated", "Whether O(result_limit) cut a list short.", False),
         Returned("would_abort", "In check mode, whether a real run would stop at O(max_changes).", False),
         Returned("failure_reason", "A code for why the task failed.", "forbidden", "on failure"),
-        Returned("matched_nothing", "The names that C(restore) was given match no deleted object.", True, "if so"),
+        Returned("matched_nothing", "The names that C(restore) or C(wake) was given match nothing.", True, "if so"),
         Returned("at_cap", "More was due than the cap allows.", True, "if so"),
         Returned("plan_lifts_cap", "A run that is given the plan from O(plan_out) would not abort.", True, "if so"),
         Returned(
@@ -134,6 +134,7 @@ def _change(action: str, api_version: str, kind: str, name: str, reason: str, de
 
 
 _PDB = "policy/v1", "PodDisruptionBudget", "clickstream-driver"
+_NOTEBOOK = "patch", "kubeflow.org/v1", "Notebook", "analysis"
 _STATEFUL_SET = "patch", "apps/v1", "StatefulSet", "analysis"
 _OF_CLUSTERS = {
     "job_reaper": (
@@ -163,6 +164,23 @@ _OF_CLUSTERS = {
             {"hub.jupyter.org/username": 14},
             "with a rule about use",
         ),
+    ),
+    "workload_stopper": (
+        *_of_every_module(
+            {
+                **_change(*_NOTEBOOK, "idle", "it used at most 0% of a GPU and 0.004 cores in the last 8 hours"),
+                "to_start": "kubectl annotate notebooks.kubeflow.org/analysis -n etl kubeflow-resource-stopped-",
+            },
+            "would stop 412 of 9,310 Notebooks",
+        ),
+        _OF_REAPERS[0],
+        _OF_REAPERS[1]._replace(
+            sample={"nlp": [{**_NOTICE, "stop_after": "2027-01-11T03:00:00Z", "detail": "running since 2026-12-28"}]}
+        ),
+    ),
+    "wake": _of_every_module(
+        _change(*_NOTEBOOK, "woken", "the rule idle stopped it at 2027-01-08T03:00:02Z"),
+        "would wake 412 of 9,310 Notebooks",
     ),
     "notebook_ownerref": _of_every_module(
         _change(*_STATEFUL_SET, "owner_missing", "it belongs to Notebook etl/analysis and has no owner"),

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from . import controller, reapers, repairs
+from . import controller, reapers, repairs, stopper
 from .option import Options, by_name
 
 CLUSTER_MODULES: dict[str, Options] = {
     "job_reaper": by_name(*reapers.JOB_REAPER),
     "workload_reaper": by_name(*reapers.WORKLOAD_REAPER),
     "resource_reaper": by_name(*reapers.RESOURCE_REAPER),
+    "workload_stopper": by_name(*stopper.WORKLOAD_STOPPER),
     "notebook_ownerref": by_name(*repairs.NOTEBOOK_OWNERREF),
     "driver_pdb": by_name(*repairs.DRIVER_PDB),
     "workspacekind_sts_metadata": by_name(*repairs.WORKSPACEKIND_STS_METADATA),
     "namespace_leftovers": by_name(*repairs.NAMESPACE_LEFTOVERS),
+    "wake": by_name(*stopper.WAKE),
     "undo": by_name(*repairs.UNDO),
     "restore": by_name(*repairs.RESTORE),
 }

@@ -12,7 +12,7 @@ from .._model.decisions import Attention, Kept, Verdict
 from .._model.objects import PODS, Obj
 from .._model.scope import words
 from .._model.view import Query, View, read, spared
-from .gitops import Recreators
+from .gitops import HELM, Recreators
 from .kinds.work import AWAITED, FAILED, Work, state_of
 from .preset import Preset
 from .rules import Rule
@@ -30,7 +30,7 @@ _REPLACE_THEIR_PODS = {
 class Exemptions:
     def __init__(self, preset: Preset, options: Mapping[str, Any]) -> None:
         self.markers = words(options["gitops_markers"] or ())
-        self._recreators = Recreators(self.markers, include_hooks=options["include_hooks"])
+        self._recreators = Recreators(self.markers, include_hooks=bool(options.get("include_hooks")))
         self._preset, self._options = preset, options
         self.keys = self._recreators.keys
         self._nodes: dict[str | None, dict[str | None, object]] = {}
@@ -44,9 +44,10 @@ class Exemptions:
             return None
         if obj.owners and (owned := self._owned(obj, rule)):
             return owned
-        if not self._options["include_gitops"] and (tool := self._recreators.of(obj)):
-            consequence = self._preset.recreating_means
-            return Kept(obj, "gitops", f"{tool} would re-create it{consequence} (see `include_gitops`)")
+        # Helm installs again what is missing, but it does not watch what it has installed.
+        but_for = None if self._preset.action.deletes else HELM
+        if not self._options["include_gitops"] and (tool := self._recreators.of(obj, but_for)):
+            return Kept(obj, "gitops", f"{tool} would {self._preset.if_deployed} (see `include_gitops`)")
         return None
 
     def _being_deleted(self, view: View, obj: Obj[Any]) -> Verdict | None:
@@ -74,6 +75,10 @@ class Exemptions:
         return self._nodes[pod.namespace].get(pod.uid) or "(none)"
 
     def _owned(self, obj: Obj[Any], rule: Rule | None) -> Kept | None:
+        if not self._preset.action.deletes:
+            return obj.controller and Kept(
+                obj, "owned", f"{obj.controller} controls it: {self._preset.action.verb} that"
+            )
         if self._options["include_owned"] if rule is None or rule.include_owned is None else rule.include_owned:
             return None
         # Only a CronJob's: k3s, for one, refers to the owner of its install Jobs in the same way.

@@ -48,7 +48,7 @@ class Recreators:
         self.keys = frozenset((*self._by_key, _HELM_HOOK, _ARGO_HOOK))
         """The labels and annotations that must be read."""
 
-    def of(self, obj: Obj[Any]) -> str | None:
+    def of(self, obj: Obj[Any], but_for: Tool | None = None) -> str | None:
         """The tool and the sign of it, such as "Flux (kustomize.toolkit.fluxcd.io/name)"."""
         signs = {self._by_key[key]: key for key in (*obj.labels, *obj.annotations) if key in self._by_key}
         signs.update(_by_manager(obj.managers))
@@ -58,7 +58,7 @@ class Recreators:
         if self._include_hooks and _is_finished_argo_hook(obj, ARGO_CD in signs):
             signs.pop(ARGO_CD, None)
             signs.pop(self._marked, None)  # people name Argo CD's label there
-        return next((f"{tool.name} ({sign})" for tool, sign in signs.items()), None)
+        return next((f"{tool.name} ({sign})" for tool, sign in signs.items() if tool is not but_for), None)
 
 
 def _is_finished_argo_hook(obj: Obj[Any], tracked: bool) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
@@ -54,16 +54,16 @@ class Lifetimes:
             return Kept(obj, "ttl_forever", why)
         return end.unless or end
 
-    def due(self, obj: Obj[Any], match: Match, end: End, horizon: Callable[[Rule | None], datetime]) -> Verdict:
-        """Due if it is so by the `horizon`, which is when a notice would end that is given now."""
+    def due(self, obj: Obj[Any], match: Match, end: End, limit: datetime) -> Verdict:
+        """Due if it is so by the `limit`, which is when a notice would end that is given now."""
         rule, old_enough = match.rule, self._min_age.after(end.since)
-        limit = horizon(rule)
         if limit < end.at:
-            return Kept(obj, "not_expired", end.story, max(end.at, old_enough) if old_enough else None)
+            return end.until_then or Kept(obj, "not_expired", end.story, old_enough and max(end.at, old_enough))
         if old_enough is None or limit < old_enough:
             return Kept(obj, "too_young", f"{end.story}, but `min_age` is {self._min_age.text!r}", old_enough)
         if postponed := postponement(obj, limit, self._mark):
             return postponed
         at = max(end.at, old_enough, promised_until(obj.annotations, self._mark) or old_enough)
         source = source_of(rule) if rule else end.option or ANNOTATIONS
-        return Due(obj, end.reason, end.story, at, end.since, rule, source, end.reason == "unused_expired")
+        rests_on_use = end.reason == "unused_expired"
+        return Due(obj, end.reason, end.story, at, end.since, rule, source, rests_on_use, end.share_of_time)

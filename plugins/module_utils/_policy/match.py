@@ -88,7 +88,7 @@ class Matcher:
         asks_about_use = resource.name in USABLE and any(rule.unused or rule.reads_context for rule in rules)
         if asks_about_use:
             query = query.showing(self._note_signs, whole=resource.name == "secrets")  # for its type
-        if not any(rule.expressions for rule in rules):
+        if not any(rule.has_tests for rule in rules):
             return query
         whole = any(rule.needs_whole_objects for rule in rules)
         return query.showing(lambda raw: self._test(resource, raw), whole=whole)
@@ -156,9 +156,10 @@ class Matcher:
         meta, outcomes = raw["metadata"], dict[Rule, Passed | Malformed]()
         namespace = meta["name"] if resource == NAMESPACES else meta.get("namespace")
         document = {**raw, "apiVersion": resource.api_version, "kind": resource.kind}
+        look = partial(self._objects.look, meta["uid"])
         for rule in self._choosing(resource, namespace, meta["name"], meta.get("labels") or {}):
             try:
-                if rule.expressions and (passed := rule.test(document, partial(self._objects.look, meta["uid"]))):
+                if rule.has_tests and (passed := rule.test(resource.name, document, look)):
                     outcomes[rule] = passed
             except Malformed as error:
                 outcomes[rule] = Malformed(str(error))  # without its traceback, which holds the object
@@ -173,7 +174,7 @@ class Matcher:
         namespace = Scope.namespace_of(obj)
         rules = self._choosing(obj.resource, namespace, obj.name, obj.labels)
         tested = self._tested.get((obj.resource, f"{namespace}/{obj.name}"), {}) if self._tested else {}
-        found = {rule: tested.get(rule, _PASSED) for rule in rules if rule in tested or not rule.expressions}
+        found = {rule: tested.get(rule, _PASSED) for rule in rules if rule in tested or not rule.has_tests}
         if any(near := self._near_misses(obj)):
             doubted = {rule: self._doubt(obj, rule, near) for rule in self.book.rules_for(obj.resource)}
             return [

@@ -14,10 +14,10 @@ from .._common.text import printable
 from .._common.times import format_time, parse_time
 from .._model.decisions import Attention, Cause, Change, Decision, Kept, Notice, Output, Verdict, Withdrawal
 from .._model.marks import NOTICE, promised_until
-from .._model.objects import Obj
 from .._model.scope import words
 from .._model.view import View
 from .actions.action import Due
+from .contacts import owner_of
 from .kinds.effects import restarts_when_marked
 from .lifetime import ANNOTATIONS, source_of
 from .notice_record import NoticeRecord, records_on, rewritten
@@ -34,9 +34,9 @@ _NOTICE_STANDS = (
     "held_by_finalizer",
     "held_by_node",
     "cannot_be_marked",
+    "no_data",
 )
 _FORGOTTEN_AFTER = timedelta(days=30)
-_LONGEST_OWNER = 200
 _LAST_DAY = parse_time("9999-12-31")
 _cause = lru_cache(maxsize=1024)(Cause)  # one copy for all the changes that have it
 
@@ -45,20 +45,18 @@ class Notices:
     def __init__(self, preset: Preset, options: Mapping[str, Any]) -> None:
         self._module, self._action, rules = preset.book.module, preset.action, preset.book.rules
         of_task = notice_length(options["notice"])
-        if options["notice_webhook_url"] and not of_task:
+        if options["notice_webhook_url"] and not of_task and self._action.deletes:
             raise Failure(
                 f"{self._module} has `notice_webhook_url` and no `notice`, so it would {self._action.verb} without a "
                 "warning. Set `notice`: to 0 if that is what you want.",
                 option="notice_webhook_url",
             )
-        lengths = {rule: (rule and rule.notice) or of_task for rule in (None, *rules)}
-        self._lengths = {rule: one for rule, one in lengths.items() if one and (one.months or one.seconds)}
+        self.asked_for = {rule: (rule and rule.notice) or of_task for rule in (None, *rules)}
+        """None where no `notice` is set, not even 0."""
+        self._lengths = {rule: one for rule, one in self.asked_for.items() if one and not one.is_zero}
         # Notices for other sources of TTLs are another task's.
         self._sources = {ANNOTATIONS, *preset.ttl_options, *map(source_of, rules)}
         self.owner_keys = words(options["owner_keys"])
-
-    def are_given(self, rule: Rule) -> bool:
-        return rule in self._lengths
 
     def end(self, start: datetime, rule: Rule | None) -> datetime:
         """Of a notice that is given then."""
@@ -78,18 +76,11 @@ class Notices:
         if self._lengths:
             yield Output("notices", partial(_by_owner, notices))
 
-    def _owner(self, view: View, obj: Obj[Any]) -> str | None:
-        for marked in filter(None, (obj, view.scope.existing.get(obj.namespace or ""))):
-            for key in self.owner_keys if marked.annotations or marked.labels else ():
-                if name := marked.annotations.get(key, "").strip() or marked.labels.get(key):
-                    return printable(name[:_LONGEST_OWNER])
-        return None
-
     def _next_step(self, view: View, due: Due) -> Verdict:
         obj, now = due.obj, view.now
-        cause = _cause(due.source, due.rule.name if due.rule else None, self._owner(view, obj))
-        change = self._action.change(due, cause)
-        if due.rule not in self._lengths:
+        cause = _cause(due.source, due.rule.name if due.rule else None, owner_of(view, obj, self.owner_keys))
+        change = self._action.change(due, cause, now)
+        if due.rule not in self._lengths or due.share_of_time is not None:
             return change
         records, mark = records_on(obj), self._action.mark
         running = next((one for one in records if (one.module, one.source) == (self._module, due.source)), None)
@@ -103,7 +94,7 @@ class Notices:
                 change.detail += f", notice given {format_time(running.given)}"
                 return Kept(obj, "notice_running", change.detail, ripe) if now < ripe else change
         if restarts_when_marked(obj):
-            advice = "To let it go without a warning, give its rule `notice: 0`."
+            advice = f"To {change.verb} it without a warning, give its rule `notice: 0`."
             return Attention(
                 obj, "cannot_be_marked", f"{change.detail}, but a notice's mark would restart it. {advice}"
             )

@@ -58,7 +58,7 @@ class OwnerGraph:
         query, namespaces = self._query_for(resource), self._namespaces
         if None in namespaces:
             return replace(query, everywhere=True, only=_both(self._may_go, query.only))
-        return replace(query, where=namespaces.__contains__, only=_both(_has_an_owner, query.only))
+        return replace(query, where=namespaces.__contains__, only=_both(has_an_owner, query.only))
 
     def dependents(self, doomed: Obj[Any]) -> list[Obj[Any]]:
         """At any depth. One with a second owner counts, though that may save it."""
@@ -84,7 +84,7 @@ class OwnerGraph:
             yield (obj := found)
 
     def _may_go(self, raw: Json) -> bool:
-        return raw["metadata"].get("namespace") in self.emptied or _has_an_owner(raw)
+        return raw["metadata"].get("namespace") in self.emptied or has_an_owner(raw)
 
     def _read(self, queries: Sequence[Query[Any]]) -> list[Obj[Any]]:
         found, refused = self._read_allowed(queries)
@@ -122,7 +122,7 @@ def owners_above(obj: Obj[Any], find: Callable[[Owner], Obj[Any] | None]) -> Ite
                 yield owner
 
 
-def _has_an_owner(raw: Json) -> bool:
+def has_an_owner(raw: Json) -> bool:
     return bool(raw["metadata"].get("ownerReferences"))
 
 

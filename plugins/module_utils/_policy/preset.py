@@ -1,4 +1,4 @@
-"""What sets one reaper apart from the others."""
+"""What sets one reaper, or the stopper, apart from the others."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from .._model.decisions import Kept, Note, Verdict
+from .._common.durations import Duration
+from .._model.decisions import Decision, Kept, Note, Verdict
 from .._model.objects import Obj
 from .._model.view import Query, View
-from .actions.action import Action
-from .match import Match
-from .rules import Rulebook
+from .actions.action import Action, Due
+from .match import Match, Matches
+from .rules import Rule, Rulebook
 
 
 class End(NamedTuple):
@@ -28,6 +29,10 @@ class End(NamedTuple):
     """The one that gave the TTL, if any did."""
     unless: Kept | None = None
     """Why it stays although it has an end."""
+    until_then: Verdict | None = None
+    """What to say of it while that end is far off, in place of the story."""
+    share_of_time: float | None = None
+    """As in `Due`."""
 
 
 class Preset(ABC):
@@ -42,8 +47,8 @@ class Preset(ABC):
     """Further labels and annotations that it must read."""
     must_list_every_kind = False
     """Otherwise a kind that the account may not list is only named in the result."""
-    recreating_means = ""
-    """Completes "Flux would re-create it"."""
+    if_deployed = "re-create it"
+    """Completes "Flux would ..."."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         self.book = self.rulebook(options)
@@ -61,10 +66,24 @@ class Preset(ABC):
     def end(self, view: View, obj: Obj[Any], match: Match) -> End | Verdict:
         """Raises BadTtl."""
 
-    def unconcerned(self, obj: Obj[Any], match: Match) -> Kept | None:
-        """For an object that is listed, and that the policy says nothing about."""
+    def settled(self, view: View, obj: Obj[Any], match: Match) -> Verdict | None:
+        """For an object that need not pass the other steps, such as one that the policy says nothing about."""
+        return None
+
+    def prepare(
+        self, view: View, objects: Sequence[Obj[Any]], matches: Matches, present: datetime
+    ) -> Iterable[Decision]:
+        """Read what `end` must know about those that are not exempt. `present` is the time whatever `as_of` says."""
+        return ()
+
+    def consequences(self, view: View, due: Sequence[Due]) -> Iterable[Decision]:
+        """In place of the cascade, for an action that deletes nothing: each one, or what holds it back."""
+        return due
+
+    def lacks_notice(self, rule: Rule, notice: Duration | None) -> str | None:
+        """Why that rule may only be previewed with such a notice, if so."""
         return None
 
     def off_limits(self, view: View, obj: Obj[Any]) -> Kept | None:
-        """For what this reaper never deletes, not even as a dependent."""
+        """For what the action never touches, not even as a dependent."""
         return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import fnmatch
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -22,9 +22,11 @@ from .._model.scope import is_glob, is_named, matches_any, words
 from .._model.selectors import Selector
 from .._options.option import Option, namespaces, selector
 from .entries import Entry, read_entries
-from .kinds.patterns import kind_patterns, names_of
+from .kinds.patterns import check_known, kind_patterns, names_of
+from .kinds.stoppable import BY_NAME
 from .kinds.work import Kind
 from .near_misses import NAME, Condition, Look, Word
+from .stop_state import stopped_since
 from .usage import USABLE, Mounting
 
 if TYPE_CHECKING:
@@ -53,6 +55,7 @@ class Rule:
     names: tuple[str, ...] | None = None
     where: Expression | None = None
     since: Expression | None = None
+    stopped: bool = False
     unused: bool = False
     unused_despite: tuple[str, ...] = ()
     ttl: Ttl | None = None
@@ -107,12 +110,17 @@ class Rule:
     @cached_property
     def is_catch_all(self) -> bool:
         globs = self.kinds, self.namespaces, self.names
-        narrows = self.namespace_selector or self.labels or self.expressions or self.unused
+        narrows = self.namespace_selector or self.labels or self.has_tests or self.unused
         return not narrows and all(patterns is None or "*" in patterns for patterns in globs)
 
     @cached_property
     def expressions(self) -> Sequence[Expression]:
         return [one for one in (self.where, self.since) if one]
+
+    @cached_property
+    def has_tests(self) -> bool:
+        """Whether it asks more of an object than its kind, its place, its name and its labels."""
+        return bool(self.expressions or self.stopped)
 
     @cached_property
     def conditions(self) -> list[Condition]:
@@ -136,14 +144,16 @@ class Rule:
 
     @property
     def needs_whole_objects(self) -> bool:
-        return any(one.roots - _IN_METADATA_LISTS for one in self.expressions)
+        return self.stopped or any(one.roots - _IN_METADATA_LISTS for one in self.expressions)
 
-    def test(self, document: Json, look: Look) -> Passed | None:
+    def test(self, kind: str, document: Json, look: Look) -> Passed | None:
         """Raises Malformed where an expression fails."""
         reads_data = any(one.roots & {"data", "stringData", "immutable", "@"} for one in self.expressions)
         if reads_data and (document["apiVersion"], document["kind"]) == ("v1", "Secret"):
             raise Malformed("its expression needs more than a Secret's metadata and type, which are all that is read")
         passed = self._test_where(document, look)
+        if passed and self.stopped:
+            return Passed(stop) if (stop := stopped_since(kind, document)) else None
         if not (passed and self.since):
             return passed
         start = self.since.on(document, look)
@@ -192,8 +202,13 @@ class Rulebook:
         return [rule for rule in self.rules if rule.covers(resource)] if is_its_kind else []
 
 
-def read_rules(given: Iterable[Any] | None, keys: Sequence[Option]) -> list[Rule]:
-    return read_entries(given or (), "rules", "name", keys, _rule)
+def read_rules(
+    given: Iterable[Any] | None, keys: Sequence[Option], extend: Callable[[Entry, Rule], Rule] | None = None
+) -> list[Rule]:
+    """`extend` reads the keys that only one preset's rules have."""
+    return read_entries(
+        given or (), "rules", "name", keys, lambda one: extend(one, _rule(one)) if extend else _rule(one)
+    )
 
 
 def expression(key: str, text: str) -> Expression:
@@ -225,6 +240,7 @@ def _rule(entry: Entry) -> Rule:
         names=entry.many("names", _name_globs),
         where=entry.one("where", expression),
         since=entry.one("since", expression),
+        stopped=bool(entry.flag("stopped")),
         unused=bool(entry.flag("unused")),
         unused_despite=words(entry.texts("unused_despite") or ()),
         ttl=entry.one("ttl", ttl),
@@ -238,6 +254,12 @@ def _rule(entry: Entry) -> Rule:
     for pattern in rule.kinds or () if rule.unused else ():
         if not any(matches_any(name, [pattern]) for name in USABLE):
             raise Failure(f"`unused` is for {', '.join(USABLE)}, and `kinds` holds {pattern[:80]!r}.")
+    if entry.flag("stopped") is False:
+        raise Failure("`stopped` can only be true. Without it, the rule would take what runs and what does not.")
+    if rule.stopped and rule.since:
+        raise Failure("`stopped` counts the TTL from the latest stop, so it cannot have a `since` too.")
+    if rule.stopped:
+        check_known(rule.kinds or (), list(BY_NAME), "those that can be stopped", "with `stopped`, `kinds`")
     if rule.unused_despite and not rule.unused:
         raise Failure("`unused_despite` needs `unused: true`. Without it, the rule would take what is in use.")
     by_name = rule.names and all(re.sub(r"\[.*?\]|[*?]", "", glob) for glob in rule.names)

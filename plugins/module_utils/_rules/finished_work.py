@@ -17,7 +17,7 @@ from .._policy.ttls import Ttls
 
 
 class FinishedWork(Preset):
-    recreating_means = ", and so run it again"
+    if_deployed = "re-create it, and so run it again"
     kinds: Sequence[Kind]
 
     def __init__(self, options: Mapping[str, Any]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
-from .._common.durations import Ttl
+from .._common.durations import Duration, Ttl
 from .._common.errors import Failure
 from .._common.text import first_of
 from .._common.times import NEVER, format_time, parse_time
@@ -70,10 +70,15 @@ class ResourceReaper(Preset):
         if not kinds:
             yield Note("none of the task's kinds is served and in scope")
 
-    def unconcerned(self, obj: Obj[Any], match: Match) -> Kept | None:
+    def settled(self, view: View, obj: Obj[Any], match: Match) -> Kept | None:
         if match.rule or self._marks.are_on(obj):
             return None
         return _in_use(obj, match) or Kept(obj, "no_ttl", "no annotation or rule gives it an end")
+
+    def lacks_notice(self, rule: Rule, notice: Duration | None) -> str | None:
+        if rule.unused and not rule.only_holds_back and (notice is None or notice.is_zero):
+            return "`unused` needs a `notice`, such as 7 days, outside check mode."
+        return None
 
     def off_limits(self, view: View, obj: Obj[Any]) -> Kept | None:
         if obj in self._built_ins:
@@ -110,7 +115,8 @@ class ResourceReaper(Preset):
         if match.rests_on_use and (in_use := _in_use(obj, match)):
             return in_use
         ttl = cast(Ttl, rule.ttl)  # each has one
-        story = f"{'since' if start != created or match.passed.since else 'created'} {format_time(start)}, {ttl}"
+        event = "stopped" if rule.stopped else "since" if start != created or match.passed.since else "created"
+        story = f"{event} {format_time(start)}, {ttl}"
         end = End(ttl.duration.after(start) or NEVER, max(start, created), story)
         return (
             end._replace(story=f"nothing refers to it, {story}", reason="unused_expired") if match.rests_on_use else end

@@ -10,6 +10,7 @@ from .._common.fields import Json
 from .._common.text import first_of
 from .._model.decisions import Attention, Change, Decision, Delete, Kept, Note, Patch, Step, Verdict
 from .._model.history import History, PastWrite
+from .._model.marks import STOPPED
 from .._model.objects import Obj
 from .._model.view import View
 
@@ -83,6 +84,9 @@ def _reverse(write: PastWrite, now: Obj[Json] | None) -> Verdict:
     change = write.change
     if now is None or now.deleted or change.obj.uid not in (None, now.uid):
         return Kept(change.obj, "gone", "the object that was written no longer exists")
+    if isinstance(change, Patch) and any(edit.path[-1] == STOPPED and edit.new for edit in change.edits):
+        # A stop's mark stays, as when a person starts the object. Otherwise the next run would stop it again at once.
+        change = replace(change, edits=change.edits[:1])
     if isinstance(change, Patch) and change.reversed_on(now).holds_in(now.facts):
         return Kept(now, "already_undone", "it holds its old values")
     if not change.holds_in(now.facts):

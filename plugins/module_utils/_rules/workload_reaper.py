@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from .._common.errors import Failure
+from .._common.errors import Failure, about
 from .._model.decisions import Note
 from .._model.scope import matches_any
 from .._model.view import Query, View
 from .._options.reapers import WORKLOAD_RULE
-from .._policy.kinds.patterns import kind_patterns
+from .._policy.kinds.patterns import check_known, kind_patterns
 from .._policy.kinds.work import Kind
 from .._policy.kinds.workloads import KINDS, extra_kinds
 from .._policy.rules import Rulebook, read_rules
@@ -48,15 +47,7 @@ class WorkloadReaper(FinishedWork):
 
 
 def _check_kinds(patterns: Iterable[str], extra: Sequence[Kind], option: str, place: str) -> None:
-    """A pattern that matches nothing may have been meant to keep something."""
-    names = [kind.name for kind in (*KINDS, *extra)]
-    for pattern in patterns:
-        # Only the cluster knows the plural of an extra kind.
-        of_extra = any(pattern.endswith(f".{kind.group}") for kind in extra)
-        if not of_extra and not any(matches_any(name, [pattern]) for name in names):
-            near = [name for name in names if name.startswith(pattern)] or difflib.get_close_matches(pattern, names)
-            advice = f"Did you mean {near[0]}?" if near else "Kinds are written as plural.group."
-            advice = "Jobs are job_reaper's." if pattern in ("job", "jobs", "jobs.batch") else advice
-            raise Failure(
-                f"{place} holds {pattern[:80]!r}, which is no kind of workload_reaper. {advice}", option=option
-            )
+    """Only the cluster knows the plural of an extra kind."""
+    checked = (one for one in patterns if not any(one.endswith(f".{kind.group}") for kind in extra))
+    with about(option):
+        check_known(checked, [kind.name for kind in (*KINDS, *extra)], "workload_reaper", place)

@@ -153,7 +153,7 @@ class RoleRun:
             shown = {**settings.caller.settings, "approved_plan": {"value": plan, "source": "fleetkeep_approved_dir"}}
             settings = settings.with_options(approved_plan=plan).with_caller(settings=shown)
         if not folder:
-            is_one_of_many = label in choices.READ_JOURNALS and not self._is_alone
+            is_one_of_many = label in (*choices.READ_JOURNALS, "wake") and not self._is_alone
             return execute(self._task, settings.with_caller(judges_unmatched=is_one_of_many), self._connections)
         call = folder.begin_call(host, label, settings.preview, fingerprint, settings.options["journal"])
         try:

@@ -10,7 +10,7 @@ from ...module_utils._common.fields import Json
 from ...module_utils._common.text import printable
 from ...module_utils._model.decisions import Delete
 from ...module_utils._model.objects import NOT_RESTORABLE
-from .._report.wording import PAST, actor_of
+from .._report.wording import PAST, actor_of, verb
 from .search import Write
 
 _ANSIBLES_DEFAULT = "/etc/ansible/hosts"
@@ -41,7 +41,7 @@ def described(write: Write) -> Json:
 
 def lines(entry: Json) -> list[str]:
     name = "/".join(filter(None, (entry["namespace"], entry["name"])))
-    done = PAST[entry["action"]]
+    done = PAST[verb(entry)]
     was = "was" if entry["outcome"] == "done" else "may have been"
     approval = (
         f", with the approved plan {str(entry['approved_plan_sha256'])[:12]}" if entry["approved_plan_sha256"] else ""

@@ -24,6 +24,7 @@ _STEPS = {
         "Check that the cluster is up, and that `kubectl version` reaches it from where Ansible runs. If it is gone "
         "for good, take it out of the inventory."
     ),
+    "no_metrics": "Check the options `prometheus_*` of workload_stopper, and that Prometheus is healthy.",
     "interrupted": "Run it again. Its journal has every write that it may have made.",
     "invalid": "Correct what the message names, and run again.",
 }

@@ -11,7 +11,7 @@ from ...module_utils._kube.target import CONNECTION_OPTIONS
 from ...module_utils._options.every_module import FILE_OPTIONS
 from .model import Report
 
-_ALWAYS_DIFFER = (*CONNECTION_OPTIONS, *FILE_OPTIONS, "cluster_uid")
+_ALWAYS_DIFFER = (*CONNECTION_OPTIONS, *FILE_OPTIONS, "cluster_uid", "prometheus_url", "prometheus_labels")
 
 
 class Difference(NamedTuple):

@@ -29,10 +29,11 @@ def gather(folder: RunFolder, options: Options, now: datetime) -> Report:
             "Set `fleetkeep_report_dir` to the folder that the modules ran with."
         )
     report = Report(now, clusters)
-    restores = [(host, one) for host in clusters for one in host.results if one.document["module"] == "restore"]
-    if not report.is_still_running and all(one.document.get("matched_nothing") for _host, one in restores):
-        for host, _result in restores:
-            host.failure = _joined(host.failure, "No deleted object matches, on any cluster of the run.")
+    for module, what in (("restore", "deleted object"), ("wake", "workload")):
+        runs = [(host, one) for host in clusters for one in host.results if one.document["module"] == module]
+        if not report.is_still_running and all(one.document.get("matched_nothing") for _host, one in runs):
+            for host, _result in runs:
+                host.failure = _joined(host.failure, f"No {what} matches, on any cluster of the run.")
     return report
 
 

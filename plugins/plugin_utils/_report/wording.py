@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ...module_utils._common.fields import Json
-from ...module_utils._model.marks import NOTICE
+from ...module_utils._model.marks import NOTICE, STOPPED
 from .model import ModuleRun, Report
 
 _MODES = {
@@ -21,7 +21,13 @@ STARTER_POLICY = (
     "The changes below are what the starter policy finds: a TTL of one day, all that is unused, and every driver. "
     "They are not a plan, and `suggested.yml` asks for less."
 )
-PAST = {"delete": "deleted", "patch": "patched", "create": "created"}
+PAST = {"delete": "deleted", "patch": "patched", "create": "created", "stop": "stopped", "wake": "woken"}
+_PATCHES = {"idle": "stop", "max_runtime": "stop", "off_hours": "stop", "woken": "wake"}
+
+
+def verb(change: Json) -> str:
+    """Its action, but for the patches that have a better word."""
+    return _PATCHES.get(change["reason"], "patch") if change["action"] == "patch" else str(change["action"])
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -58,12 +64,12 @@ def detail(entry: Json) -> str:
 
 
 def edits(entry: Json) -> list[tuple[str, str | None, str | None]]:
-    """Each field that a patch writes, with its old and new value. A notice's binding is not for people."""
+    """Each field that a patch writes, with its old and new value. Our own records are not for people."""
 
     def shown(value: object) -> str | None:
         return None if value is None else json.dumps(value, ensure_ascii=False)
 
-    written = (edit for edit in entry.get("edits") or () if edit["path"][-1:] != [NOTICE])
+    written = (edit for edit in entry.get("edits") or () if edit["path"][-1:] not in ([NOTICE], [STOPPED]))
     return [(".".join(map(str, edit["path"])), shown(edit.get("old")), shown(edit.get("new"))) for edit in written]
 
 
@@ -152,7 +158,7 @@ def verdict(report: Report) -> str:
 
 def actions(results: Iterable[ModuleRun]) -> list[str]:
     """Such as '412 to delete' and '3 patched'."""
-    tally = Counter((change["action"], change["outcome"]) for result in results for change in result.effective)
+    tally = Counter((verb(change), change["outcome"]) for result in results for change in result.effective)
     return [
         f"{count:,} {PAST.get(action, action) if outcome == 'done' else f'to {action}'}"
         for (action, outcome), count in tally.most_common()

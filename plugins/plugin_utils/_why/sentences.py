@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...module_utils._common.fields import Json
+from .._report import wording
 from .._report.wording import object_name, takes_along
 
 _KEEP = "To keep it, annotate it with fleetkeep/keep=true, or with fleetkeep/keep-until and a date."
@@ -45,6 +46,8 @@ WHAT_WOULD_CHANGE_IT = {
     "system_namespace": "Name that namespace in `namespaces` to let it go.",
 }
 """For each reason that a reaper can give."""
+_NOT_STOPPED = "To keep it running, annotate it with fleetkeep/keep=true, or with fleetkeep/keep-until and a date."
+_WILL_BE_STOPPED = ("idle", "max_runtime", "off_hours", "notice_given", "notice_running", "not_expired", "awake")
 _HOLDS_ITS_OWNER = ("marked_keep", "ttl_forever")
 
 
@@ -60,15 +63,23 @@ def about(obj: Json, verdicts: Mapping[str, Sequence[Json]]) -> list[str]:
     said = said or ["No module of the policy looks at it, so nothing happens to it by itself."]
     if not any(one.get("action") == "delete" or one["reason"] in _HOLDS_ITS_OWNER for one in own):
         for one in above:
-            if time := one.get("delete_after") or (one["reason"] not in _HOLDS_ITS_OWNER and one.get("expires")):
+            if time := one.get("delete_after") or (_is_due_later(one) and one["expires"]):
                 said.append(
                     f"It would go with {object_name(one)}, which {one['module']} keeps until {time}: {_why(one)}"
                 )
     return list(dict.fromkeys(said))
 
 
+def _is_due_later(verdict: Json) -> bool:
+    return (
+        verdict["module"].endswith("_reaper")
+        and verdict["list"] == "kept"
+        and verdict["reason"] not in _HOLDS_ITS_OWNER
+    )
+
+
 def _of_verdict(verdict: Json, obj: Json) -> Iterator[str]:
-    module, action = verdict["module"], verdict.get("action")
+    module = verdict["module"]
     if verdict["list"] == "attention":
         what = f"{module} leaves it alone, and reports that it needs attention"
     elif verdict["list"] == "kept":
@@ -76,13 +87,15 @@ def _of_verdict(verdict: Json, obj: Json) -> Iterator[str]:
     else:
         does = {"notice_given": "warns its owner", "notice_withdrawn": "withdraws its notice"}.get(verdict["reason"])
         target = "it" if verdict["uid"] == obj["uid"] else object_name(verdict)
-        verb = {"delete": "deletes", "patch": "patches", "create": "creates"}[str(action)]
+        verb = f"{wording.verb(verdict)}s".replace("chs", "ches")
         what = f"The next run of {module} {does or f'{verb} {target}'}"
     yield f"{what}: {_why(verdict)}"
     if verdict.get("takes_along"):
         yield f"With it go: {takes_along(verdict)}."
     if module.endswith("_reaper"):
         yield WHAT_WOULD_CHANGE_IT[verdict["reason"]]
+    elif module == "workload_stopper" and verdict["reason"] in _WILL_BE_STOPPED:
+        yield _NOT_STOPPED
 
 
 def _why(verdict: Json) -> str:

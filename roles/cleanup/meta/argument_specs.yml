@@ -10,8 +10,8 @@ argument_specs:
         description:
           - The modules that C(cleanup) runs. Unset means all, less those that no variable tells what to do.
           - An empty or null value fails.
-          - The choices are V(job_reaper), V(workload_reaper), V(resource_reaper), V(notebook_ownerref), V(driver_pdb),
-            V(workspacekind_sts_metadata), V(namespace_leftovers).
+          - The choices are V(job_reaper), V(workload_reaper), V(resource_reaper), V(workload_stopper), V(notebook_ownerref),
+            V(driver_pdb), V(workspacekind_sts_metadata), V(namespace_leftovers).
         type: list
         elements: str
       fleetkeep_preview:

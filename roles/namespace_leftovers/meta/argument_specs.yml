@@ -150,8 +150,7 @@ argument_specs:
         type: float
       fleetkeep_namespace_leftovers_max_changes:
         description:
-          - The most changes that cannot be taken back (deletions and finalizer removals) in a run. V(-1) is no
-            cap.
+          - The most deletions, stops and removals of finalizers in a run. V(-1) is no cap.
           - Unset, the cap is 1000, or none with C(approved_plan).
           - 'The variable C(fleetkeep_max_changes) is a ceiling: where both are set, the lower counts.'
           - An empty or null value fails.

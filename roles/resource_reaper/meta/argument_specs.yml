@@ -150,8 +150,7 @@ argument_specs:
         type: float
       fleetkeep_resource_reaper_max_changes:
         description:
-          - The most changes that cannot be taken back (deletions and finalizer removals) in a run. V(-1) is no
-            cap.
+          - The most deletions, stops and removals of finalizers in a run. V(-1) is no cap.
           - Unset, the cap is 1000, or none with C(approved_plan).
           - 'The variable C(fleetkeep_max_changes) is a ceiling: where both are set, the lower counts.'
           - An empty or null value fails.
@@ -288,6 +287,7 @@ argument_specs:
           - 'C(ttl) (required): The lifetime. V(forever) holds in every reaper, and no annotation outranks it.'
           - 'C(where): A JMESPath expression that must give true. If it fails on an object, that object stays.'
           - 'C(since): A JMESPath to the time at which the TTL starts. An object without it does not match.'
+          - 'C(stopped): It is stopped now, and the TTL counts from its latest stop. Off hours never count.'
           - 'C(unused): Nothing refers to this ConfigMap, Secret or claim. A real run then needs a notice.'
           - 'C(unused_despite): Globs of other tools'' keys that do not make an object count as used.'
           - An empty or null value fails.

@@ -1,4 +1,4 @@
-"""A Kubernetes Event for each notice, or each change. One that fails is a warning: the change itself is done."""
+"""An Event for what an owner should know, or for each change. One that fails is only a warning."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from ..._common.times import format_time
 from ..._kube.client import Client
 from ..._kube.errors import ApiError, Call
 from ..._model.decisions import Change, Notice
-from ..._model.marks import KEEP
 from ..._model.objects import NAMESPACES, Obj, Resource
 
 EVENTS = Resource("v1", "Event", "events")
@@ -23,7 +22,7 @@ class Events:
         self._failures: list[str] = []
 
     def record(self, change: Change) -> None:
-        if not (self._of_every_change or isinstance(change, Notice)):
+        if not (self._of_every_change or change.for_its_owner()):
             return
         try:
             try:
@@ -43,10 +42,7 @@ class Events:
         now = format_time(self._client.server_time())
         subject = about.identity()
         subject["apiVersion"] = subject.pop("api_version")
-        text = f"{change.action} {change.obj}: {change.detail}"
-        if isinstance(change, Notice):
-            fate, why = change.announces.past, change.announces.detail
-            text = f"it will be {fate} after {change.until}, unless you annotate it {KEEP}=true: {why}"
+        text = change.for_its_owner() or f"{change.action} {change.obj}: {change.detail}"
         event = {
             "metadata": {"name": f"fleetkeep.{os.urandom(10).hex()}"},
             "involvedObject": subject,

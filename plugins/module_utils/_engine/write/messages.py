@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from ..._common.errors import Failure
 from ..._common.text import printable
-from ..._model.decisions import Change, Notice
+from ..._model.decisions import Change, Notice, Stop
 from ..._model.marks import KEEP, not_before
 from ..._model.objects import counted
 from .. import webhook
@@ -97,5 +97,7 @@ def _block(notice: Notice) -> str:
     takes = f"; {sum(counts.values()):,} more go with it" if counts else ""
     place = ["-n", obj.namespace] if obj.namespace else []
     keep = shlex.join(["kubectl", "annotate", "--overwrite", *place, f"{obj.resource.name}/{obj.name}", f"{KEEP}=true"])
-    lines = f"{obj}: {notice.announces.detail[:300]}{takes}", f"  {keep}"
+    lines: tuple[str, ...] = f"{obj}: {notice.announces.detail[:300]}{takes}", f"  {keep}"
+    if isinstance(notice.announces, Stop):
+        lines += (f"  To start it again afterwards: {notice.announces.to_start}",)
     return "\n".join(webhook.disarmed(printable(line)) for line in lines)

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ..._model import marks
+from ..._model.amounts import NOTHING, Amounts
 from ..._model.decisions import NO_DEPENDENTS, Cause, Change, Dependents, Poll, Verdict
 from ..._model.view import View
 from ..rules import Rule
@@ -24,6 +25,9 @@ class Due(Verdict):
     source: str
     """What gave it its lifetime: a rule, an option, or annotations."""
     rests_on_use: bool = False
+    share_of_time: float | None = None
+    """For what recurs on a schedule, and so gets no notice: the part of a week that it lasts."""
+    frees: Amounts = NOTHING
     dependents: Dependents = NO_DEPENDENTS
     recheck: bool = False
     last_check: Callable[[View], bool] | None = None
@@ -33,9 +37,9 @@ class Due(Verdict):
 class Action(NamedTuple):
     verb: str
     """A notice's mark is `fleetkeep/<verb>-after`."""
-    change: Callable[[Due, Cause], Change]
-    cascades: bool
-    """Whether Kubernetes does the same to the object's dependents."""
+    change: Callable[[Due, Cause, datetime], Change]
+    deletes: bool
+    """Then dependents go too, and whatever gives the object a longer life holds it back."""
 
     @property
     def mark(self) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import datetime
+
 from ..._common.times import format_time
 from ..._model.decisions import Cause, Delete
 from ..kinds.effects import orphans
@@ -9,7 +11,7 @@ from .action import Action, Due
 
 
 def delete(propagation: str) -> Action:
-    def change(due: Due, cause: Cause) -> Delete:
+    def change(due: Due, cause: Cause, _now: datetime) -> Delete:
         return Delete(
             due.obj,
             due.reason,
@@ -18,9 +20,10 @@ def delete(propagation: str) -> Action:
             cause=cause,
             propagation="Orphan" if orphans(due.obj) else propagation,
             dependents=due.dependents,
+            frees=due.frees,
             recheck=due.recheck or due.rests_on_use,
             last_check=due.last_check,
             poll=due.poll,
         )
 
-    return Action(Delete.verb, change, cascades=True)
+    return Action(Delete.verb, change, deletes=True)

@@ -78,28 +78,30 @@ def _prunes(raw: Json) -> bool:
 class Callers:
     """Finds the webhooks and aggregated APIs that the API server reaches through a Service."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, required: bool = False) -> None:
+        """Unless they are `required`, an account that may not list them sees none."""
+        self._required = required
         self._of_crds: list[Obj[Any]] | None = None  # a long list, which is read once a run
 
     def of(self, view: View, objects: Sequence[Obj[Any]]) -> dict[str | None, list[Obj[Any]]]:
-        """By the Service's UID. An account that may not list them sees none."""
+        """By the Service's UID."""
         services = {(obj.namespace, obj.name): obj.uid for obj in objects if obj.resource == SERVICES}
         if not services:
             return {}
         if self._of_crds is None:
-            self._of_crds = list(_read(view, [_CRDS]))
+            self._of_crds = list(self._read(view, [_CRDS]))
         found: dict[str | None, list[Obj[Any]]] = {}
-        for caller in (*_read(view, [*ADMISSION_CONFIGURATIONS, _API_SERVICES]), *self._of_crds):
+        for caller in (*self._read(view, [*ADMISSION_CONFIGURATIONS, _API_SERVICES]), *self._of_crds):
             for place in caller.facts & services.keys():
                 found.setdefault(services[place], []).append(caller)
         return found
 
-
-def _read(view: View, kinds: Sequence[Resource]) -> Iterator[Obj[Any]]:
-    for answer in view.survey([Query(kind, _services, keys=frozenset()) for kind in kinds]):
-        if isinstance(answer, Unreadable) and answer.code != 403:
-            raise answer
-        yield from () if isinstance(answer, Unreadable) else (obj for obj in answer if obj.facts and not obj.deleted)
+    def _read(self, view: View, kinds: Sequence[Resource]) -> Iterator[Obj[Any]]:
+        for answer in view.survey([Query(kind, _services, keys=frozenset()) for kind in kinds]):
+            if not isinstance(answer, Unreadable):
+                yield from (obj for obj in answer if obj.facts and not obj.deleted)
+            elif answer.code != 403 or self._required:
+                raise answer
 
 
 def _services(raw: Json) -> set[tuple[str, str]]:

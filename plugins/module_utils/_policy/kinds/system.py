@@ -18,7 +18,7 @@ _NEVER_DELETED = (
     "persistentvolumes",
     "projects.project.openshift.io",  # a Namespace by another name, which would escape the checks of one
 )
-_SYSTEM_NAMESPACES = ("kube-*", "openshift*")
+SYSTEM_NAMESPACES = ("kube-*", "openshift*")
 _OF_THE_API_SERVER = ("services", "endpoints", "endpointslices.discovery.k8s.io")
 _OF_KUBERNETES_AND_ISTIO = "serviceaccounts/default|configmaps/(kube-root-ca[.]crt|istio-ca-root-cert|istio-ca-crl)"
 # On any other cluster, an account called `deployer` is somebody's own.
@@ -45,14 +45,14 @@ def system_object(obj: Obj[Any], selection: Selection) -> Kept | None:
     if kind in _NEVER_DELETED:
         return Kept(obj, "never_deleted", f"resource_reaper deletes no {obj.resource.kind}")
     if (
-        (obj.resource == NAMESPACES and matches_any(obj.name, ("default", *_SYSTEM_NAMESPACES)))
+        (obj.resource == NAMESPACES and matches_any(obj.name, ("default", *SYSTEM_NAMESPACES)))
         or ((obj.namespace, obj.name) == ("default", "kubernetes") and kind in _OF_THE_API_SERVER)
         or BOOTSTRAPPED in obj.labels
     ):
         return Kept(obj, "never_deleted", "it belongs to the control plane")
     if (
         obj.namespace
-        and matches_any(obj.namespace, _SYSTEM_NAMESPACES)
+        and matches_any(obj.namespace, SYSTEM_NAMESPACES)
         and obj.namespace not in (selection.include or ())
     ):
         return Kept(obj, "system_namespace", f"nothing in {obj.namespace} goes unless the task's `namespaces` names it")

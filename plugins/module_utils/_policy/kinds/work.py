@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from ..._common.fields import Json
-from ..._model.objects import Obj, Resource
-from ..._model.view import View
+from ..._model.objects import Obj
+from .patterns import KnownKind
 
 COMPLETED, FAILED = "completed", "failed"
 AWAITED = "awaited"
@@ -45,30 +46,11 @@ class Unfinished(NamedTuple):
     """Another controller than Kubernetes' own, which may run it on another cluster."""
 
 
-class Kind(NamedTuple):
-    kind: str
-    name: str
-    """`plural.group`."""
-    versions: tuple[str, ...]
+@dataclass(frozen=True)
+class Kind(KnownKind):
     read: Callable[[Json], Work]
     field_selector: str = ""
     """Leaves out what cannot have finished."""
-
-    @property
-    def group(self) -> str:
-        return self.name.partition(".")[2]
-
-    @property
-    def api_versions(self) -> list[str]:
-        return [f"{self.group}/{version}" if self.group else version for version in self.versions]
-
-    def is_kind(self, group_kind: tuple[str, str]) -> bool:
-        return (self.group, self.kind.lower()) == (group_kind[0], group_kind[1].lower())
-
-    def served(self, view: View) -> Resource | None:
-        if "." not in self.group:  # Kubernetes' own, which needs no discovery
-            return Resource(self.api_versions[0], self.kind, self.name.partition(".")[0])
-        return view.find(self.kind, *self.api_versions)
 
 
 def state_of(obj: Obj[Any]) -> str | None:

@@ -3,33 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from datetime import datetime
+from typing import Any
 
 from ..._common.fields import Json, lookup
+from ..._model.marks import STOPPED
+from ..._policy.kinds.stoppable import BY_NAME, REPLICAS, Switch
 
-
-class Stop(NamedTuple):
-    path: tuple[str, ...]
-    value: object
-    to_go_on: str
-    """Completes "Once the claim is back, ..."."""
-
-
-_SCALED_DOWN = Stop(("spec", "replicas"), 0, "set its replicas to {}")
-_SUSPENDED = Stop(("spec", "suspend"), True, "set spec.suspend to false")
-STOPS = {
-    **dict.fromkeys(
-        ("statefulsets.apps", "deployments.apps", "replicasets.apps", "replicationcontrollers"), _SCALED_DOWN
-    ),
-    **dict.fromkeys(("jobs.batch", "cronjobs.batch"), _SUSPENDED),
-    "daemonsets.apps": Stop(
-        ("spec", "template", "spec", "nodeSelector", "fleetkeep/stopped"),
-        "true",
-        "remove fleetkeep/stopped from its nodeSelector",
-    ),
-    "notebooks.kubeflow.org": Stop(("metadata", "annotations", "kubeflow-resource-stopped"), None, "start it"),
+_SWITCHES = {
+    **dict.fromkeys(("replicasets.apps", "replicationcontrollers"), REPLICAS),
+    "daemonsets.apps": Switch(("spec", "template", "spec", "nodeSelector", STOPPED), "true"),
 }
-"""A value of None is the present time."""
+"""Beyond those that workload_stopper has."""
 _MOST_REPLICAS = 1000
 
 
@@ -42,11 +27,16 @@ def claims_of(raw: Json) -> Iterator[str]:
     yield from _mounted(spec)
 
 
-def stopped(manifest: Json, stop: Stop, now: str) -> Json:
+def switch_of(kind: str, manifest: Json) -> Switch | None:
+    return BY_NAME[kind].switch_of(manifest) if kind in BY_NAME else _SWITCHES.get(kind)
+
+
+def stopped(manifest: Json, switch: Switch, now: datetime) -> Json:
     parent = manifest
-    for key in stop.path[:-1]:
+    for key in switch.path[:-1]:
         parent = parent.setdefault(key, {})
-    parent[stop.path[-1]] = parent.get(stop.path[-1], now) if stop.value is None else stop.value
+    if not switch.is_off(parent.get(switch.path[-1])):
+        parent[switch.path[-1]] = switch.off_at(now)
     return manifest
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -17,8 +18,9 @@ from ..._model.marks import KEEP_UNTIL
 from ..._model.objects import CLAIMS, NAMESPACES, NOT_RESTORABLE, Obj
 from ..._model.scope import matches_any
 from ..._model.view import View, beyond_scope, out_of_scope
+from ..._policy.kinds.stoppable import Switch
 from .choice import Choice, in_steps
-from .lost_claims import STOPS, Stop, stopped
+from .lost_claims import stopped, switch_of
 from .present import Present
 from .saved import Saved
 
@@ -54,7 +56,8 @@ class Restore:
         coming: set[object] = set()  # the old UIDs of what this run restores, and the names of such Namespaces
         lost = _lost_claims(present, chosen, [one.obj for one in deleted if one.obj.resource == CLAIMS])
         for saved, step in in_steps(chosen):
-            obj, stop = saved.obj, STOPS.get(saved.obj.resource.name)
+            obj = saved.obj
+            stop = switch_of(obj.resource.name, saved.manifest()) if saved in lost else None
             hindrance = self._hindrance(view, present, saved, coming)
             missing = f"its claim {first_of(lost[saved], 3)} is gone" if saved in lost else None
             if missing and not (hindrance or stop):
@@ -66,15 +69,14 @@ class Restore:
             restoration = self._restoration(view, present, saved, coming, step)
             coming.update((obj.uid, obj.name if obj.resource == NAMESPACES else obj.uid))
             if missing and stop:
-                restoration.manifest = partial(_stopped, saved, stop, format_time(view.now))
+                restoration.manifest = partial(_stopped, saved, stop, view.now)
                 restoration.fingerprint, restoration.detail = (
                     f"{saved.fingerprint}, stopped",
                     f"{restoration.detail}; it comes back stopped",
                 )
-                to_go_on = stop.to_go_on.format(lookup(saved.manifest(), stop.path))
-                advice = (
-                    f"so it comes back stopped. Bring the claim back from its volume or a backup, and then {to_go_on}."
-                )
+                value = False if stop.off is True else stop.value_in(saved.manifest())
+                advice = "so it comes back stopped. Bring the claim back from its volume or a backup, and then run: "
+                advice += stop.command(obj, value)
                 yield Attention(restoration.obj, "claim_missing", f"{missing}, {advice}")
             yield restoration
 
@@ -137,7 +139,7 @@ def _lost_claims(present: Present, chosen: Sequence[Saved], deleted: Sequence[Ob
     return lost
 
 
-def _stopped(saved: Saved, stop: Stop, now: str) -> Json:
+def _stopped(saved: Saved, stop: Switch, now: datetime) -> Json:
     return stopped(saved.manifest(), stop, now)
 
 

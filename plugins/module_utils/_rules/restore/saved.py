@@ -16,6 +16,7 @@ from ..._model.history import PastRun, PastWrite
 from ..._model.objects import NAMESPACES, SERVICES, Obj
 from ..._model.scope import matches_any
 from ..._policy.kinds.jobs import JOBS
+from ..._policy.kinds.stoppable import QUEUE_NAME
 from ..._policy.kinds.workloads import KINDS
 from .lost_claims import claims_of
 
@@ -33,7 +34,7 @@ _RUN_NOTHING_ONCE = (
     *("certificates.cert-manager.io", "issuers.cert-manager.io", "notebooks.kubeflow.org", "workspaces.kubeflow.org"),
 )
 _SET_BY_THE_CLUSTER_IN_PODS = ("nodeName", "ephemeralContainers", "priority", "preemptionPolicy", "overhead")
-_OF_THE_OLD_OBJECT = (marks.DELETE_AFTER, marks.NOTICE, marks.RECREATED)
+_OF_THE_OLD_OBJECT = (marks.DELETE_AFTER, marks.STOP_AFTER, marks.NOTICE, marks.RECREATED)
 _WORKLOADS = {kind.name for kind in KINDS}
 
 
@@ -79,7 +80,7 @@ class Saved:
 
 def _starts_work(obj: Obj[Any], raw: Json, run: PastRun) -> bool:
     if obj.resource.name == JOBS.name:  # Kueue, or an owner such as a JobSet, would lift the suspension
-        return "kueue.x-k8s.io/queue-name" in obj.labels or bool(obj.controller and obj.controller.kind != "CronJob")
+        return QUEUE_NAME in obj.labels or bool(obj.controller and obj.controller.kind != "CronJob")
     if obj.resource.name in _WORKLOADS or run.module == "workload_reaper":
         return True
     # Its status may be all that says that it has run, as with a Velero Restore.

@@ -16,16 +16,16 @@ from ..._common.names import subdomain_problem
 from ..._model.decisions import Attention, Change, Create, Delete, Patch
 from ..._model.objects import STATEFUL_SETS, Obj, Resource
 from ..._model.view import Query, View, read
+from ..._policy.kinds.stoppable import QUEUE_NAME
 from . import workspaces
 from .kinds import API_VERSIONS, FIELD, POD_CONFIGS, Kind, by_id
 from .metadata import no_keys
 from .policy import FOR_KIND, LEDGER, POLICY, read_ledger
 from .workspaces import Choice, Workspace
 
-QUEUE = "kueue.x-k8s.io/queue-name"
 PRIORITY = "kueue.x-k8s.io/priority-class"
 # From which minor version of Kueue 0.x.
-_CHANGEABLE_WHILE_PAUSED = {QUEUE: 11, PRIORITY: 12}
+_CHANGEABLE_WHILE_PAUSED = {QUEUE_NAME: 11, PRIORITY: 12}
 _PRIORITY_CHANGEABLE_WHILE_RUNNING = 15
 
 
@@ -35,7 +35,7 @@ def local_queues(view: View) -> Resource | None:
 
 def guard(view: View, changes: Sequence[Change]) -> None:
     """Refuse changes that would give any Workspace's StatefulSet a label that Kueue will not let it have."""
-    refusals = [refusal for key in (QUEUE, PRIORITY) for refusal in _refusals(view, changes, key)]
+    refusals = [refusal for key in (QUEUE_NAME, PRIORITY) for refusal in _refusals(view, changes, key)]
     if refusals:
         raise Failure(
             f"{' '.join(refusals)} Otherwise the controller can no longer update them. `force: true` goes ahead."
@@ -56,7 +56,7 @@ def _refusals(view: View, changes: Sequence[Change], key: str) -> Iterator[str]:
     if not resource:
         return
     for value in dict.fromkeys((*direct.values(), *of_kinds.values(), *of_pod_configs.values())):
-        if key == QUEUE and value is not None and (problem := subdomain_problem(value)):
+        if key == QUEUE_NAME and value is not None and (problem := subdomain_problem(value)):
             yield f"Kueue refuses StatefulSets with the queue {value!r}, as a queue's name {problem}. Choose another."
     kinds, release = _kinds(view), _release(view, resource)
     running, for_good = [], []

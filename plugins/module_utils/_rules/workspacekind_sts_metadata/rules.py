@@ -11,6 +11,7 @@ from ..._model.decisions import Attention, Change, Decision, Edit, Kept, Note, O
 from ..._model.objects import Obj
 from ..._model.scope import words
 from ..._model.view import Query, View, read, spared
+from ..._policy.kinds.stoppable import QUEUE_NAME
 from . import kueue, stateful_sets, steps, workspaces
 from .kinds import API_VERSIONS, FIELD, IN_POD_CONFIG, POD_CONFIGS, Kind, entries_with, has_field
 from .metadata import MAPS, RequestedKeys, edited_keys, overlay, problem_with
@@ -74,7 +75,7 @@ class WorkspaceKindStsMetadata:
         queued: list[tuple[Workspace, str]] = []
         for target in targets:
             decisions = list(stateful_sets.decide(view, target, members[target.kind.name], sync=self._sync))
-            queues = ((one, target.keys_of(one)[1]["labels"].get(kueue.QUEUE)) for one in members[target.kind.name])
+            queues = ((one, target.keys_of(one)[1]["labels"].get(QUEUE_NAME)) for one in members[target.kind.name])
             queued += [(workspace, queue) for workspace, queue in queues if queue]
             changes += [decision for decision in decisions if isinstance(decision, Change)]
             yield from decisions

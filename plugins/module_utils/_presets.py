@@ -1,4 +1,4 @@
-"""Makes a reaper's pipeline from its options and those of the other reapers, with the files that they name."""
+"""Makes a module's pipeline from its options and those of the other reapers, with the files that they name."""
 
 from __future__ import annotations
 
@@ -18,15 +18,17 @@ from ._rules.assessment import assessable
 from ._rules.job_reaper import JobReaper
 from ._rules.resource_reaper import ResourceReaper
 from ._rules.workload_reaper import WorkloadReaper
+from ._rules.workload_stopper.preset import WorkloadStopper
 
 _PRESETS: dict[str, type[Preset]] = {
     "job_reaper": JobReaper,
     "workload_reaper": WorkloadReaper,
     "resource_reaper": ResourceReaper,
+    "workload_stopper": WorkloadStopper,
 }
 
 
-def reaper(module: str) -> Cleanup:
+def preset_module(module: str) -> Cleanup:
     return Cleanup(
         module, assessable(module, partial(pipeline, module)), lambda rules: getattr(rules, "why_only_a_preview", None)
     )

@@ -1,0 +1,66 @@
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: fleetkeep-workload-stopper
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: fleetkeep-workload-stopper
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: fleetkeep-workload-stopper-write}
+subjects:
+  - {kind: ServiceAccount, name: fleetkeep-workload-stopper, namespace: fleetkeep}
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  name: fleetkeep-workload-stopper
+  labels: {app.kubernetes.io/name: fleetkeep} # workload_stopper leaves this namespace alone
+spec:
+  schedule: "*/10 * * * *"
+  concurrencyPolicy: Forbid
+  startingDeadlineSeconds: 500
+  jobTemplate:
+    spec:
+      backoffLimit: 0 # the next run is the retry
+      activeDeadlineSeconds: 540
+      template:
+        metadata:
+          labels: {app.kubernetes.io/name: fleetkeep}
+        spec:
+          serviceAccountName: fleetkeep-workload-stopper
+          restartPolicy: Never
+          securityContext:
+            runAsNonRoot: true # the image's user is 1000, and OpenShift may choose another
+            seccompProfile: {type: RuntimeDefault}
+          containers:
+            - name: fleetkeep
+              image: fleetkeep-ee
+              args:
+                - ansible-playbook
+                - fleetkeep.k8s.workload_stopper
+                - --extra-vars=@/settings/settings.yml
+                - --diff
+              workingDir: /runner
+              env:
+                - {name: HOME, value: /runner}
+                - {name: ANSIBLE_LOCALHOST_WARNING, value: "false"}
+                - {name: ANSIBLE_INVENTORY_UNPARSED_WARNING, value: "false"}
+              resources:
+                requests: {cpu: 100m, memory: 256Mi}
+                limits: {memory: 1Gi}
+              securityContext:
+                allowPrivilegeEscalation: false
+                readOnlyRootFilesystem: true
+                capabilities: {drop: [ALL]}
+              volumeMounts:
+                - {name: settings, mountPath: /settings, readOnly: true}
+                - {name: reports, mountPath: /reports}
+                - {name: home, mountPath: /runner}
+                - {name: tmp, mountPath: /tmp}
+          volumes:
+            - {name: settings, configMap: {name: fleetkeep-settings}}
+            - {name: reports, emptyDir: {}}
+            - {name: home, emptyDir: {}}
+            - {name: tmp, emptyDir: {}}

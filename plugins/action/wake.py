@@ -1,0 +1,8 @@
+from __future__ import annotations
+
+from ..modules.wake import CLEANUP
+from ..plugin_utils._task.module_action import ModuleAction
+
+
+class ActionModule(ModuleAction):
+    runs = CLEANUP

@@ -1,0 +1,47 @@
+"""Stopping, and waking."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from ..._common.times import format_time
+from ..._model.decisions import Cause, Edit, Stop, Wake
+from ..._model.marks import STOP_AFTER, STOPPED
+from ..._model.objects import Obj
+from ..notice_record import records_on, rewritten
+from ..stop_state import StopMark, Workload
+from .action import Action, Due
+
+_MARK = "metadata", "annotations", STOPPED
+
+
+def _stop(due: Due, cause: Cause, now: datetime) -> Stop:
+    obj, workload = due.obj, due.obj.facts
+    mark = StopMark(str(cause.rule), due.reason, now, workload.value, due.frees)
+    edits = [
+        Edit(workload.switch.path, workload.value, workload.switch.off_at(now)),
+        Edit(_MARK, obj.annotations.get(STOPPED), mark.text(obj.uid)),
+        # Its notice has served. Left there, it would count for the next stop.
+        *rewritten(obj, [one for one in records_on(obj) if one.mark != STOP_AFTER], STOP_AFTER, None),
+    ]
+    return Stop(
+        obj,
+        due.reason,
+        due.detail,
+        since=format_time(due.since),
+        cause=cause,
+        edits=edits,
+        frees=due.frees,
+        to_start=workload.switch.command(obj, workload.value),
+        share_of_time=due.share_of_time,
+    )
+
+
+STOP = Action(Stop.verb, _stop, deletes=False)
+
+
+def wake(obj: Obj[Workload], mark: StopMark, detail: str, cause: Cause | None, *, by_hand: bool = False) -> Wake:
+    """By hand, the mark stays, as it does when a person starts the object. The next run then lets that stand."""
+    edits: list[Edit] = [Edit(obj.facts.switch.path, obj.facts.value, mark.old)]
+    edits += [] if by_hand else [Edit(_MARK, obj.annotations[STOPPED], None)]
+    return Wake(obj, "woken", detail, cause=cause, edits=edits, despite_kept_namespace=True)

@@ -1,0 +1,18 @@
+#!/usr/bin/python
+# Copyright (c) 2026 The fleetkeep maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+from ..module_utils._engine.ansible_module import run_module
+from ..module_utils._presets import preset_module
+
+CLEANUP = preset_module("workload_stopper")
+
+
+def main() -> None:
+    run_module(CLEANUP)
+
+
+if __name__ == "__main__":
+    main()

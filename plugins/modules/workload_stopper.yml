@@ -1,0 +1,226 @@
+---
+DOCUMENTATION:
+  module: workload_stopper
+  short_description: Stop idle workloads and those outside their hours, and wake them
+  description:
+    - Stops a workload once it has been idle, once it has run for too long, or outside its hours. It deletes nothing.
+    - What it stopped for off hours it wakes when they end. What a person starts again stays running.
+    - The kinds are V(deployments.apps), V(statefulsets.apps), V(rollouts.argoproj.io), V(cronjobs.batch),
+      V(notebooks.kubeflow.org), V(workspaces.kubeflow.org), V(rayclusters.ray.io), V(jobs.batch),
+      V(trainjobs.trainer.kubeflow.org), V(rayjobs.ray.io), V(pytorchjobs.kubeflow.org), V(tfjobs.kubeflow.org),
+      V(xgboostjobs.kubeflow.org), V(paddlejobs.kubeflow.org), V(jaxjobs.kubeflow.org), V(mpijobs.kubeflow.org),
+      V(virtualmachines.kubevirt.io) and V(inferenceservices.serving.kserve.io).
+    - No data is never idle. If Prometheus fails, the task does all that does not depend on it, and then fails.
+  version_added: 2.0.0
+  author:
+    - The fleetkeep maintainers (!UNKNOWN)
+  requirements:
+    - jmespath >= 1.0.0, only for C(where)
+  extends_documentation_fragment:
+    - fleetkeep.k8s.options.workload_stopper
+    - fleetkeep.k8s.engine
+
+EXAMPLES: |
+  - name: Let the test environments run only during office hours
+    fleetkeep.k8s.workload_stopper:
+      rules:
+        - name: nights
+          kinds: [deployments.apps, statefulsets.apps]
+          namespaces: [dev-*]
+          awake: Mon-Fri 07:00-20:00 Europe/Berlin
+
+  - name: Stop the Notebooks that have been idle for eight hours, after a warning
+    fleetkeep.k8s.workload_stopper:
+      prometheus_service: monitoring/prometheus-operated:9090
+      rules:
+        - {name: idle, kinds: [notebooks.kubeflow.org], idle: 8 hours, notice: 1 hour}
+
+# `make specs` writes the rest from the table of options.
+RETURN:
+  msg:
+    description: What was done, or would be, in one line.
+    returned: always
+    type: str
+    sample: would stop 412 of 9,310 Notebooks
+  cluster:
+    description: Where it ran. C(uid) is that of the C(kube-system) Namespace, or null if that may not be read.
+    returned: always
+    type: dict
+    sample:
+      server: https://prod-eu.example.org
+      uid: 7d1c8a0e-41f3-4b0a-8f55-0a2f6f4f9c01
+      version: v1.34.3
+      context: prod-eu
+  summary:
+    description: Exact counts. C(changes) are those that are planned or done.
+    returned: always
+    type: dict
+    sample:
+      examined: 9310
+      changes: 412
+      kept: 8895
+      attention: 3
+      superseded: 0
+      deferred: 0
+      errors: 0
+      unknown: 0
+  reasons:
+    description: The decisions, counted by reason.
+    returned: always
+    type: dict
+    sample:
+      idle: 412
+      marked_keep: 7
+  changes:
+    description:
+      - Each change. Its C(outcome) is V(planned), V(done), V(superseded), V(deferred), V(error), or V(unknown)
+        if the write was sent and no answer says whether it took effect.
+      - A write has its C(time), a patch its C(edits), and a deletion says whether it is C(restorable). In a reaper
+        each names its C(rule) and C(owner), or null, and C(takes_along) counts what goes with it.
+    returned: always
+    type: list
+    sample:
+      - action: patch
+        api_version: kubeflow.org/v1
+        kind: Notebook
+        namespace: etl
+        name: analysis
+        uid: 0b6e1d52-6c0e-4d5c-9d0f-3c1f0a3b7e11
+        reason: idle
+        detail: it used at most 0% of a GPU and 0.004 cores in the last 8 hours
+        to_start: kubectl annotate notebooks.kubeflow.org/analysis -n etl kubeflow-resource-stopped-
+        outcome: planned
+  attention:
+    description: What a person should look at.
+    returned: always
+    type: list
+    sample:
+      - api_version: kubeflow.org/v1
+        kind: Notebook
+        namespace: etl
+        name: analysis
+        uid: 0b6e1d52-6c0e-4d5c-9d0f-3c1f0a3b7e11
+        reason: unknown_mark
+        detail: it has the annotation fleetkeep/keeep, which fleetkeep does not know. It stays until that is corrected
+          or removed.
+  errors:
+    description: The changes that failed. Any fails the task.
+    returned: always
+    type: list
+    sample:
+      - api_version: kubeflow.org/v1
+        kind: Notebook
+        namespace: etl
+        name: analysis
+        uid: 0b6e1d52-6c0e-4d5c-9d0f-3c1f0a3b7e11
+        reason: forbidden
+        detail: 'Cannot patch ...: 403 Forbidden'
+  kept:
+    description: Each object that stays, why, and when it C(expires).
+    returned: with O(explain)
+    type: list
+    sample:
+      - api_version: kubeflow.org/v1
+        kind: Notebook
+        namespace: etl
+        name: analysis
+        uid: 0b6e1d52-6c0e-4d5c-9d0f-3c1f0a3b7e11
+        reason: marked_keep
+        detail: it is marked fleetkeep/keep
+        expires: null
+  truncated:
+    description: Whether O(result_limit) cut a list short.
+    returned: always
+    type: bool
+    sample: false
+  would_abort:
+    description: In check mode, whether a real run would stop at O(max_changes).
+    returned: always
+    type: bool
+    sample: false
+  failure_reason:
+    description: A code for why the task failed.
+    returned: on failure
+    type: str
+    sample: forbidden
+  matched_nothing:
+    description: The names that C(restore) or C(wake) was given match nothing.
+    returned: if so
+    type: bool
+    sample: true
+  at_cap:
+    description: More was due than the cap allows.
+    returned: if so
+    type: bool
+    sample: true
+  plan_lifts_cap:
+    description: A run that is given the plan from O(plan_out) would not abort.
+    returned: if so
+    type: bool
+    sample: true
+  settings:
+    description: The value and the source of each option that is not at its default.
+    returned: always
+    type: dict
+    sample:
+      max_changes:
+        value: 500
+        source: fleetkeep_max_changes
+  unmatched_namespaces:
+    description: The exclusions and protections that match no namespace.
+    returned: if there are any
+    type: dict
+    sample:
+      protected_namespaces:
+        - vault
+  run:
+    description: The run's name in the O(journal).
+    returned: after a journaled write
+    type: str
+    sample: 20270108T030001Z-5f1c22ab
+  actor:
+    description: Who ran the task.
+    returned: after a journaled write
+    type: dict
+    sample:
+      kubernetes_user: system:serviceaccount:automation:fleetkeep
+      local_user: runner
+  approval:
+    description: Changes are due, and O(approved_plan) has none of them.
+    returned: if so
+    type: str
+    sample: covers_nothing
+  approved_plan_sha256:
+    description: The hash of that file.
+    returned: with O(approved_plan)
+    type: str
+    sample: 4f0c9b1e7a52d3868c1b0e6f2a9d47c35be8106fd2a7c94e3b5f08d61c7e2a94
+  rules:
+    description: For each rule, how many objects it matched, and how many changes are about those.
+    returned: when the cluster was read
+    type: dict
+    sample:
+      ci:
+        matched: 420
+        changes: 412
+  notices:
+    description: The newly marked objects by owner, whatever O(result_limit) is. Those with no owner are under an
+      empty name.
+    returned: with O(notice)
+    type: dict
+    sample:
+      nlp:
+        - kind: Job
+          namespace: etl
+          name: invoice-7
+          stop_after: '2027-01-11T03:00:00Z'
+          detail: running since 2026-12-28
+  assessment:
+    description: 'For the report: finished work by age, the bytes of unused claims by namespace, and whether all
+      could be read.'
+    returned: with O(assess)
+    type: dict
+    sample:
+      finished: []
+      claim_bytes: {}
+      whole: true

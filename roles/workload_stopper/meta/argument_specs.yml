@@ -1,0 +1,439 @@
+---
+# Written by `make specs` from the table of options. Change that, and not this file.
+argument_specs:
+  main:
+    short_description: Stop idle workloads and those outside their hours, and wake them
+    description: Runs M(fleetkeep.k8s.workload_stopper) with options from variables, and registers C(fleetkeep_workload_stopper_result).
+    author: The fleetkeep maintainers
+    options:
+      fleetkeep_workload_stopper_kubeconfig:
+        description:
+          - The path of a kubeconfig, which may be encrypted with Ansible Vault, or a list of paths to merge.
+          - A mapping is taken as C(kubeconfig_content). Unset means E(KUBECONFIG), or else C(~/.kube/config).
+        type: raw
+      fleetkeep_workload_stopper_kubeconfig_content:
+        description:
+          - The text of a kubeconfig, for example from a vault.
+          - It is in no result, message or file.
+        type: str
+        no_log: true
+      fleetkeep_workload_stopper_context:
+        description:
+          - The kubeconfig's context. Unset means its current one.
+        type: str
+      fleetkeep_workload_stopper_host:
+        description:
+          - The API server's URL.
+        type: str
+      fleetkeep_workload_stopper_in_cluster:
+        description:
+          - Use the pod's service account. Without this option it is never used.
+          - The default is V(false).
+        type: bool
+      fleetkeep_workload_stopper_api_key:
+        description:
+          - A bearer token.
+          - It is in no result, message or file.
+        type: str
+        no_log: true
+      fleetkeep_workload_stopper_username:
+        description:
+          - The user for basic authentication.
+          - It is in no result, message or file.
+        type: str
+        no_log: true
+      fleetkeep_workload_stopper_password:
+        description:
+          - The password for basic authentication.
+          - It is in no result, message or file.
+        type: str
+        no_log: true
+      fleetkeep_workload_stopper_client_cert:
+        description:
+          - A client certificate, in PEM.
+        type: path
+      fleetkeep_workload_stopper_client_key:
+        description:
+          - That certificate's key, in PEM.
+        type: path
+      fleetkeep_workload_stopper_ca_cert:
+        description:
+          - The authority that signed the server's certificate, in PEM.
+        type: path
+      fleetkeep_workload_stopper_validate_certs:
+        description:
+          - Whether to verify the server's certificate.
+        type: bool
+      fleetkeep_workload_stopper_proxy:
+        description:
+          - The URL of an HTTP or SOCKS proxy.
+        type: str
+      fleetkeep_workload_stopper_no_proxy:
+        description:
+          - Hosts, domains and networks that are reached directly, with commas between them.
+        type: str
+      fleetkeep_workload_stopper_proxy_headers:
+        description:
+          - Headers for the proxy.
+        type: dict
+      fleetkeep_workload_stopper_persist_config:
+        description:
+          - Whether refreshed OIDC tokens are saved to the kubeconfig. Unset, they are.
+        type: bool
+      fleetkeep_workload_stopper_impersonate_user:
+        description:
+          - The user to act as.
+          - An empty or null value fails.
+        type: str
+      fleetkeep_workload_stopper_impersonate_groups:
+        description:
+          - The groups to act as. They need C(impersonate_user).
+        type: list
+        elements: str
+      fleetkeep_workload_stopper_cluster_uid:
+        description:
+          - Fail before any write unless the C(kube-system) Namespace has this UID.
+          - An empty or null value fails.
+        type: str
+      fleetkeep_workload_stopper_namespaces:
+        description:
+          - Names or shell globs of the namespaces to work in. Unset means all, and an empty list means none.
+          - C(kube-system) is left alone unless it is named here exactly.
+          - With plain names, permissions within those namespaces are enough, including C(get) on each Namespace.
+          - An empty or null value fails.
+        type: list
+        elements: str
+      fleetkeep_workload_stopper_exclude_namespaces:
+        description:
+          - Names or shell globs of namespaces to leave out. It wins over C(namespaces).
+          - The lists of the task, its variables and its defaults add up. An empty or null value fails.
+        type: list
+        elements: str
+      fleetkeep_workload_stopper_protected_namespaces:
+        description:
+          - Names or shell globs of namespaces to treat as if they were marked C(fleetkeep/keep).
+          - Every variable whose name starts with C(fleetkeep_protected_namespaces_) adds to them.
+          - The lists of the task, its variables and its defaults add up. An empty or null value fails.
+        type: list
+        elements: str
+      fleetkeep_workload_stopper_namespace_selector:
+        description:
+          - A label selector for namespaces. If none matches, the task warns and changes nothing.
+          - An empty or null value fails.
+        type: str
+      fleetkeep_workload_stopper_label_selectors:
+        description:
+          - Label selectors that objects of the module's main kind must all match.
+          - An empty or null value fails.
+        type: list
+        elements: str
+      fleetkeep_workload_stopper_concurrency:
+        description:
+          - Requests in flight at once, from 1 to 128.
+          - The default is V(16).
+        type: int
+      fleetkeep_workload_stopper_max_qps:
+        description:
+          - The most requests a second. Unset means no limit.
+          - An empty or null value fails.
+        type: float
+      fleetkeep_workload_stopper_request_timeout:
+        description:
+          - Seconds for each attempt at a request, to the last byte of its answer, and for a credential plugin.
+          - The default is V(30).
+        type: float
+      fleetkeep_workload_stopper_deadline:
+        description:
+          - Seconds from the module's start after which no write starts, and no request is tried again. The rest
+            is C(deferred).
+          - An empty or null value fails.
+        type: float
+      fleetkeep_workload_stopper_max_changes:
+        description:
+          - The most deletions, stops and removals of finalizers in a run. V(-1) is no cap.
+          - Unset, the cap is 1000, or none with C(approved_plan).
+          - 'The variable C(fleetkeep_max_changes) is a ceiling: where both are set, the lower counts.'
+          - An empty or null value fails.
+        type: int
+      fleetkeep_workload_stopper_over_limit:
+        description:
+          - What to do when there are more such changes than C(max_changes).
+          - The choices are V(abort), V(defer).
+          - The default is V(abort).
+        type: str
+      fleetkeep_workload_stopper_events:
+        description:
+          - Record a Kubernetes Event for each change. It needs C(create) on C(events).
+          - Events about cluster-scoped objects, and about objects in a deleted namespace, go to C(default).
+          - The default is V(false).
+        type: bool
+      fleetkeep_workload_stopper_explain:
+        description:
+          - Also return C(kept), which says why each object stays.
+          - The default is V(false).
+        type: bool
+      fleetkeep_workload_stopper_result_limit:
+        description:
+          - The most entries in each returned list and in the diff. Counts are exact, and files hold every entry.
+          - The default is V(200).
+        type: int
+      fleetkeep_workload_stopper_result_file:
+        description:
+          - Write the whole result to this file as JSON, in check mode and on failure too.
+        type: path
+      fleetkeep_workload_stopper_journal:
+        description:
+          - Append each write to this JSON Lines file before it is sent, and its outcome after.
+          - If it cannot be written, nothing else is. It has mode 0600, because it holds deleted manifests.
+          - An empty or null value fails.
+        type: path
+      fleetkeep_workload_stopper_plan_out:
+        description:
+          - Write the whole plan to this file, in check mode too, for use as C(approved_plan).
+        type: path
+      fleetkeep_workload_stopper_approved_plan:
+        description:
+          - Do only what is both in this run's own plan and in this file from C(plan_out). The rest is C(deferred).
+          - A plan of another cluster or module, or a damaged one, is refused.
+          - An empty or null value fails.
+        type: path
+      fleetkeep_workload_stopper_assess:
+        description:
+          - Also return C(assessment), which the report turns into a summary of what a cluster holds.
+          - A kind that the account may not list is then a warning, and not a failure.
+          - It works only in check mode.
+          - The default is V(false).
+        type: bool
+      fleetkeep_workload_stopper_gitops_markers:
+        description:
+          - More label or annotation keys that mark an object as one that a deployment tool would re-create.
+          - The lists of the task, its variables and its defaults add up. An empty or null value fails.
+        type: list
+        elements: str
+      fleetkeep_workload_stopper_owner_keys:
+        description:
+          - Annotations or labels that name an object's owner. Those of the object count before its Namespace's.
+          - The default is V(fleetkeep/owner, notebooks.kubeflow.org/creator, owner).
+        type: list
+        elements: str
+      fleetkeep_workload_stopper_notice_webhook_url:
+        description:
+          - A Slack-compatible incoming webhook. It gets one message for each owner, before their objects are marked.
+          - If the message fails, they are not marked and the task fails.
+          - An empty or null value fails. It is in no result, message or file.
+        type: str
+        no_log: true
+      fleetkeep_workload_stopper_as_of:
+        description:
+          - 'Show what would go at this time: an ISO 8601 time or date (UTC without a zone), or a duration from
+            now.'
+          - It works only in check mode.
+        type: str
+      fleetkeep_workload_stopper_rules:
+        description:
+          - What to stop. A rule matches an object if all its keys hold, and the first that matches decides.
+          - 'C(name) (required): Unique among the rules.'
+          - 'C(kinds) (required): Kinds, as C(plural.group) or globs.'
+          - 'C(namespaces): Names or globs of namespaces.'
+          - 'C(namespace_selector): A label selector for namespaces.'
+          - 'C(label_selectors): Label selectors that must all match.'
+          - 'C(names): Names or globs of objects.'
+          - 'C(where): A JMESPath expression that must give true. If it fails on an object, that object stays.'
+          - 'C(notice): In place of the task''s, for this rule alone.'
+          - 'C(idle): Stop it once it has been idle for this long, which is at least 10 minutes.'
+          - 'C(max_runtime): Stop it once its oldest Pod has run for this long.'
+          - 'C(awake): Stop it outside these hours, such as V(Mon-Fri 07:00-20:00 UTC), and wake it.'
+          - 'C(exempt): Never stop it.'
+          - 'C(gpu_below): In place of the task''s.'
+          - 'C(cpu_below): In place of the task''s.'
+          - An empty or null value fails.
+        type: raw
+      fleetkeep_workload_stopper_min_age:
+        description:
+          - Nothing is stopped that was created more recently than this.
+          - An empty or null value fails.
+          - The default is V(5 minutes).
+        type: str
+      fleetkeep_workload_stopper_notice:
+        description:
+          - Warn for this long before a stop for C(idle) or C(max_runtime). A real run needs it. V(0) is no notice.
+          - The object gets the annotation C(fleetkeep/stop-after) and a Warning Event. If it becomes busy, the
+            mark goes.
+          - An empty or null value fails.
+        type: str
+      fleetkeep_workload_stopper_include_gitops:
+        description:
+          - Also stop what Argo CD, Flux or the like manages. Tell that tool to ignore the field first.
+          - The default is V(false).
+        type: bool
+      fleetkeep_workload_stopper_gpu_below:
+        description:
+          - A GPU is idle while it stays under this many percent.
+          - An empty or null value fails.
+          - The default is V(2).
+        type: float
+      fleetkeep_workload_stopper_cpu_below:
+        description:
+          - A Pod is idle while it stays under this many cores, without its sidecars. Unset, it is 0.05, and 0.3
+            for Ray.
+          - An empty or null value fails.
+        type: float
+      fleetkeep_workload_stopper_prometheus_url:
+        description:
+          - Prometheus, Thanos or the like. It may hold a user and a password, which are in no result.
+        type: str
+      fleetkeep_workload_stopper_prometheus_token:
+        description:
+          - A bearer token for it. The cluster's own is never sent there.
+          - It is in no result, message or file.
+        type: str
+        no_log: true
+      fleetkeep_workload_stopper_prometheus_ca_cert:
+        description:
+          - The authority that signed its certificate, in PEM.
+        type: path
+      fleetkeep_workload_stopper_prometheus_service:
+        description:
+          - In place of C(prometheus_url), a Service as V(namespace/name:port), or V(namespace/https:name:port).
+          - It is reached through the API server, which needs C(get) on C(services/proxy) there.
+        type: str
+      fleetkeep_workload_stopper_prometheus_labels:
+        description:
+          - The labels that pick this cluster's series in a central store. Series of several C(cluster)s fail the
+            task.
+          - An empty or null value fails.
+        type: dict
+      fleetkeep_kubeconfig:
+        description: As C(fleetkeep_workload_stopper_kubeconfig), for all modules that have it.
+        type: raw
+      fleetkeep_kubeconfig_content:
+        description: As C(fleetkeep_workload_stopper_kubeconfig_content), for all modules that have it.
+        type: str
+        no_log: true
+      fleetkeep_context:
+        description: As C(fleetkeep_workload_stopper_context), for all modules that have it.
+        type: str
+      fleetkeep_host:
+        description: As C(fleetkeep_workload_stopper_host), for all modules that have it.
+        type: str
+      fleetkeep_in_cluster:
+        description: As C(fleetkeep_workload_stopper_in_cluster), for all modules that have it.
+        type: bool
+      fleetkeep_api_key:
+        description: As C(fleetkeep_workload_stopper_api_key), for all modules that have it.
+        type: str
+        no_log: true
+      fleetkeep_username:
+        description: As C(fleetkeep_workload_stopper_username), for all modules that have it.
+        type: str
+        no_log: true
+      fleetkeep_password:
+        description: As C(fleetkeep_workload_stopper_password), for all modules that have it.
+        type: str
+        no_log: true
+      fleetkeep_client_cert:
+        description: As C(fleetkeep_workload_stopper_client_cert), for all modules that have it.
+        type: path
+      fleetkeep_client_key:
+        description: As C(fleetkeep_workload_stopper_client_key), for all modules that have it.
+        type: path
+      fleetkeep_ca_cert:
+        description: As C(fleetkeep_workload_stopper_ca_cert), for all modules that have it.
+        type: path
+      fleetkeep_validate_certs:
+        description: As C(fleetkeep_workload_stopper_validate_certs), for all modules that have it.
+        type: bool
+      fleetkeep_proxy:
+        description: As C(fleetkeep_workload_stopper_proxy), for all modules that have it.
+        type: str
+      fleetkeep_no_proxy:
+        description: As C(fleetkeep_workload_stopper_no_proxy), for all modules that have it.
+        type: str
+      fleetkeep_proxy_headers:
+        description: As C(fleetkeep_workload_stopper_proxy_headers), for all modules that have it.
+        type: dict
+      fleetkeep_persist_config:
+        description: As C(fleetkeep_workload_stopper_persist_config), for all modules that have it.
+        type: bool
+      fleetkeep_impersonate_user:
+        description: As C(fleetkeep_workload_stopper_impersonate_user), for all modules that have it.
+        type: str
+      fleetkeep_impersonate_groups:
+        description: As C(fleetkeep_workload_stopper_impersonate_groups), for all modules that have it.
+        type: list
+        elements: str
+      fleetkeep_cluster_uid:
+        description: As C(fleetkeep_workload_stopper_cluster_uid), for all modules that have it.
+        type: str
+      fleetkeep_namespaces:
+        description: As C(fleetkeep_workload_stopper_namespaces), for all modules that have it.
+        type: list
+        elements: str
+      fleetkeep_exclude_namespaces:
+        description: As C(fleetkeep_workload_stopper_exclude_namespaces), for all modules that have it.
+        type: list
+        elements: str
+      fleetkeep_protected_namespaces:
+        description: As C(fleetkeep_workload_stopper_protected_namespaces), for all modules that have it.
+        type: list
+        elements: str
+      fleetkeep_concurrency:
+        description: As C(fleetkeep_workload_stopper_concurrency), for all modules that have it.
+        type: int
+      fleetkeep_max_qps:
+        description: As C(fleetkeep_workload_stopper_max_qps), for all modules that have it.
+        type: float
+      fleetkeep_request_timeout:
+        description: As C(fleetkeep_workload_stopper_request_timeout), for all modules that have it.
+        type: float
+      fleetkeep_deadline:
+        description: As C(fleetkeep_workload_stopper_deadline), for all modules that have it.
+        type: float
+      fleetkeep_max_changes:
+        description: As C(fleetkeep_workload_stopper_max_changes), for all modules that have it.
+        type: int
+      fleetkeep_over_limit:
+        description: As C(fleetkeep_workload_stopper_over_limit), for all modules that have it.
+        type: str
+      fleetkeep_events:
+        description: As C(fleetkeep_workload_stopper_events), for all modules that have it.
+        type: bool
+      fleetkeep_explain:
+        description: As C(fleetkeep_workload_stopper_explain), for all modules that have it.
+        type: bool
+      fleetkeep_result_limit:
+        description: As C(fleetkeep_workload_stopper_result_limit), for all modules that have it.
+        type: int
+      fleetkeep_owner_keys:
+        description: As C(fleetkeep_workload_stopper_owner_keys), for all modules that have it.
+        type: list
+        elements: str
+      fleetkeep_notice_webhook_url:
+        description: As C(fleetkeep_workload_stopper_notice_webhook_url), for all modules that have it.
+        type: str
+        no_log: true
+      fleetkeep_as_of:
+        description: As C(fleetkeep_workload_stopper_as_of), for all modules that have it.
+        type: str
+      fleetkeep_notice:
+        description: As C(fleetkeep_workload_stopper_notice), for all modules that have it.
+        type: str
+      fleetkeep_preview:
+        description:
+          - True turns check mode on. False never turns it off.
+          - An empty or null value fails.
+        type: bool
+      fleetkeep_approved_dir:
+        description:
+          - The folder of a preview. Only what it planned is done.
+          - An empty or null value fails.
+        type: path
+      fleetkeep_report_dir:
+        description:
+          - The run's folder, which holds its results, plans, journals and report.
+          - Unset means a folder under C(fleetkeep_report_root) or, without that, under C(fleetkeep-reports).
+        type: path
+      fleetkeep_report_root:
+        description:
+          - The folder that holds the runs' folders. Unset means C(fleetkeep-reports) under the working directory.
+        type: path
