@@ -31,7 +31,7 @@ def idle_pods(bench: Bench) -> Iterator[Row]:
         stamp.fill(count, NAMESPACES)
         pods = [objects.pod(namespace_name(n % NAMESPACES), f"name-{n:07}-0") for n in range(count)]
         with prometheus.Prometheus(one(pod) for pod in pods for one in (prometheus.cpu, prometheus.gpu)) as server:
-            options = {"rules": [rule], "min_age": "0", "prometheus_url": server.url}
+            options: Json = {"rules": [rule], "min_age": "0", "prometheus_url": server.url}
             preview = partial(bench.module, "workload_stopper", count, "--check", **options)
             measures.append(bench.best({"ours": preview})["ours"])
             queries.append(server.queries_served() // bench.runs)

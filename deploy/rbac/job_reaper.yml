@@ -15,6 +15,7 @@ rules:
   - {apiGroups: [batch], resources: [cronjobs], verbs: [list]}
   - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots], verbs: [list]}
   - {apiGroups: [groupsnapshot.storage.k8s.io], resources: [volumegroupsnapshots], verbs: [list]}
+  - {apiGroups: [""], resources: [persistentvolumes], verbs: [list]} # to say whether a claim frees its storage
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -33,6 +34,7 @@ rules:
   - {apiGroups: [batch], resources: [cronjobs], verbs: [list]}
   - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots], verbs: [list]}
   - {apiGroups: [groupsnapshot.storage.k8s.io], resources: [volumegroupsnapshots], verbs: [list]}
+  - {apiGroups: [""], resources: [persistentvolumes], verbs: [list]} # to say whether a claim frees its storage
 ---
 # For `notice`, beside the write role.
 apiVersion: rbac.authorization.k8s.io/v1

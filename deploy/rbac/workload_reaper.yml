@@ -25,6 +25,7 @@ rules:
   - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [list]}
   - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots], verbs: [list]}
   - {apiGroups: [groupsnapshot.storage.k8s.io], resources: [volumegroupsnapshots], verbs: [list]}
+  - {apiGroups: [""], resources: [persistentvolumes], verbs: [list]} # to say whether a claim frees its storage
   - {apiGroups: [ray.io], resources: [rayclusters], verbs: [list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -53,6 +54,7 @@ rules:
   - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [list]}
   - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots], verbs: [list]}
   - {apiGroups: [groupsnapshot.storage.k8s.io], resources: [volumegroupsnapshots], verbs: [list]}
+  - {apiGroups: [""], resources: [persistentvolumes], verbs: [list]} # to say whether a claim frees its storage
   - {apiGroups: [ray.io], resources: [rayclusters], verbs: [list]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
 ---

@@ -16,8 +16,8 @@ rules:
   - {apiGroups: [ray.io], resources: [rayclusters, rayjobs], verbs: [list]}
   - {apiGroups: [kubevirt.io], resources: [virtualmachines], verbs: [list]}
   - {apiGroups: [serving.kserve.io], resources: [inferenceservices], verbs: [list]}
-  # To find their Pods, and the claims that those own:
-  - {apiGroups: [""], resources: [pods, persistentvolumeclaims], verbs: [list]}
+  # To find their Pods, and the volumes that those own:
+  - {apiGroups: [""], resources: [pods, persistentvolumeclaims, persistentvolumes], verbs: [list]}
   - {apiGroups: [apps], resources: [replicasets], verbs: [list]}
   - {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [list]}
   - {apiGroups: [kubevirt.io], resources: [virtualmachineinstances], verbs: [list]}
@@ -48,8 +48,8 @@ rules:
   - {apiGroups: [ray.io], resources: [rayclusters, rayjobs], verbs: [get, list, patch]}
   - {apiGroups: [kubevirt.io], resources: [virtualmachines], verbs: [get, list, patch]}
   - {apiGroups: [serving.kserve.io], resources: [inferenceservices], verbs: [get, list, patch]}
-  # To find their Pods, and the claims that those own:
-  - {apiGroups: [""], resources: [pods, persistentvolumeclaims], verbs: [list]}
+  # To find their Pods, and the volumes that those own:
+  - {apiGroups: [""], resources: [pods, persistentvolumeclaims, persistentvolumes], verbs: [list]}
   - {apiGroups: [apps], resources: [replicasets], verbs: [list]}
   - {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [list]}
   - {apiGroups: [kubevirt.io], resources: [virtualmachineinstances], verbs: [list]}

@@ -14,7 +14,7 @@ from ._engine.cleanup import Cleanup
 from ._policy.pipeline import Pipeline
 from ._policy.preset import Preset
 from ._policy.rules import Rulebook
-from ._rules.assessment import assessable
+from ._rules.assessment.assessed import assessable
 from ._rules.job_reaper import JobReaper
 from ._rules.resource_reaper import ResourceReaper
 from ._rules.workload_reaper import WorkloadReaper

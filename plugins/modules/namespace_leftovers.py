@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from ..module_utils._engine.ansible_module import run_module
 from ..module_utils._engine.cleanup import Cleanup
-from ..module_utils._rules.assessment import assessable
+from ..module_utils._rules.assessment.assessed import assessable
 from ..module_utils._rules.namespace_leftovers.rules import NamespaceLeftovers
 
 CLEANUP = Cleanup("namespace_leftovers", assessable("namespace_leftovers", NamespaceLeftovers))

@@ -83,7 +83,8 @@ RETURN:
       - Each change. Its C(outcome) is V(planned), V(done), V(superseded), V(deferred), V(error), or V(unknown)
         if the write was sent and no answer says whether it took effect.
       - A write has its C(time), a patch its C(edits), and a deletion says whether it is C(restorable). In a reaper
-        each names its C(rule) and C(owner), or null, and C(takes_along) counts what goes with it.
+        each names its C(rule) and C(owner), or null, and C(takes_along) counts what goes with it, which C(takes_along_names)
+        names.
     returned: always
     type: list
     sample:
@@ -134,6 +135,26 @@ RETURN:
         reason: marked_keep
         detail: it is marked fleetkeep/keep
         expires: null
+  frees:
+    description: 'What the deletions and stops free together: cores, GPUs, and bytes of memory and of storage. Each
+      change that frees something has its own C(frees).'
+    returned: always
+    type: dict
+    sample:
+      cpu: 8.0
+      memory: 68719476736
+      gpu: 4.0
+      storage: 0
+  frees_by_owner:
+    description: The same, by owner. What has none is under an empty name.
+    returned: always
+    type: dict
+    sample:
+      nlp:
+        cpu: 8.0
+        memory: 68719476736
+        gpu: 4.0
+        storage: 0
   truncated:
     description: Whether O(result_limit) cut a list short.
     returned: always
@@ -228,8 +249,7 @@ RETURN:
     sample:
       - secrets
   assessment:
-    description: 'For the report: finished work by age, the bytes of unused claims by namespace, and whether all
-      could be read.'
+    description: 'For the report: finished work by age, what holds resources, and whether all could be read.'
     returned: with O(assess)
     type: dict
     sample:

@@ -69,14 +69,15 @@ RETURN:
     returned: always
     type: dict
     sample:
-      idle: 412
+      off_hours: 412
       marked_keep: 7
   changes:
     description:
       - Each change. Its C(outcome) is V(planned), V(done), V(superseded), V(deferred), V(error), or V(unknown)
         if the write was sent and no answer says whether it took effect.
       - A write has its C(time), a patch its C(edits), and a deletion says whether it is C(restorable). In a reaper
-        each names its C(rule) and C(owner), or null, and C(takes_along) counts what goes with it.
+        each names its C(rule) and C(owner), or null, and C(takes_along) counts what goes with it, which C(takes_along_names)
+        names.
     returned: always
     type: list
     sample:
@@ -86,8 +87,8 @@ RETURN:
         namespace: etl
         name: analysis
         uid: 0b6e1d52-6c0e-4d5c-9d0f-3c1f0a3b7e11
-        reason: idle
-        detail: it used at most 0% of a GPU and 0.004 cores in the last 8 hours
+        reason: off_hours
+        detail: it is outside Mon-Fri 07:00-20:00 Europe/Berlin
         to_start: kubectl annotate notebooks.kubeflow.org/analysis -n etl kubeflow-resource-stopped-
         outcome: planned
   attention:
@@ -128,6 +129,26 @@ RETURN:
         reason: marked_keep
         detail: it is marked fleetkeep/keep
         expires: null
+  frees:
+    description: 'What the deletions and stops free together: cores, GPUs, and bytes of memory and of storage. Each
+      change that frees something has its own C(frees).'
+    returned: always
+    type: dict
+    sample:
+      cpu: 8.0
+      memory: 68719476736
+      gpu: 4.0
+      storage: 0
+  frees_by_owner:
+    description: The same, by owner. What has none is under an empty name.
+    returned: always
+    type: dict
+    sample:
+      nlp:
+        cpu: 8.0
+        memory: 68719476736
+        gpu: 4.0
+        storage: 0
   truncated:
     description: Whether O(result_limit) cut a list short.
     returned: always
@@ -215,9 +236,18 @@ RETURN:
           name: invoice-7
           stop_after: '2027-01-11T03:00:00Z'
           detail: running since 2026-12-28
+  stopped_by_owner:
+    description: What all of its stops that stand after the run have freed.
+    returned: when the cluster was read
+    type: dict
+    sample:
+      nlp:
+        cpu: 8.0
+        memory: 68719476736
+        gpu: 4.0
+        storage: 0
   assessment:
-    description: 'For the report: finished work by age, the bytes of unused claims by namespace, and whether all
-      could be read.'
+    description: 'For the report: finished work by age, what holds resources, and whether all could be read.'
     returned: with O(assess)
     type: dict
     sample:

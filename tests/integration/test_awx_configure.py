@@ -19,6 +19,7 @@ FLEET = {
     "fleetkeep_awx_namespace": "default",
     "fleetkeep_awx_webhook_url": "https://chat.invalid/hook",
     "fleetkeep_awx_notice_webhook_url": "https://chat.invalid/owners",
+    "fleetkeep_awx_prometheus_token": "t0ken",
     "fleetkeep_awx_scm_credential": "git",
     "fleetkeep_awx_registry_credential": "registry",
     "fleetkeep_awx_variables": {"fleetkeep_max_changes": 50, "fleetkeep_protected_namespaces": ["billing"]},
@@ -101,7 +102,7 @@ def test_playbooks_surveys_and_schedules_pass_the_checks_of_awx(fleet_calls):
         periods[schedule["unified_job_template"]] = (second - first).total_seconds()
         assert schedule["enabled"] is False
         assert "defer" in fleet_calls.one("job_template", schedule["unified_job_template"])["extra_vars"].values()
-    assert periods == {"fleetkeep hourly": 3600, "fleetkeep driver_pdb": 60}
+    assert periods == {"fleetkeep hourly": 3600, "fleetkeep driver_pdb": 60, "fleetkeep workload_stopper": 600}
 
 
 def test_the_container_groups_pod_is_accepted_by_a_server(fleet_calls, api):
@@ -127,6 +128,7 @@ def test_approvers_can_read_what_they_approve_and_launch_nothing(fleet_calls):
         "fleetkeep cleanup",
         "fleetkeep hourly",
         "fleetkeep driver_pdb",
+        "fleetkeep workload_stopper",
         "fleetkeep undo",
         "fleetkeep restore",
     )
@@ -146,7 +148,7 @@ def test_a_change_of_credential_removes_the_other_ones_hosts(configured, bearer_
     assert {tuple(template["credentials"]) for template in bearer_calls.all("job_template")} == {("token",)}
     modules = [module for module, options in bearer_calls if options.get("state") != "absent"]
     assert "job_template" not in modules[modules.index("host") :]  # no job has both localhost and the kubeconfig
-    assert [schedule["enabled"] for schedule in bearer_calls.all("schedule")] == [True, True]
+    assert [schedule["enabled"] for schedule in bearer_calls.all("schedule")] == [True, True, False]
 
     back = configured(bearer_calls.as_listed(), **FLEET)
     assert back.removed() == [("host", "localhost")]
@@ -172,9 +174,9 @@ def test_what_was_set_in_awx_survives_and_the_rest_follows_the_settings(ansible,
         **by_hand,
         "fleetkeep_protected_namespaces_from_settings": ["billing", "vault"],
     }
-    assert [int(template["forks"]) for template in calls.all("job_template")] == [7, 20, 20, 20, 20, 20, 20]
+    assert [int(template["forks"]) for template in calls.all("job_template")] == [7, *[20] * 7]
     enabled = {schedule["name"]: schedule["enabled"] for schedule in calls.all("schedule")}
-    assert enabled == {"fleetkeep hourly": False, "fleetkeep driver_pdb": True}
+    assert enabled == {"fleetkeep hourly": False, "fleetkeep driver_pdb": True, "fleetkeep workload_stopper": False}
     assert '"inventory fleetkeep: fleetkeep_max_changes", "template fleetkeep cleanup: forks"' in one_line(done.stdout)
 
 

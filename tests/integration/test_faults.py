@@ -141,7 +141,15 @@ def test_a_list_that_fails_half_way_writes_nothing_and_a_410_restarts_it(api, ke
     options = (
         scenario.options if "namespaces" in scenario.options else {**scenario.options, "namespaces": [ns, f"{ns}-gone"]}
     )
-    kinds = ("/jobs?", "/services?", "/sparkapplications?", "/statefulsets?", "/integrations?", "/pods?")
+    kinds = (
+        "/jobs?",
+        "/services?",
+        "/sparkapplications?",
+        "/statefulsets?",
+        "/integrations?",
+        "/pods?",
+        "/deployments?",
+    )
 
     def later_page(request):
         return "continue=" in request.path and any(kind in request.path for kind in kinds)

@@ -8,7 +8,7 @@ import yaml
 from tests.support.accounts import limited_user
 from tests.support.audit import audited
 from tests.support.engine import changed_objects, reasons, run_engine
-from tests.support.resources import cron_job
+from tests.support.resources import cron_job, mounts, template
 from tools.collection import ROOT
 from tools.lab import crds, mess, objects, situations, workloads
 from tools.lab.controlplane import ControlPlane
@@ -22,7 +22,7 @@ ROLES = {
     if role["kind"] == "ClusterRole"
 }
 OPTIONS = {
-    "job_reaper": mess.POLICY["job_reaper"],
+    "job_reaper": {**mess.POLICY["job_reaper"], "delete_data": True, "exclude_namespaces": ["finished"]},
     "notebook_ownerref": {},
     "driver_pdb": {},
     "workspacekind_sts_metadata": {"name": "jupyterlab", "labels": {"kueue.x-k8s.io/queue-name": "research"}},
@@ -60,9 +60,11 @@ def messy():
         for part in (
             objects.manifest("ray.io/v1", "RayCluster", "finished", "ray"),
             objects.job("finished", "submit"),
-            objects.claim("finished", "logs"),
+            situations.bound_claim(api, "finished", "logs"),
         ):
             owner = api.create({**part, "metadata": {**part["metadata"], "ownerReferences": objects.owned_by(owner)}})
+        export = objects.owned_by(api.create(objects.job("etl", "export", ttl="1h")))
+        api.create(situations.bound_claim(api, "etl", "exported", ownerReferences=export))
         api.create(objects.apache_spark_application("etl", "apache", annotations={"fleetkeep/driver-pdb": "true"}))
         api.create(objects.manifest("v1", "Node", None, "draining", {"spec": {"unschedulable": True}}))
         driver = {"phase": "Running", "node": "draining", "labels": objects.driver_labels("clickstream")}
@@ -228,7 +230,9 @@ def test_the_roles_for_notices_and_for_restoring_are_enough(messy, tmp_path):
     api, options = messy.api, {"namespaces": ["comeback*"], "journal": tmp_path / "journal", "events": True}
     api.create(objects.namespace("comeback"))
     nightly = objects.owned_by(api.create(cron_job("comeback", "nightly")))
-    api.create(objects.job("comeback", "old", ttl="1h", ownerReferences=nightly))
+    api.create(objects.claim("comeback", "data"))
+    mounting = {"template": template(mounts("data"), restartPolicy="Never")}
+    api.create(objects.job("comeback", "old", ttl="1h", ownerReferences=nightly, spec=mounting))
     reaper = {**options, "include_owned": True}
     warner = {
         **reaper,

@@ -35,7 +35,7 @@ def test_search_and_filters_narrow_the_list_and_survive_a_reload(visit, fleet):
     page.click("#next")
     expect(page.locator("#rows tr")).to_have_count(5)
     expect(page.locator("#next")).to_be_disabled()
-    page.fill("#search", "BATCH/notebook-2")
+    page.fill("#search", "BATCH notebook-2")
     expect(shown).to_contain_text("of 9")
     page.select_option("#cluster", "staging")
     page.reload()

@@ -260,7 +260,7 @@ def test_what_would_make_or_mount_a_lost_claim_comes_back_stopped(api, keeper, r
             **dict.fromkeys(("db", "web", "backup", "reader"), "claim_missing"),
         }
     )
-    assert "and then set its replicas to 3" in str(result["attention"])
+    assert f"kubectl scale deployments.apps/web -n {ns} --replicas=3" in str(result["attention"])
     assert (api.items("v1", "PersistentVolumeClaim", ns), api.items("v1", "Pod", ns)) == ([], [])
 
 

@@ -76,7 +76,10 @@ def test_a_night_and_a_morning(api, cluster, keeper, ns):
     claims = api.items("v1", "PersistentVolumeClaim", ns)
 
     night = keeper.converge(MODULE, **at("night"), notice="1 day")
-    assert (replicas(api, web, db), night["msg"]) == ([0, 0], "stopped 1 Deployment, 1 StatefulSet")
+    assert (replicas(api, web, db), night["msg"]) == (
+        [0, 0],
+        "stopped 1 Deployment, 1 StatefulSet; that frees 1.5 cores",
+    )
     assert night["changes"][0]["frees"]["cpu"] == 1.5
     assert "~ stop Deployment" in night["diff"]["prepared"]
     assert reasons(keeper.preview(MODULE, **at("night"), as_of="4 hours")["changes"]) == {"web": "woken", "db": "woken"}

@@ -12,7 +12,7 @@ from tests.support.audit import audited
 from tests.support.engine import reasons
 from tests.support.keeper import Keeper
 from tools.collection import ROOT
-from tools.lab import binaries, crds, objects, stoppable
+from tools.lab import binaries, crds, objects, situations, stoppable
 from tools.lab.controlplane import ControlPlane
 from tools.lab.stoppable import GPU, chain, custom, hours
 
@@ -99,9 +99,14 @@ def test_the_roles_grant_no_deletion_and_list_nothing_that_is_not_needed(api, cl
     for parts in stoppable.one_of_each(ns).values():
         chain(api, *parts)
     api.create(objects.service(ns, "web", {"app": "deployment"}))
+    pod = objects.running_pod(ns, "scratch", ownerReferences=objects.owned_by(api.get(objects.job(ns, "job"))))
+    pod["spec"]["volumes"] = [
+        {"name": "tmp", "ephemeral": {"volumeClaimTemplate": {"spec": objects.claim(ns, "")["spec"]}}}
+    ]
+    api.create(situations.bound_claim(api, ns, "scratch-tmp", ownerReferences=objects.owned_by(api.create(pod))))
 
     with audited(cluster) as requests:
-        stop_all(keeper)
+        assert stop_all(keeper)["frees"]["storage"] == 10 * 2**30
 
     granted = {(verb, name) for rule in WRITE for verb in rule["verbs"] for name in rule["resources"] if verb != "get"}
     assert granted == {(request.verb, request.resource) for request in requests if request.verb != "get"}

@@ -177,7 +177,7 @@ def test_it_gives_a_previews_verdict_for_every_reason_of_a_reaper(ansible, plane
                 else:
                     assert verdict.get("reason") in (None, "out_of_scope", "unfinished"), obj
                 seen.add(verdict.get("reason"))
-    reasons = (ROOT / "docs/reasons.md").read_text().partition("## notebook_ownerref")[0]
+    reasons = (ROOT / "docs/reasons.md").read_text().partition("## workload_stopper")[0]
     assert (
         seen - {None} == set(WHAT_WOULD_CHANGE_IT) == set(re.findall(r"`(\w+)` \| (?:changes|kept|attention)", reasons))
     )

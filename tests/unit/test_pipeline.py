@@ -275,7 +275,9 @@ def test_another_action_is_a_value_and_gets_the_exemptions_and_notices(monkeypat
     def paused(*manifests, **given):
         options = validated("resource_reaper", {**POLICIES["resource_reaper"][1], **given})
         preset, edits = ResourceReaper(options), [Edit(("spec", "paused"), None, True)]
-        preset.action = Action("pause", lambda due, cause: Pause(due.obj, "old", "", edits=edits, cause=cause), False)
+        preset.action = Action(
+            "pause", lambda due, cause, _now: Pause(due.obj, "old", "", edits=edits, cause=cause), False
+        )
         return Plan.make(Pipeline(preset, options), PlainView([namespace("a"), *manifests], Selection.of(options)))
 
     web = deployment("a", "web")

@@ -10,6 +10,7 @@ import pytest
 
 from plugins.module_utils._common import json_files
 from plugins.module_utils._common.errors import Failure
+from plugins.module_utils._model.prices import Prices
 from plugins.plugin_utils._fleet.folder import RunFolder
 from plugins.plugin_utils._report import wording
 from plugins.plugin_utils._report.options import Options
@@ -236,7 +237,7 @@ def test_arguments_win_over_the_roles_variables_and_those_over_shorthands():
     resolved = options_of("report", *of_controller(plain_task({}, variables), "report", {"clusters": "a, b"}))
     assert resolved["report_dir"] == "/own"
     assert Options.of(resolved) == Options(
-        ["a", "b"], [], {}, {}, ["flat"], "", "https://example.com/hook", "always", [], None
+        ["a", "b"], [], {}, {}, ["flat"], "", "https://example.com/hook", "always", [], None, Prices()
     )
 
 

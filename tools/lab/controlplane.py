@@ -185,6 +185,11 @@ class ControlPlane:
         if "serviceaccount" in self._controllers:
             wait_until(lambda: self._answers("/api/v1/namespaces/default/serviceaccounts/default"), "the controllers")
 
+    def start_scheduler(self) -> None:
+        self._programs.update(binaries.find("kube-scheduler"))
+        admin = self._write("admin", json.dumps(self.config({"token": self._admin_token})))
+        self._spawn("kube-scheduler", f"--kubeconfig={admin}", "--leader-elect=false", "--secure-port=0")
+
     def _spawn(self, program: str, *flags: str) -> None:
         if earlier := self._processes.get(program):
             earlier.kill()

@@ -56,8 +56,17 @@ def hoard(api: Api) -> list[prometheus.Series]:
         series += [prometheus.cpu(pod, 0.004 + level, minutes)]
         series += [prometheus.gpu(pod, level, minutes, number) for number in range(cards)]
     hung = {"cpu": "16", "memory": "128Gi", "nvidia.com/gpu": "4"}
-    stoppable.chain(api, job("vision", "train-detector", None), requests=hung, started=ago(days=21))
+    pod = stoppable.chain(api, job("vision", "train-detector", None), requests=hung, started=ago(days=21))[1]
+    series += [prometheus.cpu(pod, 4, minutes), *(prometheus.gpu(pod, 1, minutes, number) for number in range(4))]
     situations.released_volume(api, "dataset-2025", "2Ti", "vision")
+    api.create(situations.bound_claim(api, "nlp", "old-corpus", "500Gi"))
+    stoppable.notebook(
+        api, "vision", "demo-day", {"cpu": "2", "nvidia.com/mig-3g.40gb": "1"}, annotations={"fleetkeep/keep": "true"}
+    )
+    crashing = objects.stateful_set("nlp", "tokenizer", {})
+    pod = stoppable.chain(api, crashing, requests={"cpu": "4", "memory": "8Gi"})[1]
+    waiting = {**workloads.container(None), "restartCount": 412, "state": {"waiting": {"reason": "CrashLoopBackOff"}}}
+    api.set_status(pod, {"containerStatuses": [waiting], "conditions": workloads.conditions("Ready=False")})
     return series
 
 

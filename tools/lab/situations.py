@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from . import objects
 from .api import Api, ApiError, Json, path_of, wait_until
@@ -60,13 +61,24 @@ def strand(api: Api, namespace: str, contents: Callable[[str], list[Json]]) -> l
 
 def released_volume(api: Api, name: str, size: str, namespace: str) -> Json:
     """A retained PersistentVolume whose claim, in that namespace, is gone."""
+    return api.create(_volume(namespace, name, size, "Retain", "Released"))
+
+
+def bound_claim(api: Api, namespace: str, name: str, size: str = "10Gi", policy: str = "Delete", **meta: Any) -> Json:
+    """Creates a PersistentVolume, and returns the manifest of its claim."""
+    volume, claim = api.create(_volume(namespace, name, size, policy, "Bound")), objects.claim(namespace, name, **meta)
+    claim["spec"]["volumeName"] = volume["metadata"]["name"]
+    return {**claim, "status": {"phase": "Bound", "capacity": {"storage": size}}}
+
+
+def _volume(namespace: str, claim: str, size: str, policy: str, phase: str) -> Json:
     spec = {
         "capacity": {"storage": size},
         "accessModes": ["ReadWriteOnce"],
-        "persistentVolumeReclaimPolicy": "Retain",
-        "csi": {"driver": "disk.example.org", "volumeHandle": name},
-        "claimRef": {"namespace": namespace, "name": name, "uid": "00000000-0000-0000-0000-000000000000"},
+        "persistentVolumeReclaimPolicy": policy,
+        "csi": {"driver": "disk.example.org", "volumeHandle": claim},
+        "claimRef": {"namespace": namespace, "name": claim},
     }
-    return api.create(
-        objects.manifest("v1", "PersistentVolume", None, name, {"spec": spec, "status": {"phase": "Released"}})
+    return objects.manifest(
+        "v1", "PersistentVolume", None, f"{namespace}-{claim}", {"spec": spec, "status": {"phase": phase}}
     )

@@ -23,8 +23,8 @@ def chain(api: Api, top: Json, *parts: Json, requests: Json | None = None, **pod
     made = [api.create(top)]
     meta = top["metadata"]
     for part in (*parts, objects.running_pod(meta["namespace"], f"{meta['name']}-0", requests, **pod)):
-        # A controller lets go of a Pod that it controls and does not select.
-        owners = [{**owned_by(made[-1])[0], "controller": part["kind"] != "Pod"}]
+        # Kubernetes' controller would let go of a Pod that it controls and does not select.
+        owners = [{**owned_by(made[-1])[0], "controller": made[-1]["kind"] != "StatefulSet"}]
         made.append(api.create({**part, "metadata": {**part["metadata"], "ownerReferences": owners}}))
     return made[0], made[-1]
 

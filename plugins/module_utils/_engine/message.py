@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from .._common.text import printable
+from .._model.amounts import Amounts
 from .._model.objects import Resource, counted
 from .plan import DEFERRED, DONE, ERROR, PLANNED, SUPERSEDED, UNKNOWN, Plan
 
@@ -29,6 +30,8 @@ def message(plan: Plan, check_mode: bool, failure: str | None) -> str:
 def _story(plan: Plan, check_mode: bool) -> str:
     outcomes = Counter(entry.outcome for entry in plan.entries)
     parts = [_work(plan, check_mode)] if plan.examined or not plan.notes else []
+    if frees := Amounts.total(change.freed[uid] for uid, change in plan.freed().items()):
+        parts.append(f"that frees {frees}")
     if count := len(plan.attention):
         parts.append(f"{count:,} {'needs' if count == 1 else 'need'} attention")
     parts += [f"{outcomes[outcome]:,} {outcome}" for outcome in (SUPERSEDED, DEFERRED) if outcomes[outcome]]

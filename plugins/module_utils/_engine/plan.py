@@ -44,6 +44,8 @@ class Entry:
             described["detail"] = f"{change.detail}; {self.outcome}: {self.note}"
         if isinstance(change, Patch):
             described["edits"] = [edit._asdict() | {"path": list(edit.path)} for edit in change.visible_edits()]
+        if change.dependents.names:
+            described["takes_along_names"] = list(change.dependents.names)
         if self.restorable is not None:
             described["restorable"] = self.restorable
         if self.time:
@@ -120,6 +122,10 @@ class Plan:
                 namespace = view.scope.existing.get(change.obj.namespace or "")
                 has_a_home = change.obj.namespace is None or (namespace is not None and not namespace.deleted)
                 entry.restorable = journaled and has_a_home and change.irreversible and change.leaves_whole_manifests
+
+    def freed(self) -> dict[str | None, Change]:
+        """For each Pod or claim that is freed, by UID, the change that does it."""
+        return {uid: entry.change for entry in self.entries if entry.takes_effect for uid in entry.change.freed}
 
     def with_outcome(self, *outcomes: str) -> list[Entry]:
         return [entry for entry in self.entries if entry.outcome in outcomes]

@@ -13,7 +13,8 @@ from .._common.fields import Json
 from .._common.json_files import timestamp, write_json
 from .._common.text import printable
 from .._common.times import format_time
-from .._model.decisions import Attention, Kept
+from .._model.amounts import Amounts, by_owner
+from .._model.decisions import Attention, Change, Kept
 from .._model.view import Cluster
 from . import diff
 from .caller import Caller
@@ -76,6 +77,15 @@ class Result:
             "warnings": [*self.caller.warnings, *self.plan.warnings],
             **head,
             "truncated": False,
+            "freed": (
+                {
+                    "uid": uid,
+                    "owner": _owner(change),
+                    "share_of_time": change.share_of_time,
+                    **change.freed[uid].as_json(),
+                }
+                for uid, change in self.plan.freed().items()
+            ),
             **{key: entries for key, (_size, entries) in self._lists().items()},
         }
 
@@ -88,6 +98,7 @@ class Result:
         outcomes = Counter(entry.outcome for entry in plan.entries)
         reasons = Counter(verdict.reason for verdict in (*plan.kept, *plan.attention))
         reasons.update(entry.change.reason for entry in plan.entries)
+        frees = by_owner((_owner(change), change.freed[uid]) for uid, change in plan.freed().items())
         head: Json = {
             "changed": bool(outcomes[PLANNED] or outcomes[DONE] or outcomes[UNKNOWN])
             or any(e.error == "reverted" for e in plan.entries),
@@ -104,6 +115,8 @@ class Result:
                 "unknown": outcomes[UNKNOWN],
             },
             "reasons": dict(sorted(reasons.items())),
+            "frees": Amounts.total(frees.values()).as_json(),
+            "frees_by_owner": {owner: amounts.as_json() for owner, amounts in frees.items()},
             "would_abort": plan.would_abort,
             "settings": self.caller.settings,
         }
@@ -153,6 +166,10 @@ def _printable(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_printable, value))
     return printable(value) if isinstance(value, str) else value
+
+
+def _owner(change: Change) -> str | None:
+    return change.cause and change.cause.owner
 
 
 def _place(verdict: Kept | Attention) -> tuple[str, ...]:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from types import MappingProxyType
 from typing import NamedTuple
 
 from .._common.errors import Malformed
@@ -61,6 +63,17 @@ class Amounts(NamedTuple):
 
 
 NOTHING = Amounts()
+Freed = Mapping[str | None, Amounts]
+"""By the UID of each Pod or claim, so that one which two changes take counts once."""
+NOTHING_FREED: Freed = MappingProxyType({})
+
+
+def by_owner(parts: Iterable[tuple[str | None, Amounts]]) -> dict[str, Amounts]:
+    """What has no owner is under an empty name."""
+    grouped: dict[str, list[Amounts]] = defaultdict(list)
+    for owner, amounts in parts:
+        grouped[owner or ""].append(amounts)
+    return {owner: Amounts.total(grouped[owner]) for owner in sorted(grouped)}
 
 
 def figure(number: float) -> str:

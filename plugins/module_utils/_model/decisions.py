@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from operator import eq
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from .._common.errors import Failure, Malformed
 from .._common.fields import Json, holds, lookup
-from .amounts import NOTHING, Amounts
+from .amounts import NOTHING_FREED, Amounts, Freed
 from .marks import KEEP
 from .objects import FIELD_MANAGER, NOT_RESTORABLE, STOPPING_MANAGER, Obj
 
@@ -70,6 +70,8 @@ class Dependents(NamedTuple):
     journaled: Sequence[Obj[Any]] = ()
     """Those that no controller made. Each has its own journal entry, and counts against `max_changes`."""
     not_restorable: Sequence[Obj[Any]] = ()
+    names: Sequence[str] = ()
+    """Of the first thousand, with the journaled ones first."""
 
     def within(self, planned: Dependents) -> bool:
         """Whether nothing would be lost that was not planned. A controller's Pods may come and go."""
@@ -103,7 +105,9 @@ class Change(Verdict):
     """When it became due, if not at the object's creation. The oldest go first under `over_limit: defer`."""
     cause: Cause | None = None
     dependents: Dependents = NO_DEPENDENTS
-    frees: Amounts = NOTHING
+    freed: Freed = field(default_factory=lambda: NOTHING_FREED)
+    share_of_time: float | None = None
+    """Of a stop for off hours: the part of a week that they are."""
     step: Step | None = None
     depends_on: Obj[Any] | None = None
     """Another object that is read just before the write, and must be as it was judged: the same UID (or still
@@ -126,6 +130,10 @@ class Change(Verdict):
         return self.action, self.obj.address, self.step.number if self.step else None
 
     @property
+    def frees(self) -> Amounts:
+        return Amounts.total(self.freed.values())
+
+    @property
     def cost(self) -> int:
         """What it uses of `max_changes`."""
         return 1 + len(self.dependents.journaled) if self.irreversible else 0
@@ -137,7 +145,7 @@ class Change(Verdict):
     def particulars(self) -> Json:
         """What results, plans and journals say of it, beyond its object and its reason."""
         found: Json = {"rule": self.cause.rule, "owner": self.cause.owner} if self.cause else {}
-        return {**found, "frees": self.frees.as_json()} if self.frees else found
+        return {**found, "frees": self.frees.as_json()} if self.freed else found
 
     def for_its_owner(self) -> str | None:
         """The text of an Event that is recorded whatever `events` says."""
@@ -293,8 +301,6 @@ class Stop(Patch):
     manager: ClassVar[str] = STOPPING_MANAGER
     to_start: str
     """A command for its owner."""
-    share_of_time: float | None = None
-    """Of a stop for off hours: the part of a week that they are."""
 
     @property
     def cost(self) -> int:

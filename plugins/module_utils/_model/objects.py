@@ -69,6 +69,7 @@ PODS = Resource("v1", "Pod", "pods")
 SERVICES = Resource("v1", "Service", "services")
 CLAIMS = Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
 
+VOLUMES = Resource("v1", "PersistentVolume", "persistentvolumes", namespaced=False)
 ADMISSION_CONFIGURATIONS = [
     Resource(
         "admissionregistration.k8s.io/v1", f"{kind}WebhookConfiguration", f"{kind.lower()}webhookconfigurations", False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .._common import durations
 from .._common.errors import Failure
+from .._model.prices import Prices
 from .every_module import CONNECTION, PACE
 from .option import Option, Restraint, between, namespaces
 
@@ -88,6 +89,18 @@ REPORT = (
         "Fail, once the report is written, if any cluster has one of these.",
         choices=("changes", "attention", "deferred"),
         added="1.1.0",
+        shared=True,
+    ),
+    Option(
+        "prices",
+        "dict",
+        (
+            "For the estimates of money: C(gpu), C(cpu) and C(memory) (a GiB) for an hour, C(storage) (a GiB) for a "
+            "month, and the C(currency).",
+            "Those that are left out are V(0.95), V(0.031611), V(0.004237) and V(0.04) US dollars.",
+        ),
+        check=Prices.of,
+        added="2.0.0",
         shared=True,
     ),
     Option(

@@ -23,6 +23,7 @@ _RUN, _FOLDER = "20270108T030001Z-5f1c22ab", "/srv/fleetkeep/20270108T030000Z"
 _ACTOR = {"kubernetes_user": "system:serviceaccount:automation:fleetkeep", "local_user": "runner"}
 _COUNTS = {"examined": 9310, "changes": 412, "kept": 8895, "attention": 3}
 _COUNTS.update(superseded=0, deferred=0, errors=0, unknown=0)
+_FREES = {"cpu": 8.0, "memory": 68719476736, "gpu": 4.0, "storage": 0}
 _READ = "when the cluster was read"
 
 
@@ -49,7 +50,8 @@ def _of_every_module(change: dict[str, Any], msg: str) -> tuple[Returned, ...]:
                 "Each change. Its C(outcome) is V(planned), V(done), V(superseded), V(deferred), V(error), or "
                 "V(unknown) if the write was sent and no answer says whether it took effect.",
                 "A write has its C(time), a patch its C(edits), and a deletion says whether it is C(restorable). In a "
-                "reaper each names its C(rule) and C(owner), or null, and C(takes_along) counts what goes with it.",
+                "reaper each names its C(rule) and C(owner), or null, and C(takes_along) counts what goes with it, "
+                "which C(takes_along_names) names.",
             ),
             [{**change, "outcome": "planned"}],
         ),
@@ -76,6 +78,13 @@ def _of_every_module(change: dict[str, Any], msg: str) -> tuple[Returned, ...]:
             [{**which, "reason": "marked_keep", "detail": "it is marked fleetkeep/keep", "expires": None}],
             "with O(explain)",
         ),
+        Returned(
+            "frees",
+            "What the deletions and stops free together: cores, GPUs, and bytes of memory and of storage. Each change "
+            "that frees something has its own C(frees).",
+            _FREES,
+        ),
+        Returned("frees_by_owner", "The same, by owner. What has none is under an empty name.", {"nlp": _FREES}),
         Returned("truncated", "Whether O(result_limit) cut a list short.", False),
         Returned("would_abort", "In check mode, whether a real run would stop at O(max_changes).", False),
         Returned("failure_reason", "A code for why the task failed.", "forbidden", "on failure"),
@@ -122,7 +131,7 @@ _OF_REAPERS = (
 )
 _ASSESSMENT = Returned(
     "assessment",
-    "For the report: finished work by age, the bytes of unused claims by namespace, and whether all could be read.",
+    "For the report: finished work by age, what holds resources, and whether all could be read.",
     {"finished": [], "claim_bytes": {}, "whole": True},
     "with O(assess)",
 )
@@ -168,7 +177,7 @@ _OF_CLUSTERS = {
     "workload_stopper": (
         *_of_every_module(
             {
-                **_change(*_NOTEBOOK, "idle", "it used at most 0% of a GPU and 0.004 cores in the last 8 hours"),
+                **_change(*_NOTEBOOK, "off_hours", "it is outside Mon-Fri 07:00-20:00 Europe/Berlin"),
                 "to_start": "kubectl annotate notebooks.kubeflow.org/analysis -n etl kubeflow-resource-stopped-",
             },
             "would stop 412 of 9,310 Notebooks",
@@ -176,6 +185,9 @@ _OF_CLUSTERS = {
         _OF_REAPERS[0],
         _OF_REAPERS[1]._replace(
             sample={"nlp": [{**_NOTICE, "stop_after": "2027-01-11T03:00:00Z", "detail": "running since 2026-12-28"}]}
+        ),
+        Returned(
+            "stopped_by_owner", "What all of its stops that stand after the run have freed.", {"nlp": _FREES}, _READ
         ),
     ),
     "wake": _of_every_module(

@@ -44,6 +44,10 @@ class Ancestry:
     def above(self, obj: Obj[Any]) -> Iterator[Owner]:
         return owners_above(obj, lambda owner: self.by_uid.get(owner.uid))
 
+    def owners(self, obj: Obj[Any]) -> list[Obj[Any]]:
+        """Those that were found, each after what it owns. Not every operator calls itself a controller."""
+        return [self.by_uid[owner.uid] for owner in self.above(obj) if owner.uid in self.by_uid]
+
     def below(self, owner: Obj[Any]) -> list[Obj[Any]]:
         """Those of the objects that it owns."""
         return self._below.get(owner.uid, [])

@@ -7,6 +7,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from .._common.durations import BadTtl
@@ -19,6 +20,7 @@ from .._model.view import Query, View, beyond_scope, postponement, spared, unkno
 from .actions.action import Due
 from .end_marks import EndMarks
 from .forever import ForeverRules
+from .frees import count_frees
 from .kinds import effects
 from .kinds.dependents import is_made_by_a_controller, scratch_claims, users_of_ray_clusters
 from .kinds.patterns import kind_patterns
@@ -30,6 +32,8 @@ from .owner_graph import Forbidden, OwnerGraph, owners_above
 from .preset import Preset
 from .rules import Rule
 from .unseen import Unseen
+
+_MOST_NAMES = 1000
 
 
 class Cascade:
@@ -73,11 +77,16 @@ class Cascade:
                 verdicts[one] = judge.verdict(one, dependents[one], horizon(one.rule))
                 if verdicts[one] is one:
                     taken_by.update((obj.uid, one.obj) for obj in dependents[one])
+        going: dict[Due, Sequence[Obj[Any]]] = {}
         for one in due:
             if one not in verdicts and (taker := taken_by.get(one.obj.uid)):
                 yield Kept(one.obj, "goes_along", f"it goes with {taker}")
+            elif (verdict := verdicts.get(one) or judge.verdict(one, (), horizon(one.rule))) is not one:
+                yield verdict
             else:
-                yield verdicts.get(one) or judge.verdict(one, (), horizon(one.rule))
+                going[one] = dependents[one]
+        yield from count_frees(view, going)
+        yield from going
         names = sorted(graph.unseen.causes)
         yield Output("unseen_kinds", lambda _takes_effect: names)
 
@@ -232,10 +241,12 @@ class _Judge:
     def _summed_up(self, going: Sequence[Obj[Any]]) -> Dependents:
         if not going:
             return NO_DEPENDENTS
+        journaled = tuple(obj for obj in going if self._is_journaled(obj))
         return Dependents(
             dict(sorted(Counter(obj.resource.name for obj in going).items())),
-            tuple(obj for obj in going if self._is_journaled(obj)),
+            journaled,
             tuple(obj for obj in going if obj.resource.name in NOT_RESTORABLE and obj.uid not in self._scratch),
+            tuple(map(str, islice(dict.fromkeys((*journaled, *going)), _MOST_NAMES))),
         )
 
     def _is_journaled(self, obj: Obj[Any]) -> bool:

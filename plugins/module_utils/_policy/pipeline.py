@@ -105,7 +105,7 @@ class Pipeline:
             yield Output("unseen_kinds", lambda _takes_effect: [])
         for rule, family in families.items():
             yield from family.warnings([one.obj for one in decisions if isinstance(one, Due) and one.rule is rule])
-        yield from self._notices.conclude(view, _used_up(decisions))
+        yield from preset.summed_up(view, self._notices.conclude(view, _used_up(decisions)))
         counts = Counter(match.rule for match in matches.values())
         yield Matched({rule.name: counts[rule] for rule in preset.book.rules})
         yield from matcher.remarks(matches)

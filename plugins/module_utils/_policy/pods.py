@@ -21,6 +21,10 @@ _GPUS = (
     *("google.com/tpu", "habana.ai/gaudi", "aws.amazon.com/neuron", "aws.amazon.com/neurondevice"),
     "nvidia.com/[GTA][A-Z][0-9][0-9][0-9]*",  # a card that is passed through to a virtual machine
 )
+_WAITS = {
+    "CrashLoopBackOff": "crash-looping",
+    **dict.fromkeys(("ImagePullBackOff", "ErrImagePull", "ErrImageNeverPull", "InvalidImageName"), "without its image"),
+}
 _MIG_PROFILE = re.compile(r"nvidia\.com/mig-([1-7])g\.([0-9]+)gb.*")
 
 
@@ -31,6 +35,8 @@ class Pod(NamedTuple):
     devices: int
     """The GPUs, or slices of one, that it asks for."""
     labels: Mapping[str, str]
+    trouble: tuple[str, str] | None
+    """Why it does no work, and since when."""
 
     @classmethod
     def read(cls, raw: Json) -> Pod:
@@ -44,7 +50,22 @@ class Pod(NamedTuple):
             # What a ResourceClaim gives it is not known here, and is mostly a GPU.
             round(sum(asked[name] for name in shares)) or int(bool(spec.get("resourceClaims"))),
             raw["metadata"].get("labels") or {},
+            _trouble(raw["metadata"]["creationTimestamp"], status),
         )
+
+
+def _trouble(created: str, status: Json) -> tuple[str, str] | None:
+    """A container that runs for minutes between its crashes makes the Pod ready again, and is not found."""
+    containers = (one for key in ("initContainerStatuses", "containerStatuses") for one in status.get(key) or ())
+    reasons = (_WAITS.get(lookup(one, ("state", "waiting", "reason"))) or _between_crashes(one) for one in containers)
+    why = next(filter(None, reasons), "pending" if status.get("phase") == "Pending" else None)
+    changes = (one.get("lastTransitionTime") for one in status.get("conditions") or () if one["type"] == "Ready")
+    return (why, next(changes, None) or created) if why else None
+
+
+def _between_crashes(container: Json) -> str | None:
+    has_crashed = lookup(container, ("state", "terminated", "exitCode")) and container.get("restartCount")
+    return _WAITS["CrashLoopBackOff"] if has_crashed else None
 
 
 def unfinished_pods(namespaces: Iterable[str | None], keys: frozenset[str] = frozenset()) -> Query[Pod]:

@@ -80,6 +80,10 @@ class Preset(ABC):
         """In place of the cascade, for an action that deletes nothing: each one, or what holds it back."""
         return due
 
+    def summed_up(self, view: View, decisions: Iterable[Decision]) -> Iterable[Decision]:
+        """The final decisions, with any result keys of its own."""
+        return decisions
+
     def lacks_notice(self, rule: Rule, notice: Duration | None) -> str | None:
         """Why that rule may only be previewed with such a notice, if so."""
         return None

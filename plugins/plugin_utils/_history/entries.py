@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import re
-import shlex
 
 from ...module_utils._common.fields import Json
 from ...module_utils._common.text import printable
 from ...module_utils._model.decisions import Delete
 from ...module_utils._model.objects import NOT_RESTORABLE
+from .._report.restoring import restore_command
 from .._report.wording import PAST, actor_of, verb
 from .search import Write
-
-_ANSIBLES_DEFAULT = "/etc/ansible/hosts"
 
 
 def described(write: Write) -> Json:
@@ -64,12 +61,5 @@ def _restore_command(write: Write) -> str | None:
     # Ansible would run a template in -e, and a name can hold the characters of a glob.
     pattern = re.sub(r"[^\w./:@-]", "?", f"{namespace or ''}/{name}")
     variables = {"dir": write.folder.path, "run": run.id, "kinds": [kind], "names": [pattern]}
-    extra: Json = {f"fleetkeep_restore_{key}": value for key, value in variables.items()}
     record = write.folder.readable_record(write.host)
-    sources = [source for source in (record.inventory if record else ()) if source != _ANSIBLES_DEFAULT]
-    place = [word for source in sources for word in ("-i", source)]
-    if write.host != "localhost":
-        place += ["--limit", write.host]
-    elif run.cluster.context:
-        extra["fleetkeep_context"] = run.cluster.context
-    return shlex.join(["ansible-playbook", "fleetkeep.k8s.restore", *place, "-e", json.dumps(extra)])
+    return restore_command(write.host, run.cluster.context, record.inventory if record else (), variables)

@@ -11,7 +11,8 @@ from ...module_utils._common.fields import Json
 from ...module_utils._common.json_files import read_json
 from ...module_utils._common.times import format_time, parse_time
 from ...module_utils._engine.result import FORMAT as RESULT_FORMAT
-from ...module_utils._model.assessment import DAYS
+from ...module_utils._model.amounts import Amounts
+from ...module_utils._model.assessment import DAYS, IDLE_TIMES
 from .differences import differences
 from .model import LISTS, STATUSES, Host, ModuleRun, Report, mode
 
@@ -32,6 +33,8 @@ _RESULT: _Fields = {
         ("cluster", "summary", "reasons", "settings", "unmatched_namespaces", "rules", "assessment"), (dict, _NULL)
     ),
     "call": (int, _NULL),
+    "freed": (list, _NULL),
+    "stopped_by_owner": (dict, _NULL),
     **dict.fromkeys(("warnings", *LISTS), (list, _NULL)),
 }
 _IDENTITY: _Fields = dict.fromkeys(("server", "uid", "version", "context"), (str, _NULL))
@@ -40,8 +43,16 @@ _ENTRY: _Fields = {
     **dict.fromkeys(("api_version", "kind", "namespace", "name", "uid", "detail"), (str, _NULL)),
     **dict.fromkeys(("action", "outcome", "rule", "owner", "time"), (str, _NULL)),
     "restorable": (bool, _NULL),
-    "takes_along": (dict, _NULL),
+    **dict.fromkeys(("takes_along", "frees"), (dict, _NULL)),
+    "takes_along_names": (list, _NULL),
+    "to_start": (str, _NULL),
     "edits": (list, _NULL),
+}
+_FREED: _Fields = {"uid": (str,), "owner": (str, _NULL), "share_of_time": (int, float, _NULL)}
+_HOLDER: _Fields = {
+    **dict.fromkeys(("finding", "uid", "kind", "resource", "name", "detail"), (str,)),
+    **dict.fromkeys(("namespace", "owner"), (str, _NULL)),
+    "rule": (dict, _NULL),
 }
 _CHANGE: _Fields = {**_ENTRY, "action": (str,), "outcome": (str,)}
 _FINDING: _Fields = {**_ENTRY, "count": (int, _NULL), "examples": (list, _NULL)}
@@ -69,12 +80,20 @@ def read_report(path: str) -> list[Host]:
 
 def render(report: Report) -> str:
     twins = {name: [other for other in names if other != name] for names in report.twins for name in names}
+    costs = report.costs
     document = {
         "format": REPORT_FORMAT,
         "version": VERSION,
         "generated": format_time(report.generated),
         "mode": report.mode,
         "summary": report.counts,
+        "frees": costs.frees.amounts.as_json(),
+        "frees_by_owner": {owner: one.amounts.as_json() for owner, one in costs.by_owner.items()},
+        "estimate": {
+            "prices": report.prices._asdict(),
+            "monthly": round(costs.frees.monthly, 2),
+            "monthly_by_owner": {owner: round(one.monthly, 2) for owner, one in costs.by_owner.items()},
+        },
         "settings_that_differ": [difference._asdict() for difference in differences(report)],
         "clusters": [
             {
@@ -138,8 +157,15 @@ def _result(document: Json, where: str) -> ModuleRun:
     for key in LISTS:
         for index, entry in enumerate(document.get(key) or []):
             _check(entry, _CHANGE if key == "changes" else _FINDING, f"{where}.{key}[{index}]")
+            if entry.get("frees"):
+                _check_amounts(entry["frees"], f"{where}.{key}[{index}].frees")
             for edit in entry.get("edits") or ():
                 _check(edit, {"path": (list,)}, f"{where}.{key}[{index}].edits[]")
+    for row in document.get("freed") or ():
+        _check(row, _FREED, f"{where}.freed[]")
+        _check_amounts(row, f"{where}.freed[]")
+    for amounts in (document.get("stopped_by_owner") or {}).values():
+        _check_amounts(amounts, f"{where}.stopped_by_owner")
     for name, rule in (document.get("rules") or {}).items():
         _check(rule, {"matched": (int,), "changes": (int,)}, f"{where}.rules.{name}")
     if assessment := document.get("assessment"):
@@ -151,7 +177,24 @@ def _result(document: Json, where: str) -> ModuleRun:
     return ModuleRun(document)
 
 
+def _check_amounts(amounts: Any, where: str) -> None:
+    _check(amounts, {}, where)
+    try:
+        Amounts.of(amounts)
+    except Malformed as error:
+        raise _Refused(f"in {where}, {error}") from None
+
+
 def _check_assessment(assessment: Json, where: str) -> None:
+    _check(assessment, {"holders": (list, _NULL), "idle": (list, _NULL), "longest_ttls": (dict, _NULL)}, where)
+    for row in assessment.get("holders") or ():
+        _check(row, _HOLDER, f"{where}.holders[]")
+        _check_amounts(row.get("holds"), f"{where}.holders[].holds")
+    if len(assessment.get("idle") or IDLE_TIMES) != len(IDLE_TIMES):
+        raise _Refused(f"{where}.idle must have {len(IDLE_TIMES)} entries")
+    for row in assessment.get("idle") or ():
+        _check(row, {"workloads": (int,)}, f"{where}.idle[]")
+        _check_amounts(row.get("frees"), f"{where}.idle[].frees")
     _check(assessment, {"finished": (list,), "claim_bytes": (dict,), "whole": (bool,)}, where)
     _check(assessment["claim_bytes"], dict.fromkeys(assessment["claim_bytes"], (int,)), f"{where}.claim_bytes")
     for row in assessment["finished"]:

@@ -6,6 +6,7 @@ import glob
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 
 from ...module_utils._common.errors import Failure
@@ -21,14 +22,14 @@ from .unfinished import from_journal
 def gather(folder: RunFolder, options: Options, now: datetime) -> Report:
     sources = {folder.path: _from_folder(folder, options)}
     for path in dict.fromkeys(path for pattern in options.merge for path in _reports_at(pattern)):
-        sources[path] = documents.read_report(path)
+        sources[path] = [replace(host, folder=os.path.dirname(path)) for host in documents.read_report(path)]
     clusters = _merged(sources)
     if not clusters:
         raise Failure(
             f"There is nothing to report: {folder.path} holds no result, and no cluster or report to merge is named. "
             "Set `fleetkeep_report_dir` to the folder that the modules ran with."
         )
-    report = Report(now, clusters)
+    report = Report(now, clusters, options.prices)
     for module, what in (("restore", "deleted object"), ("wake", "workload")):
         runs = [(host, one) for host in clusters for one in host.results if one.document["module"] == module]
         if not report.is_still_running and all(one.document.get("matched_nothing") for _host, one in runs):
@@ -42,6 +43,7 @@ def _from_folder(folder: RunFolder, options: Options) -> list[Host]:
     hosts = []
     for name in dict.fromkeys([*names, *options.not_reached, *options.failures, *options.duplicates]):
         host = Host(name, [], options.failures.get(name), name in options.not_reached, options.duplicates.get(name))
+        host.folder = folder.path
         # Any result of a host that was not reached is an earlier run's.
         if name in names and not host.not_reached:
             for result in folder.names("results", name):
@@ -69,7 +71,7 @@ def _add_record(host: Host, record: HostRecord, folder: RunFolder) -> None:
         host.unfinished = "running"
     if len(owners) > len(alive):
         host.unfinished = "interrupted"
-    host.left_out = record.left_out
+    host.left_out, host.inventory = record.left_out, record.inventory
     if record.pending and (record.owner == this_run.ID or not folder.is_alive(record.owner)):
         host.failure = _joined(host.failure, f"These modules did not run: {', '.join(record.pending)}.")
     for call in unfinished:
@@ -109,6 +111,8 @@ def _merged(sources: dict[str, list[Host]]) -> list[Host]:
             cluster.failure_reason = cluster.failure_reason or part.failure_reason
             cluster.not_reached |= part.not_reached
             cluster.unfinished = cluster.unfinished or part.unfinished
+            if part.results and not cluster.results:
+                cluster.folder, cluster.inventory = part.folder, part.inventory
             cluster.identified += part.identified
             cluster.left_out = list(dict.fromkeys([*cluster.left_out, *part.left_out]))
             for result in part.results:

@@ -10,7 +10,9 @@ from functools import cached_property
 
 from ...module_utils._common.fields import Json
 from ...module_utils._common.times import parse_time
+from ...module_utils._model.prices import Prices
 from ...module_utils._model.view import Cluster
+from .costs import Costs
 from .holdings import Holdings
 
 COUNTS = ("examined", "changes", "planned", "done", "kept", "attention", "superseded", "deferred", "errors", "unknown")
@@ -22,7 +24,7 @@ _COMMON_KEYS = {
     *("changed", "msg", "cluster", "summary", "reasons", "truncated", "would_abort"),
     *("call", "settings", "approval", "plan_lifts_cap", "unmatched_namespaces"),
     *("run", "rules", "notices", "actor", "approved_plan_sha256", "assessment", "at_cap", "unseen_kinds"),
-    *("failure_reason", "matched_nothing"),
+    *("failure_reason", "matched_nothing", "frees", "frees_by_owner", "freed", "stopped_by_owner"),
 }
 
 
@@ -163,6 +165,9 @@ class Host:
     """The clusters that a playbook found for its modules, whether or not they then ran."""
     left_out: list[str] = field(default_factory=list)
     """The modules that its policy asks for, and that tags left out."""
+    folder: str = ""
+    """Of its run."""
+    inventory: list[str] = field(default_factory=list)
 
     @property
     def status(self) -> str:
@@ -203,6 +208,7 @@ class Host:
 class Report:
     generated: datetime
     clusters: list[Host]
+    prices: Prices = field(default_factory=Prices)
 
     @property
     def results(self) -> list[ModuleRun]:
@@ -246,6 +252,10 @@ class Report:
     @cached_property
     def holdings(self) -> Holdings:
         return Holdings(self.clusters)
+
+    @cached_property
+    def costs(self) -> Costs:
+        return Costs(((host.name, one.document) for host in self.clusters for one in host.results), self.prices)
 
     @property
     def is_still_running(self) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from ...module_utils._common import durations
 from ...module_utils._common.fields import Json
+from ...module_utils._model.prices import Prices
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Options:
     webhook_on: str
     fail_on: list[str]
     retention: durations.Duration | None
+    prices: Prices
 
     @classmethod
     def of(cls, validated: Json) -> Options:
@@ -36,6 +38,7 @@ class Options:
             webhook_on=validated["webhook_on"],
             fail_on=_names(validated["fail_on"]),
             retention=durations.option("retention", validated["retention"]),
+            prices=Prices.of("prices", validated["prices"]),
         )
 
 

@@ -8,7 +8,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ...module_utils._common.fields import Json
+from ...module_utils._model.amounts import Amounts
 from ...module_utils._model.marks import NOTICE, STOPPED
+from .costs import Priced
 from .model import ModuleRun, Report
 
 _MODES = {
@@ -18,8 +20,8 @@ _MODES = {
     "none": "No results",
 }
 STARTER_POLICY = (
-    "The changes below are what the starter policy finds: a TTL of one day, all that is unused, and every driver. "
-    "They are not a plan, and `suggested.yml` asks for less."
+    "The changes below are what the starter policy finds: a TTL of one day, all that is unused or idle, and every "
+    "driver. They are not a plan, and `suggested.yml` asks for less."
 )
 PAST = {"delete": "deleted", "patch": "patched", "create": "created", "stop": "stopped", "wake": "woken"}
 _PATCHES = {"idle": "stop", "max_runtime": "stop", "off_hours": "stop", "woken": "wake"}
@@ -77,6 +79,13 @@ def takes_along(entry: Json) -> str:
     return ", ".join(f"{count} {kind}" for kind, count in (entry.get("takes_along") or {}).items())
 
 
+def frees(entry: Json) -> str:
+    if not entry.get("frees"):
+        return ""
+    share = entry.get("share_of_time")
+    return f"{Amounts.of(entry['frees'])}{f', for {share:.0%} of the week' if isinstance(share, float) else ''}"
+
+
 def mode_label(report: Report) -> str:
     """A real run is called applied only as far as it was."""
     if report.is_assessment:
@@ -91,6 +100,24 @@ def mode_label(report: Report) -> str:
 
 def setting(value: object) -> str:
     return "the default" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def lead(report: Report) -> str:
+    """What comes before the headline: what the run frees, or what an assessment found held. It may be empty."""
+    costs = report.costs
+    if report.is_assessment:
+        found, start = Priced.total(one.priced for one in costs.to_look_at), "Worth a look:"
+    else:
+        found, start = costs.frees, "Frees" if all(one.is_done for one in costs.freed) else "Would free"
+    return (
+        f"{start} {found.amounts}, {report.prices.about(found.monthly)} a month at these prices"
+        if found.amounts
+        else ""
+    )
+
+
+def prices(report: Report) -> str:
+    return f"Money is an estimate, at {report.prices}. A bill falls only when nodes or disks go."
 
 
 def headline(report: Report) -> str:
@@ -153,7 +180,7 @@ def caveats(report: Report) -> list[str]:
 
 
 def verdict(report: Report) -> str:
-    return "; ".join([headline(report), *caveats(report)]) + "."
+    return ". ".join(filter(None, (lead(report), "; ".join([headline(report), *caveats(report)])))) + "."
 
 
 def actions(results: Iterable[ModuleRun]) -> list[str]:

@@ -32,6 +32,11 @@ _NOT_OF_THE_POLICY = (
     "ignore_referrers",
     "owner_keys",
     "explain",
+    *(
+        name
+        for name in CLUSTER_MODULES["workload_stopper"]
+        if name.startswith("prometheus_") or name.endswith("_below")
+    ),
 )
 _READ_BY_EVERY_REAPER = {
     module: names

@@ -60,6 +60,12 @@ argument_specs:
           - The choices are V(changes), V(attention), V(deferred).
         type: list
         elements: str
+      fleetkeep_report_prices:
+        description:
+          - 'For the estimates of money: C(gpu), C(cpu) and C(memory) (a GiB) for an hour, C(storage) (a GiB) for
+            a month, and the C(currency).'
+          - Those that are left out are V(0.95), V(0.031611), V(0.004237) and V(0.04) US dollars.
+        type: dict
       fleetkeep_report_retention:
         description:
           - Remove the runs' folders under C(fleetkeep_report_root) in which nothing has changed for this long.
@@ -83,3 +89,6 @@ argument_specs:
         description: As C(fleetkeep_report_fail_on), for all modules that have it.
         type: list
         elements: str
+      fleetkeep_prices:
+        description: As C(fleetkeep_report_prices), for all modules that have it.
+        type: dict

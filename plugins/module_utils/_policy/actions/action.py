@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
 from ..._model import marks
-from ..._model.amounts import NOTHING, Amounts
+from ..._model.amounts import NOTHING_FREED, Freed
 from ..._model.decisions import NO_DEPENDENTS, Cause, Change, Dependents, Poll, Verdict
 from ..._model.view import View
 from ..rules import Rule
@@ -27,7 +27,7 @@ class Due(Verdict):
     rests_on_use: bool = False
     share_of_time: float | None = None
     """For what recurs on a schedule, and so gets no notice: the part of a week that it lasts."""
-    frees: Amounts = NOTHING
+    freed: Freed = field(default_factory=lambda: NOTHING_FREED)
     dependents: Dependents = NO_DEPENDENTS
     recheck: bool = False
     last_check: Callable[[View], bool] | None = None

@@ -20,7 +20,7 @@ def delete(propagation: str) -> Action:
             cause=cause,
             propagation="Orphan" if orphans(due.obj) else propagation,
             dependents=due.dependents,
-            frees=due.frees,
+            freed=due.freed,
             recheck=due.recheck or due.rests_on_use,
             last_check=due.last_check,
             poll=due.poll,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 
 from ..._common.times import format_time
+from ..._model.amounts import Amounts
 from ..._model.decisions import Cause, Edit, Stop, Wake
 from ..._model.marks import STOP_AFTER, STOPPED
 from ..._model.objects import Obj
@@ -17,7 +18,7 @@ _MARK = "metadata", "annotations", STOPPED
 
 def _stop(due: Due, cause: Cause, now: datetime) -> Stop:
     obj, workload = due.obj, due.obj.facts
-    mark = StopMark(str(cause.rule), due.reason, now, workload.value, due.frees)
+    mark = StopMark(str(cause.rule), due.reason, now, workload.value, Amounts.total(due.freed.values()))
     edits = [
         Edit(workload.switch.path, workload.value, workload.switch.off_at(now)),
         Edit(_MARK, obj.annotations.get(STOPPED), mark.text(obj.uid)),
@@ -31,7 +32,7 @@ def _stop(due: Due, cause: Cause, now: datetime) -> Stop:
         since=format_time(due.since),
         cause=cause,
         edits=edits,
-        frees=due.frees,
+        freed=due.freed,
         to_start=workload.switch.command(obj, workload.value),
         share_of_time=due.share_of_time,
     )

@@ -9,11 +9,9 @@ from typing import Any
 from ..._common.errors import Unreadable
 from ..._common.fields import Json, lookup
 from ..._model.marks import KEEP_UNTIL
-from ..._model.objects import CLAIMS, FIELD_MANAGER, NAMESPACES, NOT_RESTORABLE, Obj, Resource
+from ..._model.objects import CLAIMS, FIELD_MANAGER, NAMESPACES, NOT_RESTORABLE, VOLUMES, Obj, Resource
 from ..._model.view import Query, View
 from .saved import Saved
-
-_VOLUMES = Resource("v1", "PersistentVolume", "persistentvolumes", namespaced=False)
 
 
 class Present:
@@ -37,7 +35,7 @@ class Present:
                 raise answer
             else:
                 self._unlisted.add(resource)
-        query = Query(_VOLUMES, lambda raw: lookup(raw, ("spec", "claimRef", "uid")), keys=frozenset())
+        query = Query(VOLUMES, lambda raw: lookup(raw, ("spec", "claimRef", "uid")), keys=frozenset())
         (volumes,) = view.survey([query]) if any(one.obj.resource == CLAIMS for one in chosen) else [[]]
         self.volumes = None if isinstance(volumes, Unreadable) else {v.facts: v.name for v in volumes if not v.deleted}
         """Their names, by the UID of their claims. None if they cannot be read."""

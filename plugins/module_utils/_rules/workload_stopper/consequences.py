@@ -7,12 +7,13 @@ from typing import Any
 
 from ..._common.errors import Malformed, Unreadable
 from ..._common.fields import Json, lookup
-from ..._model.amounts import Amounts
+from ..._model.amounts import NOTHING
 from ..._model.decisions import Attention, Decision, Kept, Verdict, each
 from ..._model.objects import CLAIMS, PODS, SERVICES, Obj, Resource
 from ..._model.view import Query, View, read, read_all, spared, unknown_mark
 from ..._policy.actions.action import Due
 from ..._policy.ancestry import Ancestry
+from ..._policy.frees import freed_by
 from ..._policy.kinds.dependents import scratch_claims, users_of_ray_clusters
 from ..._policy.kinds.effects import Callers
 from ..._policy.kinds.stoppable import AWAKE
@@ -55,18 +56,23 @@ class Consequences:
         objects = [one.obj for one in due]
         self._view, self._parts, self._due = view, parts, {one.obj: one for one in due}
         self._where = {obj.namespace for obj in objects}.__contains__
-        self._scratch = scratch_claims(view, [claim for obj in objects for claim in parts.claims(obj)])
+        claims = [claim for obj in objects for claim in parts.claims(obj)]
+        self._scratch = scratch_claims(view, claims)
+        self._storage, self._notes = freed_by(view, [claim for claim in claims if claim.uid in self._scratch])
         self._ray_users = users_of_ray_clusters(view, [obj for obj in objects if obj.resource.kind == "RayCluster"])
         self._homes = self._namespaces_of_fleetkeep()
         self._autoscalers = self._scaled_by_keda()
         self._served = self._served_by(objects, callers)
 
     def verdicts(self) -> Iterator[Decision]:
-        return each(self._due, lambda obj: [self._hindrance(obj) or self._with_frees(obj)])
+        yield from self._notes
+        yield from each(self._due, lambda obj: [self._hindrance(obj) or self._with_frees(obj)])
 
     def _with_frees(self, obj: Obj[Workload]) -> Due:
         due = self._due[obj]
-        due.frees = Amounts.total(pod.facts.holds for pod in self._parts.pods(obj))
+        held = {pod.uid: pod.facts.holds for pod in self._parts.pods(obj)}
+        held.update((claim.uid, self._storage.get(claim.uid, NOTHING)) for claim in self._parts.claims(obj))
+        due.freed = {uid: amounts for uid, amounts in held.items() if amounts}
         return due
 
     def _hindrance(self, obj: Obj[Workload]) -> Verdict | None:
@@ -110,7 +116,8 @@ class Consequences:
             called = callers.of(self._view, [one for one in services if one.facts])
         except Unreadable as error:
             said = f"{error} Without that, workload_stopper cannot see whether a workload serves a webhook."
-            raise Unreadable(said, reason=error.reason) from None
+            error.args = (said,)
+            raise
         return {
             obj: called[service.uid][0]
             for service in services

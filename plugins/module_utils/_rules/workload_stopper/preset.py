@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Any, cast
 
+from ..._common import durations
 from ..._common.durations import Duration
 from ..._common.errors import Failure, Malformed
 from ..._common.times import NEVER, format_time, parse_end, parse_time
-from ..._model.decisions import Attention, Decision, Kept, Note, Verdict, each
+from ..._model.assessment import IDLE_TIMES
+from ..._model.decisions import Attention, Decision, Kept, Note, Output, Stop, Verdict, each
 from ..._model.objects import Obj
 from ..._model.scope import matches_any, words
 from ..._model.view import Query, View, spared
@@ -28,7 +31,7 @@ from .consequences import Consequences, Parts
 from .hours import Hours
 from .idleness import Idleness, Question, started
 from .rules import StopRule, stop_rule
-from .waking import OnSchedule, has_a_mark, query_for, read_allowed
+from .waking import OnSchedule, has_a_mark, held_stopped, query_for, read_allowed
 
 _EXCLUDE, _EXCLUDE_UNTIL, _DOWNSCALED = (
     f"downscaler/{key}" for key in ("exclude", "exclude-until", "original-replicas")
@@ -46,7 +49,9 @@ class WorkloadStopper(Preset):
         super().__init__(options)
         rules = cast(Sequence[StopRule], self.book.rules)
         self._idleness, self._callers = Idleness(options), Callers(required=True)
-        self._schedule = OnSchedule(rules, words(options["owner_keys"]))
+        self._owner_keys = words(options["owner_keys"])
+        self._schedule = OnSchedule(rules, self._owner_keys)
+        self._compared = [durations.parse(text) for text in IDLE_TIMES if options["assess"]]
         patterns = [pattern for rule in rules if not rule.only_holds_back for pattern in rule.kinds or ()]
         self._kinds = [kind for kind in STOPPABLE if matches_any(kind.name, patterns)]
         if not self._idleness.source and (rule := next((rule for rule in rules if rule.idle), None)):
@@ -107,6 +112,7 @@ class WorkloadStopper(Preset):
         for obj, rule in rules.items():
             with suppress(Malformed):  # `end` says so
                 questions += filter(None, [self._question(obj, rule)])
+        questions += [one._replace(length=length) for one in questions for length in self._compared]
         # What the future holds is not known. A preview of it assumes that what is idle stays so.
         yield from self._idleness.measure(view, questions, min(view.now, present))
 
@@ -133,6 +139,20 @@ class WorkloadStopper(Preset):
 
     def consequences(self, view: View, due: Sequence[Due]) -> Iterable[Decision]:
         return Consequences(view, due, self._parts, self._callers).verdicts()
+
+    def summed_up(self, view: View, decisions: Iterable[Decision]) -> Iterator[Decision]:
+        stopped, idle = list[Verdict](), dict[str | None, list[bool]]()
+        for decision in decisions:
+            with suppress(Malformed):
+                if isinstance(decision, Verdict) and (isinstance(decision, Stop) or decision.obj.facts.is_ours):
+                    stopped.append(decision)
+            if self._compared and isinstance(decision, Stop) and decision.reason == IDLE:
+                asked = (Question(decision.obj, self._parts.running(decision.obj), one) for one in self._compared)
+                idle[decision.obj.uid] = [isinstance(self._idleness.of(question), str) for question in asked]
+            yield decision
+        yield Output("stopped_by_owner", partial(held_stopped, view, stopped, self._owner_keys))
+        if self._compared:
+            yield Output("idle_times", lambda _takes_effect: idle)
 
     def _question(self, obj: Obj[Workload], rule: StopRule) -> Question | None:
         if rule.idle and IDLE in obj.facts.kind.keys and (pods := self._parts.running(obj)):

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, cast
 
 from ..._common.errors import Failure, Unreadable
 from ..._common.fields import Json
 from ..._common.times import format_time
-from ..._model.decisions import Attention, Cause, Decision, Kept, NoMatch, Verdict, each
+from ..._model.amounts import by_owner
+from ..._model.decisions import Attention, Cause, Change, Decision, Kept, NoMatch, Stop, Verdict, Wake, each
 from ..._model.marks import STOPPED
 from ..._model.objects import Obj
 from ..._model.scope import is_named, words
@@ -100,6 +101,18 @@ class ByHand:
 
     def _is_named(self, raw: Json) -> bool:
         return is_named(raw["metadata"].get("namespace"), raw["metadata"]["name"], self._names)
+
+
+def held_stopped(
+    view: View, verdicts: Sequence[Verdict], owner_keys: Sequence[str], takes_effect: Callable[[Change], bool]
+) -> Json:
+    """What the stops that stand after the run have freed, by owner."""
+    held = (
+        (owner_of(view, one.obj, owner_keys), one.frees if isinstance(one, Stop) else one.obj.facts.mark.frees)
+        for one in verdicts
+        if (takes_effect(one) if isinstance(one, Stop) else not (isinstance(one, Wake) and takes_effect(one)))
+    )
+    return {owner: amounts.as_json() for owner, amounts in by_owner(held).items()}
 
 
 def has_a_mark(raw: Json) -> bool:

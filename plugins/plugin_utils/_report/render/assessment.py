@@ -7,11 +7,10 @@ from itertools import pairwise
 from ....module_utils._model.assessment import DAYS
 from ..holdings import Holding, Holdings
 from ..wording import counted
+from .costs import Table
 
 AGES = [f"under {counted(DAYS[0], 'day')}", *(f"{one} to {other}" for one, other in pairwise(DAYS)), "older"]
 TTLS = [counted(days, "day") for days in DAYS]
-Table = list[list[str]]
-"""Its first row has the headings. One that ends in a colon is that of a column of numbers."""
 
 
 def tables(holdings: Holdings, most_rows: int) -> dict[str, Table]:
@@ -27,7 +26,7 @@ def tables(holdings: Holdings, most_rows: int) -> dict[str, Table]:
         "Also found": [["What", "Count:"], *([topic.title, holdings.total.said(topic)] for topic in holdings.topics)],
     }
     for headings, places in ((["Cluster"], holdings.by_cluster), (["Cluster", "Namespace"], holdings.by_namespace)):
-        rows = [[*place, *_row(one, holdings)] for place, one in list(places.items())[:most_rows]]
+        rows = [[*place, *_row(one, holdings)] for place, one in _largest(places, most_rows)]
         part = f": the largest {most_rows:,} of {len(places):,}" if len(places) > most_rows else ""
         if len(headings) > 1 or len(rows) > 1:
             found[f"By {headings[-1].lower()}, with what a TTL would take{part}"] = [
@@ -35,6 +34,13 @@ def tables(holdings: Holdings, most_rows: int) -> dict[str, Table]:
                 *rows,
             ]
     return {title: table for title, table in found.items() if table[1:]}
+
+
+def _largest(places: dict[tuple[str, ...], Holding], count: int) -> list[tuple[tuple[str, ...], Holding]]:
+    """By each TTL in turn, since a long one can take most where little has finished."""
+    by_ttl = (sorted(places, key=lambda place: -places[place].takes[at]) for at in range(len(DAYS)))
+    chosen = set(list(dict.fromkeys(place for rank in zip(places, *by_ttl, strict=True) for place in rank))[:count])
+    return [(place, one) for place, one in places.items() if place in chosen]
 
 
 def _row(holding: Holding, holdings: Holdings) -> list[str]:

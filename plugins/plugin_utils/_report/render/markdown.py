@@ -12,7 +12,7 @@ from ..differences import differences
 from ..findings import findings
 from ..model import Host, Report
 from ..tallies import change_reasons
-from . import assessment
+from . import assessment, costs
 
 MAX_FINDINGS = 30
 MAX_NAMESPACES = 200
@@ -21,11 +21,15 @@ _SECTIONS = {"errors": "Every error", "attention": "Everything that needs attent
 
 def render(report: Report) -> str:
     blocks = [
-        f"# fleetkeep: {wording.headline(report)}",
+        f"# fleetkeep: {(lead := wording.lead(report)) or wording.headline(report)}",
         f"**{wording.mode_label(report)}.** "
+        + f"{wording.headline(report)}. " * bool(lead)
         + "".join(f"{caveat}. " for caveat in wording.caveats(report))
         + f"Written {report.generated:%Y-%m-%d %H:%M} UTC.",
         *_findings(report),
+        *(money := _titled(costs.tables(report, MAX_NAMESPACES))),
+        *[wording.prices(report)] * bool(money),
+        *[_code(costs.NO_PROMETHEUS)] * report.costs.lacks_prometheus,
         *_assessment(report),
         "## Clusters",
         _table(
@@ -84,9 +88,11 @@ def _findings(report: Report) -> list[str]:
 def _assessment(report: Report) -> list[str]:
     if not report.is_assessment:
         return []
-    tables = assessment.tables(report.holdings, MAX_NAMESPACES).items()
-    blocks = [f"## {title}\n\n{_table(table[0], (map(_code, row) for row in table[1:]))}" for title, table in tables]
-    return [*blocks, wording.STARTER_POLICY]
+    return [*_titled(assessment.tables(report.holdings, MAX_NAMESPACES)), wording.STARTER_POLICY]
+
+
+def _titled(tables: dict[str, costs.Table]) -> list[str]:
+    return [f"## {title}\n\n{_table(one[0], (map(_code, row) for row in one[1:]))}" for title, one in tables.items()]
 
 
 def _cluster_row(cluster: Host, report: Report) -> list[str]:
@@ -123,6 +129,7 @@ def _said(entry: Json) -> str:
         "rule": entry.get("rule"),
         "owner": entry.get("owner"),
         "takes along": wording.takes_along(entry),
+        "frees": wording.frees(entry),
         "written": entry.get("time"),
     }
     notes = [f"{path}: {old or 'not set'} -> {new or 'not set'}" for path, old, new in wording.edits(entry)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
+from ....module_utils._model.amounts import Amounts, by_owner
 from ..model import STATUSES, ModuleRun, Report
 
 _HELP = {
@@ -18,6 +19,8 @@ _HELP = {
     "objects": "The counts of the module's summary.",
     "changes": "Changes by action and outcome.",
     "reasons": "Decisions by reason.",
+    "freed": "What this run has freed: cores, GPUs, and bytes of memory and of storage.",
+    "stopped": "What all the stops that stand now have freed, in the same units.",
 }
 _STATES = ("examined", "changes", "kept", "attention", "superseded", "deferred", "errors", "unknown")
 _Sample = tuple[str, dict[str, str], float]
@@ -44,6 +47,16 @@ def _samples(report: Report) -> Iterator[_Sample]:
             run = {"cluster": cluster.name, "module": result.module, "mode": "preview" if result.preview else "applied"}
             for name, labels, value in _of_result(result):
                 yield name, {**run, **labels}, value
+        freed = (one for one in report.costs.freed if one.cluster == cluster.name and one.is_done)
+        # Each call of the stopper reports all that it sees stopped.
+        stopped = (one.document.get("stopped_by_owner") or {} for one in cluster.results if not one.preview)
+        for name, amounts in (
+            ("freed", by_owner((one.owner, one.priced.amounts) for one in freed)),
+            ("stopped", {owner: Amounts.of(saved) for one in stopped for owner, saved in one.items()}),
+        ):
+            for owner, each in amounts.items():
+                for resource, value in each.as_json().items():
+                    yield name, {"cluster": cluster.name, "owner": owner, "resource": resource}, value
 
 
 def _of_result(result: ModuleRun) -> Iterator[_Sample]:

@@ -13,13 +13,15 @@ import jinja2
 from markupsafe import Markup
 
 from ....module_utils._common.text import some
+from ....module_utils._model.assessment import DAYS
 from .. import findings, tallies, wording
 from ..differences import differences
 from ..model import Report
-from . import assessment, page_data
+from . import assessment, costs, page_data
 
 _ASSETS = Path(__file__).parent / "assets"
-_SCRIPTS = ("table", "view", "query", "rows", "csv", "controls", "main")
+_MOST_COST_ROWS = 1000
+_SCRIPTS = ("table", "view", "query", "rows", "csv", "controls", "places", "main")
 
 
 def render(report: Report) -> str:
@@ -41,11 +43,19 @@ def render(report: Report) -> str:
         setting=wording.setting,
         pretty=lambda value: json.dumps(value, indent=2, ensure_ascii=False),
     )
+    assessments = filter(None, (result.document.get("assessment") for result in report.results))
     return environment.get_template("page.html").render(
         report=report,
         mode=report.mode,
         counts=report.counts,
         mode_label=wording.mode_label(report),
+        lead=wording.lead(report),
+        money=costs.tables(report, _MOST_COST_ROWS),
+        prices=wording.prices(report),
+        no_prometheus=costs.NO_PROMETHEUS * report.costs.lacks_prometheus,
+        places=page_data.places(report) if report.is_assessment else "",
+        ttls_open_rows=all("longest_ttls" in one for one in assessments if one["finished"]),
+        days=DAYS,
         headline=wording.headline(report),
         caveats=wording.caveats(report),
         actions=wording.actions(report.results),

@@ -9,11 +9,13 @@ from collections.abc import Iterator
 
 from ....module_utils._common.fields import Json
 from .. import wording
-from ..model import Report
+from ..model import Host, ModuleRun, Report
+from ..restoring import restore_command
 
-_AS_THEY_ARE = ("kind", "namespace", "name", "action", "outcome", "reason", "rule", "owner", "time", "uid")
-_COLUMNS = ("list", "cluster", "module", *_AS_THEY_ARE, "detail", "restorable", "takes_along", "edits", "resource")
-_IN_BLOCKS = ("name", "uid", "detail", "time", "edits")
+_AS_THEY_ARE = ("kind", "namespace", "name", "action", "outcome", "reason", "rule", "owner", "time", "uid", "to_start")
+_WORDED = ("detail", "restorable", "takes_along", "takes_along_names", "frees", "edits", "resource", "within")
+_COLUMNS = ("list", "cluster", "module", "restore", *_AS_THEY_ARE, *_WORDED, "ttl", "work")
+_IN_BLOCKS = ("name", "uid", "detail", "time", "edits", "to_start", "takes_along_names")
 _BLOCK_SIZE = 2000
 
 
@@ -25,6 +27,14 @@ def render(report: Report) -> Iterator[str]:
     yield _packed({"columns": columns, "rows": len(cells["list"]), "in_blocks": _IN_BLOCKS, "block_size": _BLOCK_SIZE})
     for start in range(0, len(cells["list"]), _BLOCK_SIZE):
         yield _packed([cells[name][start : start + _BLOCK_SIZE] for name in _IN_BLOCKS])
+
+
+def places(report: Report) -> str:
+    """Of an assessment: each cluster's namespaces, with their finished work, each TTL's share, and the topics."""
+    topics, rows = report.holdings.topics, report.holdings.by_namespace.items()
+    return _packed(
+        [[*place, one.finished, *one.takes, *(one.topics[topic] for topic in topics)] for place, one in rows]
+    )
 
 
 def _indexed(texts: list[str]) -> Json:
@@ -44,19 +54,45 @@ def _rows(report: Report) -> Iterator[tuple[str | None, ...]]:
         for result in cluster.results:
             lists = {"changes": result.effective, "not_done": result.not_done}
             lists.update({name: result.entries(name) for name in ("attention", "errors", "kept")})
+            restore = "" if result.preview else _restore_command(cluster, result)
+            assessment = result.document.get("assessment") or {}
+            ttls = assessment.get("longest_ttls") or {}
+            kinds = {
+                (row["kind"], row["resource"].partition(".")[2]): row["resource"]
+                for row in assessment.get("finished", ())
+            }
             for name, entries in lists.items():
-                place = name, cluster.name, result.module
-                yield from ((*place, *map(entry.get, _AS_THEY_ARE), *_worded(entry)) for entry in entries)
+                place = name, cluster.name, result.module, restore
+                for entry in entries:
+                    group = (entry.get("api_version") or "").rpartition("/")[0]
+                    ttl = ttls.get(entry.get("uid"))
+                    work = (str(ttl), kinds.get((entry.get("kind"), group))) if ttl else ("", "")
+                    yield *place, *map(entry.get, _AS_THEY_ARE), *_worded(entry, group), *work
 
 
-def _worded(entry: Json) -> tuple[str, ...]:
-    edits, group = wording.edits(entry), (entry.get("api_version") or "").rpartition("/")[0]
+def _restore_command(host: Host, result: ModuleRun) -> str:
+    """The script adds each row's kind and name."""
+    run = result.document.get("run")
+    variables = {"dir": host.folder, "run": run}
+    return restore_command(host.name, result.cluster.context, host.inventory, variables) if _is_plain(run) else ""
+
+
+def _is_plain(run: object) -> bool:
+    return isinstance(run, str) and run.replace("-", "").isalnum()
+
+
+def _worded(entry: Json, group: str) -> tuple[str | None, ...]:
+    edits, names = wording.edits(entry), entry.get("takes_along_names")
+    is_a_namespace = entry.get("kind") == "Namespace" and not group
     return (
         wording.detail(entry),
         {True: "true", False: "false", None: ""}[entry.get("restorable")],
         wording.takes_along(entry),
+        "\n".join(map(str, names)) if names else "",
+        wording.frees(entry),
         json.dumps(edits, ensure_ascii=False) if edits else "",
         _spellings(entry.get("kind") or "", group),
+        entry.get("name" if is_a_namespace else "namespace"),
     )
 
 

@@ -1,8 +1,9 @@
-"""suggested.yml, the policy that an assessment offers. Nothing in it is text from a cluster."""
+"""suggested.yml, the policy that an assessment offers. From clusters, it holds only plain names."""
 
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ....module_utils._model.assessment import DAYS
@@ -11,6 +12,7 @@ from ....module_utils._policy.kinds.jobs import JOBS
 from ....module_utils._policy.kinds.workloads import KINDS
 from ..holdings import TOPICS, Holding, Holdings
 from ..model import Report
+from ..remedies import Remedy, remedy
 
 _SUGGESTED_DAYS = 7
 _HEAD = """\
@@ -27,22 +29,20 @@ _HEAD = """\
 fleetkeep_over_limit: defer
 """
 _REST = """\
-# Warn owners before each deletion. The rules below need it.
+# Warn owners before each deletion or stop.
 # fleetkeep_notice: 7 days
-
-# Unused claims: {0}. Unused ConfigMaps: {1}. Stopped Notebooks: {2}.
-# Read their names in report.html first. A claim's data cannot be restored.
-# fleetkeep_resource_reaper_rules:
-#   - {{name: unused-configmaps, kinds: [configmaps], unused: true, ttl: 30 days}}
-#   - {{name: unused-claims, kinds: [persistentvolumeclaims], unused: true, ttl: 90 days}}
-#   - name: stopped-notebooks
-#     kinds: [notebooks.kubeflow.org]
-#     since: metadata.annotations."kubeflow-resource-stopped"
-#     ttl: 90 days
 
 # Spark drivers without protection: {4}. This makes a node's drain wait for every running one.
 # fleetkeep_driver_pdb_protect: all
+
+# Unused claims: {0}. Unused ConfigMaps: {1}. Stopped Notebooks: {2}.
+# Read their names in report.html first. A claim's data cannot be restored.
 """
+_GENERAL_RULES = """\
+#   - {name: unused-configmaps, kinds: [configmaps], unused: true, ttl: 30 days, notice: 7 days}
+#   - {name: stopped-notebooks, kinds: [notebooks.kubeflow.org], stopped: true, ttl: 90 days}
+"""
+_MOST_RULES = 100
 
 
 def render(report: Report) -> str:
@@ -52,8 +52,29 @@ def render(report: Report) -> str:
     if workloads:
         kinds = f"fleetkeep_workload_reaper_kinds: {json.dumps(workloads)}\n"
         blocks.append(_ttls("workload_reaper", "Pods and workloads", workloads, holdings) + kinds)
-    blocks.append(_REST.format(*map(holdings.total.said, TOPICS)))
+    reaper, stopper = _rules(report)
+    rest = _REST.format(*map(holdings.total.said, TOPICS))
+    blocks.append(f"{rest}# fleetkeep_resource_reaper_rules:\n{reaper}{_GENERAL_RULES}")
+    if stopper:
+        needs = "# A rule with `idle` needs the same Prometheus variables as the assessment had.\n"
+        blocks.append(f"{needs * (', idle: ' in stopper)}# fleetkeep_workload_stopper_rules:\n{stopper}")
     return "\n".join(filter(None, blocks))
+
+
+def _rules(report: Report) -> tuple[str, str]:
+    """For what holds the most: those of resource_reaper, and those of workload_stopper."""
+    monthly: dict[Remedy, float] = defaultdict(float)
+    for one in report.costs.to_look_at:
+        if found := remedy(one.row):
+            monthly[found] += one.priced.monthly
+    lines: dict[str, str] = defaultdict(str)
+    # The first rule that matches decides, so those for one object come before those for a namespace.
+    for number, found in sorted(
+        enumerate(list(monthly)[:_MOST_RULES], 1), key=lambda pair: "names: " not in pair[1].rule
+    ):
+        price = report.prices.about(monthly[found])
+        lines[found.module] += f"#   - {{name: finding-{number}, {found.rule}}} # {price} a month\n"
+    return lines["resource_reaper"], lines["workload_stopper"]
 
 
 def _ttls(module: str, what: str, kinds: list[str], holdings: Holdings) -> str:

@@ -9,7 +9,7 @@ from .. import wording
 from ..findings import findings
 from ..model import Report
 from ..wording import one_line
-from . import assessment
+from . import assessment, costs
 
 MAX_CLUSTERS = 20
 MAX_NAMESPACES = 10
@@ -26,16 +26,21 @@ def render(report: Report) -> str:
 
 
 def body(report: Report) -> str:
-    blocks = [_aligned(_clusters(report))]
+    money = _titled(costs.tables(report, MAX_NAMESPACES, with_rules=False))
+    money += [wording.prices(report)] * bool(money) + [costs.NO_PROMETHEUS] * report.costs.lacks_prometheus
+    clusters, problems = _aligned(_clusters(report)), _problems(report)
     if report.is_assessment:
-        tables = assessment.tables(report.holdings, MAX_NAMESPACES)
-        blocks += [f"{title}\n{_aligned(table)}" for title, table in tables.items()]
-    elif (modules := _modules(report))[1:]:
-        blocks.append(_aligned(modules))
-    return "\n\n".join(filter(None, (*blocks, _problems(report))))
+        blocks = [problems, *money, clusters, *_titled(assessment.tables(report.holdings, MAX_NAMESPACES))]
+    else:
+        blocks = [*money, clusters, _aligned(modules) if (modules := _modules(report))[1:] else "", problems]
+    return "\n\n".join(filter(None, blocks))
 
 
-def _clusters(report: Report) -> assessment.Table:
+def _titled(tables: dict[str, costs.Table]) -> list[str]:
+    return [f"{title}\n{_aligned(table)}" for title, table in tables.items()]
+
+
+def _clusters(report: Report) -> costs.Table:
     columns = [name for name in _COLUMNS if name != "changes" or not report.is_assessment]
     rows = [["Cluster", "Status", *(f"{name}:" for name in columns), "Server", "Context"]]
     for host in report.worst_first[:MAX_CLUSTERS]:
@@ -52,7 +57,7 @@ def _clusters(report: Report) -> assessment.Table:
     return rows
 
 
-def _modules(report: Report) -> assessment.Table:
+def _modules(report: Report) -> costs.Table:
     rows = [["Module", *(f"{name}:" for name in _COLUMNS), "What"]]
     for module, counts in report.modules.items():
         what = wording.actions(result for result in report.results if result.module == module)
@@ -63,7 +68,7 @@ def _modules(report: Report) -> assessment.Table:
     return rows
 
 
-def _aligned(table: assessment.Table) -> str:
+def _aligned(table: costs.Table) -> str:
     sides = [">" if heading.endswith(":") else "<" for heading in table[0]]
     rows = [
         [one.removesuffix(":").upper() for one in table[0]],

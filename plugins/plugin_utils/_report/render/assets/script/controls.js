@@ -3,14 +3,18 @@
 const byId = (id) => document.getElementById(id);
 const offered = {};
 
+function labelOf(name, value) {
+  if (!value) return { ttl: "All TTLs", work: "All finished work" }[name] ?? `All ${name}s`;
+  return { reason: words(value), ttl: `A TTL of ${value} day${value === "1" ? "" : "s"} takes` }[name] ?? value;
+}
+
 function drawFilters(view) {
-  offered[view.list] ??= Object.fromEntries(["namespace", ...CHOICES].map((name) => [name, valuesIn(view.list, name)]));
+  offered[view.list] ??= Object.fromEntries(["within", ...CHOICES].map((name) => [name, valuesIn(view.list, name)]));
   for (const name of CHOICES) {
     const select = byId(name);
     const values = [...new Set(["", ...offered[view.list][name], view[name]])];
     if (String(values) !== String([...select.options].map((option) => option.value)) || !select.length) {
-      const label = (value) => (value ? (name === "reason" ? words(value) : value) : `All ${name}s`);
-      select.replaceChildren(...values.map((value) => new Option(label(value), value)));
+      select.replaceChildren(...values.map((value) => new Option(labelOf(name, value), value)));
     }
     select.hidden = values.length === 1 && select !== document.activeElement;
   }
@@ -20,7 +24,7 @@ function drawFilters(view) {
   }
   const typed = view.namespace.replace(/[^\s,]*$/, ""); // the names before the one that is being typed
   const start = view.namespace.slice(typed.length).toLowerCase();
-  const next = offered[view.list].namespace.filter((name) => name.includes(start)).slice(0, 200);
+  const next = offered[view.list].within.filter((name) => name.includes(start)).slice(0, 200);
   byId("namespaces").replaceChildren(...next.map((name) => new Option("", typed + name)));
   byId("clear").ariaDisabled = !FILTERS.some((name) => view[name]);
 }
@@ -41,6 +45,13 @@ function drawHeadings(view) {
   }
   byId("what").textContent = ["changes", "not_done"].includes(view.list) ? "Change" : "Kind";
   byId("entries").classList.toggle("timed", !document.body.classList.contains("preview"));
+}
+
+// On paper there are no controls.
+function describePrinted(view, printed, total) {
+  const filters = FILTERS.filter((name) => view[name]).map((name) => `${name}: ${view[name]}`);
+  const rest = printed < total ? " Save the view as CSV for the rest." : "";
+  byId("printed").textContent = `${ALL_LISTS[view.list]}${filters.length ? `, filtered by ${filters.join(", ")}` : ""}. ${number(printed)} of ${number(total)} rows.${rest}`;
 }
 
 function drawPager(first, shown, total) {

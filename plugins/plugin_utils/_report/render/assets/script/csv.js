@@ -1,6 +1,6 @@
 // Saves rows as CSV.
 
-const EXPORTED = Object.keys(COLUMNS).filter((name) => name !== "resource");
+const EXPORTED = Object.keys(COLUMNS).filter((name) => !NOT_FOR_READERS.includes(name));
 
 // A spreadsheet runs a cell that starts like a formula. Set up for semicolons or tabs, it starts a cell after those too.
 const FORMULA = String.raw`(?=[\s"]*[=+\-@＝＋－＠])`;

@@ -1,6 +1,6 @@
 // Joins the parts: an event changes the view, and the view is drawn.
 
-const PAGE_SIZE = 25;
+const [PAGE_SIZE, MOST_PRINTED] = [25, 2000];
 let view;
 let rows = []; // of the view's list, in its order
 
@@ -47,7 +47,15 @@ function goToEntries() {
 
 function turn(step) {
   change({ page: view.page + step }, { keepRows: true });
-  if (byId("entries").getBoundingClientRect().top < 0) byId("entries").scrollIntoView();
+  const table = byId("rows").parentElement;
+  if (table.getBoundingClientRect().top < 0) table.scrollIntoView();
+}
+
+// Printing cannot wait, so it takes the rows that have been unpacked.
+function drawForPaper() {
+  const printed = rows.slice(0, MOST_PRINTED).filter((row) => !waitingFor([row]));
+  byId("rows").replaceChildren(...printed.map(drawRow));
+  describePrinted(view, printed.length, rows.length);
 }
 
 function onPress(button, act) {
@@ -79,6 +87,8 @@ if (LISTS.length) {
   onPress(byId("previous"), () => turn(-1));
   onPress(byId("next"), () => turn(1));
   onPress(byId("skip"), goToEntries);
+  addEventListener("beforeprint", drawForPaper);
+  addEventListener("afterprint", () => draw({ keepRows: true }));
   addEventListener("hashchange", () => follow(location.hash));
   // A link to the view that is already shown changes no address, and so raises no hashchange.
   addEventListener("click", ({ target }) => {
@@ -88,4 +98,5 @@ if (LISTS.length) {
   await follow(location.hash);
   setTimeout(waitingFor, 300); // so that the first search need not wait
 }
+addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((one) => (one.open = true)));
 document.body.dataset.ready = "";

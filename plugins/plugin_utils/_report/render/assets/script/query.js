@@ -12,7 +12,7 @@ function where(name, test) {
 // Every word must be in some column. A slash separates words, so that job.batch/name finds its object.
 function containing(word) {
   const tests = Object.keys(COLUMNS)
-    .filter((name) => name !== "list")
+    .filter((name) => !["list", "restore", "to_start", "ttl"].includes(name))
     .map((name) => {
       lowered[name] ??= COLUMNS[name].values.map((text) => text.toLowerCase());
       return where(name, (_, index) => lowered[name][index].includes(word));
@@ -21,13 +21,28 @@ function containing(word) {
   return (row) => tests.some((test) => test(row));
 }
 
+// `etl/train-1` is that object and what takes it along, and not train-10, if there is one of just that name.
+function exactly(term) {
+  const [namespace, name] = term.split("/");
+  const [isIn, isNamed] = [where("namespace", (value) => value === namespace), where("name", (value) => value.toLowerCase() === name)];
+  const takesIt = where("takes_along_names", (names) => names && `${names}\n`.toLowerCase().includes(` ${term}\n`));
+  const test = (row) => (isIn?.(row) && isNamed?.(row)) || takesIt?.(row);
+  return everyRow.some(test) ? test : null;
+}
+
+function searching(text) {
+  return [...new Set(text.toLowerCase().split(/\s+/))].flatMap(
+    (term) => (/^[^/]+\/[^/]+$/.test(term) && exactly(term)) || term.split("/").filter(Boolean).map(containing),
+  );
+}
+
 // The rows that pass the view's filters, for each list.
 function matching(view) {
   const namespaces = namesIn(view.namespace);
   const tests = [
-    ...CHOICES.filter((name) => view[name]).map((name) => where(name, (value) => value === view[name])),
-    ...(namespaces.length ? [where("namespace", (value) => namespaces.includes(value))] : []),
-    ...[...new Set(view.search.toLowerCase().split(/[\s/]+/).filter(Boolean))].map(containing),
+    ...CHOICES.filter((name) => view[name]).map((name) => where(name, (value) => (name === "ttl" ? Number(value) >= Number(view.ttl) : value === view[name]))),
+    ...(namespaces.length ? [where("within", (value) => namespaces.includes(value))] : []),
+    ...searching(view.search),
   ];
   const found = Object.fromEntries(LISTS.map((name) => [name, []]));
   if (tests.includes(null)) return found;

@@ -19,6 +19,25 @@ function drawEdits(edits) {
   return edits ? [element("ul", "edits", ...JSON.parse(edits).map(item))] : [];
 }
 
+function drawDependents({ takes_along: counts, takes_along_names: names }) {
+  if (!names) return line("quiet", counts, "Takes along: ");
+  const listed = names.split("\n");
+  const unnamed = counts.split(", ").reduce((sum, part) => sum + parseInt(part, 10), 0) - listed.length;
+  const text = listed.join(", ") + (unnamed > 0 ? `, and ${number(unnamed)} more` : "");
+  return [element("details", "quiet", element("summary", "", "Takes along: ", counts), text)];
+}
+
+function drawWayBack(entry) {
+  const command = (label, text) => [element("span", "quiet", label, element("code", "command", text))];
+  if (entry.to_start) return command("To wake it: ", entry.to_start);
+  if (entry.restorable !== "true") return [];
+  const how = entry.kind === "Job" ? "To restore it, suspended: " : "To restore it: ";
+  if (!entry.restore || entry.outcome !== "done") return [element("span", "quiet", how, "the report of the run that deletes it has the command.")];
+  // Ansible would run a template in -e, and a name can hold the characters of a glob.
+  const plain = (text) => text.replace(/[^\w./:@-]/g, "?");
+  return command(how, `${entry.restore} -e 'fleetkeep_restore_kinds=${plain(entry.kind)} fleetkeep_restore_names=${plain(`${entry.namespace}/${entry.name}`)}'`);
+}
+
 function drawRow(row) {
   const entry = entryAt(row);
   const td = (...parts) => element("td", "", ...parts.flat());
@@ -37,8 +56,10 @@ function drawRow(row) {
       line("", words(entry.reason)),
       element("span", "quiet said", ...prose(entry.detail)),
       line("quiet", entry.rule, "Rule: "),
-      line("quiet", entry.takes_along, "Takes along: "),
+      line("", entry.frees, "Frees "),
+      drawDependents(entry),
       drawEdits(entry.edits),
+      drawWayBack(entry),
     ),
     td(line("quiet", entry.time.replace("T", " ").replace("Z", " UTC"))),
   );

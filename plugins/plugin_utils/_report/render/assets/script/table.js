@@ -14,6 +14,8 @@ const [everyRow, allAlike] = [new Uint32Array(ROW_COUNT).map((_, row) => row), n
 for (const name of IN_BLOCKS) COLUMNS[name] = { values: new Array(ROW_COUNT).fill(""), at: everyRow };
 for (const column of Object.values(COLUMNS)) column.at ??= allAlike;
 
+const NOT_FOR_READERS = ["resource", "within", "restore", "ttl", "work"];
+
 const missing = new Set(blocks.keys());
 const requested = [];
 

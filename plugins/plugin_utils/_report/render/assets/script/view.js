@@ -1,6 +1,6 @@
 // What is shown. All of it is in the address's fragment, so that a view can be shared.
 
-const CHOICES = ["cluster", "module", "kind", "rule", "owner", "reason", "action", "outcome"];
+const CHOICES = ["cluster", "module", "kind", "rule", "owner", "reason", "action", "outcome", "ttl", "work"];
 const FILTERS = ["search", "namespace", ...CHOICES];
 const ORDERS = {
   object: ["namespace", "name"],
