@@ -44,7 +44,9 @@ fleetkeep_awx_failure_notifications: []
 fleetkeep_awx_driver_pdb_failure_notifications: "{{ fleetkeep_awx_failure_notifications }}" # this job runs every minute
 fleetkeep_awx_approval_notifications: []
 fleetkeep_awx_webhook_url: "" # a Slack-compatible webhook for each run's summary. It is stored as a credential
-fleetkeep_awx_notice_webhook_url: "" # the same, to warn owners. The inventory must then set fleetkeep_notice
+fleetkeep_awx_notify_url: "" # the same, as an Apprise URL
+fleetkeep_awx_notice_routes: [] # fleetkeep_notice_routes, stored as a credential. The inventory must then set fleetkeep_notice
+fleetkeep_awx_notice_webhook_url: "" # a Slack-compatible webhook for the owners that no route takes
 fleetkeep_awx_prometheus_token: "" # for workload_stopper. It is stored as a credential
 
 fleetkeep_awx_forks: 0 # the clusters that a job works on at once. 0 is Ansible's default of 5

@@ -31,6 +31,24 @@ _credential_types:
     injectors:
       extra_vars:
         fleetkeep_notice_webhook_url: !unsafe "{{ url }}"
+  - name: fleetkeep notice routes
+    description: Where each owner's warning goes, as a list in YAML or JSON
+    inputs:
+      fields:
+        - {id: routes, label: Routes, type: string, secret: true, multiline: true}
+      required: [routes]
+    injectors:
+      extra_vars:
+        fleetkeep_notice_routes: !unsafe "{{ routes }}"
+  - name: fleetkeep notify URL
+    description: An Apprise URL for each run's summary
+    inputs:
+      fields:
+        - {id: url, label: URL, type: string, secret: true}
+      required: [url]
+    injectors:
+      extra_vars:
+        fleetkeep_notify_url: !unsafe "{{ url }}"
   - name: fleetkeep prometheus
     description: A bearer token for the Prometheus that says what is idle
     inputs:
@@ -49,6 +67,17 @@ _slices: "{{ 1 if fleetkeep_awx_bearer_token_credential else fleetkeep_awx_slice
 _kubeconfig: >-
   {{ lookup('ansible.builtin.unvault', fleetkeep_awx_kubeconfig | expanduser | realpath)
      | without_contexts(fleetkeep_awx_exclude_contexts) if fleetkeep_awx_kubeconfig else '' }}
+
+# The credentials that hold one secret each. Those that are given are stored, and every template gets them.
+_secrets:
+  - {name: "{{ _name }} summary", type: fleetkeep webhook, field: url, given: "{{ fleetkeep_awx_webhook_url }}"}
+  - {name: "{{ _name }} notify", type: fleetkeep notify URL, field: url, given: "{{ fleetkeep_awx_notify_url }}"}
+  - {name: "{{ _name }} notices", type: fleetkeep notice webhook, field: url, given: "{{ fleetkeep_awx_notice_webhook_url }}"}
+  - name: "{{ _name }} routes"
+    type: fleetkeep notice routes
+    field: routes
+    given: "{{ fleetkeep_awx_notice_routes | to_nice_yaml(width=100000) if fleetkeep_awx_notice_routes else '' }}"
+  - {name: "{{ _name }} prometheus", type: fleetkeep prometheus, field: token, given: "{{ fleetkeep_awx_prometheus_token }}"}
 
 _preview_question:
   variable: launch_preview
@@ -177,10 +206,7 @@ _fields:
   forks: "{{ fleetkeep_awx_forks | int }}"
   timeout: "{{ fleetkeep_awx_timeout | int }}"
   job_slice_count: "{{ _slices }}"
-  credentials: >-
-    {{ [_cluster_credential] + ([_name ~ ' summary'] if fleetkeep_awx_webhook_url else [])
-       + ([_name ~ ' notices'] if fleetkeep_awx_notice_webhook_url else [])
-       + ([_name ~ ' prometheus'] if fleetkeep_awx_prometheus_token else []) }}
+  credentials: "{{ [_cluster_credential] + _secrets | selectattr('given') | map(attribute='name') | list }}"
   notification_templates_error: "{{ [fleetkeep_awx_failure_notifications] | flatten }}"
   extra_vars:
     fleetkeep_report_root: "{{ fleetkeep_awx_report_root }}"

@@ -5,10 +5,13 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Callable
 from datetime import datetime, timezone
+from functools import partial
 
 from ansible.utils.display import Display
 
+from ..module_utils._common import apprise_urls
 from ..module_utils._common.errors import Failure
 from ..module_utils._common.fields import Json
 from ..module_utils._engine.webhook import post
@@ -18,9 +21,10 @@ from ..plugin_utils._fleet.rollout import Rollout
 from ..plugin_utils._report import drift, link, output, retention
 from ..plugin_utils._report.findings import unmatched_namespaces
 from ..plugin_utils._report.gather import gather
+from ..plugin_utils._report.model import Report
 from ..plugin_utils._report.options import Options
-from ..plugin_utils._report.render import breakdown, table, webhook
-from ..plugin_utils._report.wording import one_line
+from ..plugin_utils._report.render import breakdown, chat, table
+from ..plugin_utils._report.wording import mode_label, one_line
 from ..plugin_utils._task import removed
 from ..plugin_utils._task.ansible_internals import ControllerAction, Task
 from ..plugin_utils._task.awx import AwxJob
@@ -61,12 +65,9 @@ class ActionModule(ControllerAction):
         postponed = bool(job and job.is_slice and report.is_still_running)
         for finding in () if postponed else unmatched_namespaces(report):
             Display().warning(one_line(finding.text))
-        drifted, posted = drift.drifted(report, options.fail_on), "none"
-        if options.webhook_url and postponed:
-            posted = "postponed"
-        elif options.webhook_url:
-            is_due = drift.is_news(report, options.webhook_on) or drifted
-            posted = _post(options.webhook_url, webhook.message(report, folder.path, url)) if is_due else "skipped"
+        drifted, sends = drift.drifted(report, options.fail_on), _sends(report, options, folder, url)
+        is_due = drift.is_news(report, options.webhook_on) or drifted
+        posted = "none" if not sends else "postponed" if postponed else _post(sends) if is_due else "skipped"
         old_folders = retention.tend_root(task, options, folder, report)
         # A playbook fails those hosts itself, after it has handed the summary to AWX.
         gate = "; ".join(f"{host}: {why}" for host, why in drifted.items()) if not rollout else ""
@@ -95,10 +96,25 @@ def _url(task: Task, options: Options, folder: RunFolder) -> str:
         return ""
 
 
-def _post(url: str, message: dict[str, object]) -> str:
-    try:
-        post(url, message)
-    except Failure as error:
-        Display().warning(f"The report was written, but not posted to the webhook: {error}.")
-        return "failed"
-    return "sent"
+def _sends(report: Report, options: Options, folder: RunFolder, url: str) -> dict[str, Callable[[], None]]:
+    sends: dict[str, Callable[[], None]] = {}
+    if options.webhook_url:
+        sends["the webhook"] = lambda: post(
+            options.webhook_url, chat.for_a_webhook(report, folder.path, url), "fleetkeep_notify_url"
+        )
+    if options.notify_url:
+        compose = partial(chat.for_apprise, report, folder.path, url)
+        title = f"fleetkeep: {mode_label(report)}"
+        sends["`notify_url`"] = partial(apprise_urls.send, "notify_url", options.notify_url, title, compose)
+    return sends
+
+
+def _post(sends: dict[str, Callable[[], None]]) -> str:
+    outcome = "sent"
+    for name, send in sends.items():
+        try:
+            send()
+        except Failure as error:
+            Display().warning(f"The report was written, but not posted to {name}: {error}.")
+            outcome = "failed"
+    return outcome

@@ -5,11 +5,14 @@
 from __future__ import annotations
 
 import importlib.util
+from collections.abc import Mapping
 
-from ..module_utils._common.errors import Failure, Mistakes
+from ansible.errors import AnsibleError
+
+from ..module_utils._common import apprise_urls
+from ..module_utils._common.errors import Failure, Mistakes, missing_libraries
 from ..module_utils._common.fields import Json
 from ..module_utils._common.text import printable
-from ..module_utils._engine.connect import missing_libraries
 from ..module_utils._kube.target import CONNECTION_OPTIONS
 from ..module_utils._options.controller import CLEANUP
 from ..module_utils._options.table import CLUSTER_MODULES, VARIABLES, WITH_VARIABLES
@@ -20,6 +23,9 @@ from ..plugin_utils._task.catalog import all_cleanups
 from ..plugin_utils._task.resolution import options_of
 from ..plugin_utils._task.settings import Resolver
 from ..plugin_utils._task.sources import TASK, Called, Source, of_controller
+from ..plugin_utils._task.variables import Variables
+
+_ANY_URL = "mailtos://smtp.invalid?from=fleetkeep@example.invalid"
 
 all_cleanups()  # loaded once, before Ansible forks a worker for each host
 
@@ -51,9 +57,30 @@ def _forget_secrets(task: Task) -> None:
     variables = task.variables
     secrets = (name for name, one in VARIABLES.items() if one.secret or one.name in CONNECTION_OPTIONS)
     hidden = [name for name in secrets if name in variables and not variables.is_literal(name)]
+    routes = {
+        name: _routes(variables, name) for name in VARIABLES if name.endswith("notice_routes") and name in variables
+    }
     task.variables = variables.replacing(
-        {}, without=[*hidden, *["kubeconfig_context"] * ("fleetkeep_context" in hidden)]
+        routes, without=[*hidden, *["kubeconfig_context"] * ("fleetkeep_context" in hidden)]
     )
+
+
+def _routes(variables: Variables, name: str) -> object:
+    """A URL that cannot be had here is taken to be a good one, so that the rest of its route is still checked."""
+
+    def with_a_url(route: object) -> object:
+        try:
+            return variables.template(route)
+        except AnsibleError:
+            if not isinstance(route, Mapping):
+                raise
+            return {**variables.template({key: route[key] for key in route if key != "url"}), "url": _ANY_URL}
+
+    raw = variables.raw[name]
+    try:
+        return list(map(with_a_url, raw)) if isinstance(raw, list) else variables.get(name)
+    except AnsibleError:
+        return [{"url": _ANY_URL}]
 
 
 def _check(task: Task, mistakes: Mistakes) -> list[str]:
@@ -68,13 +95,19 @@ def _check(task: Task, mistakes: Mistakes) -> list[str]:
     with mistakes.noted():
         running = modules.of_policy(resolver)
     validation.check(resolver, running, [name for name in CLUSTER_MODULES if name not in running], mistakes)
+    validation.check_what_a_run_would_not(resolver, running, mistakes)
     for check in (
         lambda: choices.refuse_per_host(task),
         lambda: choices.batches(task.variables),
         lambda: choices.tolerance(task.variables),
         lambda: task.variables.unless_empty("fleetkeep_approved_dir", "Give the folder of an earlier run"),
-        lambda: options_of("report", *of_controller(task, "report", {})),
+        lambda: _check_report(task),
     ):
         with mistakes.noted():
             check()
     return running
+
+
+def _check_report(task: Task) -> None:
+    if url := (options_of("report", *of_controller(task, "report", {}))["notify_url"] or "").strip():
+        apprise_urls.check("fleetkeep_notify_url", url)

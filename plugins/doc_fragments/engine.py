@@ -10,6 +10,7 @@ requirements:
   - PyYAML
   - urllib3 >= 1.26
   - python-dateutil >= 2.8.2
+  - apprise >= 2.0, only for routes of notices
   - kubernetes >= 31.0.0, but not 36.0.0 or 36.0.1, only for a kubeconfig's C(auth-provider) other than C(oidc)
 attributes:
   check_mode:

@@ -164,6 +164,11 @@ RETURN:
     returned: if so
     type: bool
     sample: true
+  freeze:
+    description: The freeze that holds its changes back.
+    returned: during one
+    type: str
+    sample: until 2027-04-02 (end of quarter)
   at_cap:
     description: More was due than the cap allows.
     returned: if so

@@ -110,8 +110,8 @@ RETURN:
     sample:
       - /srv/fleetkeep/20261008T030000Z
   webhook:
-    description: V(sent), V(failed), V(none) if there is no webhook, V(skipped) for O(webhook_on), or V(postponed)
-      if another slice of the AWX job is still running, and will post.
+    description: V(sent), V(failed), V(none) if there is no URL, V(skipped) for O(webhook_on), or V(postponed) if
+      another slice of the AWX job is still running, and will post.
     returned: success
     type: str
     sample: sent

@@ -186,5 +186,8 @@ def test_a_kind_that_it_may_not_read_is_noted_and_nothing_is_called_unused(ansib
 
     assert "Not assessed: sparkapplications.sparkoperator.k8s.io. Cannot list" in one_line(said)
     assert {row["resource"] for row in results["workload_reaper"]["assessment"]["finished"]} == {"pods"}
-    assert [name for name, result in results.items() if result["assessment"]["whole"]] == ["job_reaper", "workload_stopper"]
+    assert [name for name, result in results.items() if result["assessment"]["whole"]] == [
+        "job_reaper",
+        "workload_stopper",
+    ]
     assert (results["resource_reaper"]["changes"], "5 tasks could not read everything" in said) == ([], True)

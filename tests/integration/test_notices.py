@@ -136,7 +136,7 @@ def test_each_owner_gets_one_message_before_the_marks_and_only_once(api, keeper,
     told_at_mark = []
 
     def watch(request):
-        if request.command == "PATCH":
+        if request.command == "PATCH" and request.is_write:
             told_at_mark.append(f"/{request.path.partition('?')[0][-1]} fleetkeep/keep=true" in str(webhook.posts))
 
     with Webhook() as webhook:
@@ -150,7 +150,7 @@ def test_each_owner_gets_one_message_before_the_marks_and_only_once(api, keeper,
     }
     to_ada, to_team = sorted((body["text"] for _path, body in webhook.posts), key=lambda text: "ada" not in text)
     assert f"kubectl annotate --overwrite -n {ns} jobs.batch/b fleetkeep/keep=true" in to_ada
-    assert "`team@example.com`" in to_team
+    assert "of team(at)example(.)com:" in to_team
 
 
 def test_an_owner_cannot_smuggle_a_mention_or_a_link_into_a_message(api, keeper, ns):
@@ -161,7 +161,7 @@ def test_an_owner_cannot_smuggle_a_mention_or_a_link_into_a_message(api, keeper,
 
     ((_path, body),) = webhook.posts
     assert [smuggled for smuggled in ("<", "@", "://") if smuggled in body["text"]] == []
-    assert (body["text"].count("```"), body["text"].partition("\n")[0].count("`"), body["parse"]) == (2, 6, "none")
+    assert (body["text"].count("```"), body["text"].partition("\n")[0].count("`"), body["parse"]) == (2, 0, "none")
 
 
 def test_when_a_message_fails_nothing_is_marked_and_the_url_is_nowhere(api, cluster, keeper, ns, tmp_path):

@@ -177,7 +177,7 @@ def test_idle_warn_stop_and_a_notice_that_is_withdrawn(api, keeper, proxy, ns, n
     assert [set(one) - {"kind", "namespace", "name", "detail"} for one in warned["notices"]["ada"]] == [
         {"stop_after"}
     ] * 2
-    assert "will stop `2 Notebooks` of `ada`" in str(chat.posts)
+    assert ("will stop 2 Notebooks on " in str(chat.posts), "of ada:" in str(chat.posts)) == (True, True)
     assert f"kubectl annotate notebooks.kubeflow.org/gone -n {ns} kubeflow-resource-stopped-" in str(chat.posts)
     assert all("To start it again: kubectl annotate" in event["message"] for event in api.items("v1", "Event", ns))
     clock.seconds = 180

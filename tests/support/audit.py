@@ -21,8 +21,8 @@ class Request(NamedTuple):
 class Audit(list):
     @property
     def writes(self):
-        """A SelfSubjectReview only asks who the user is."""
-        others = (request for request in self if request.resource != "selfsubjectreviews")
+        """A SelfSubjectReview only asks who the user is, and a dry run whether a mark would be taken."""
+        others = (one for one in self if one.resource != "selfsubjectreviews" and "&dryRun=All" not in one.uri)
         return [request for request in others if request.verb not in ("get", "list", "watch")]
 
     @property

@@ -127,18 +127,21 @@ class Webhook(HTTPServer):
 
     SECRET = "T0SECRET/B0SECRET/s3cr3tpath"
 
-    def __init__(self, status=200):
+    def __init__(self, status=200, answer=""):
+        """`status` may be a function of the request's text."""
         self.posts = posts = []
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 posts.append((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
-                self.send_response_only(status, f"about {self.path}")
+                self.send_response_only(status(str(posts[-1])) if callable(status) else status, f"about {self.path}")
                 self.send_header("Location", "/elsewhere")
                 self.end_headers()
+                self.wfile.write(answer.encode())
 
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/services/{self.SECRET}"
+        self.route = self.url.replace("http://", "json://")
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

@@ -8,7 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from plugins.module_utils._common.errors import Failure
 from plugins.module_utils._engine import webhook as sender
-from plugins.plugin_utils._report.render import markdown, metrics, table, webhook
+from plugins.plugin_utils._report.render import chat, markdown, metrics, table
 from tests.support.reports import MARKUP, Webhook, change, collect, entry, example_fleet, leave, result, write
 
 CONTROLS = "red\x1b[31m\x07\x9b\u202e\r\nnext"
@@ -89,7 +89,7 @@ def test_the_table_stays_short_and_starts_with_the_failures(tmp_path):
 
 
 def test_markup_stays_text_in_the_webhook(marked_up):
-    text = webhook.message(marked_up, "/reports")["text"]
+    text = chat.for_a_webhook(marked_up, "/reports")["text"]
     assert "&lt;!channel&gt;" in text
     assert "<" not in text
     assert "`" not in text.split("```")[1]
@@ -98,7 +98,7 @@ def test_markup_stays_text_in_the_webhook(marked_up):
 
 def test_the_webhooks_message_fits_one_slack_message(tmp_path):
     report = collect(tmp_path, failures={f"{number}-{'x' * 90}": f"{number} {'&' * 500}" for number in range(60)})
-    assert len(webhook.message(report, "/reports")["text"]) < 4000
+    assert len(chat.for_a_webhook(report, "/reports")["text"]) < 4000
 
 
 def refusal(url):

@@ -4,7 +4,7 @@ import pytest
 
 from plugins.module_utils._common.errors import Failure
 from plugins.plugin_utils._report import link
-from plugins.plugin_utils._report.render import breakdown, table, webhook
+from plugins.plugin_utils._report.render import breakdown, chat, table
 from tests.support.reports import change, collect, leave, result
 
 
@@ -35,7 +35,7 @@ def test_the_link_leads_from_the_served_folder_to_the_page(tmp_path):
     url = link.to_page("https://reports.invalid/k8s/", "/srv", "/srv/lab two/job-7")
     assert url == "https://reports.invalid/k8s/lab%20two/job-7/report.html"
     leave(tmp_path, "eu", result())
-    assert webhook.message(collect(tmp_path), "/srv/lab two/job-7", url)["text"].endswith(f"Report: <{url}>")
+    assert chat.for_a_webhook(collect(tmp_path), "/srv/lab two/job-7", url)["text"].endswith(f"Report: <{url}>")
 
 
 @pytest.mark.parametrize(

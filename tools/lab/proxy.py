@@ -39,7 +39,8 @@ class Request(BaseHTTPRequestHandler):
 
     @property
     def is_write(self) -> bool:
-        return self.command != "GET" and not self.path.endswith("/selfsubjectreviews")  # which only asks who we are
+        only_asks = self.path.endswith(("/selfsubjectreviews", "&dryRun=All"))
+        return self.command != "GET" and not only_asks
 
     def forward(self) -> Answer:
         self._upstream = upstream = self._upstream or self.server.connect()

@@ -25,6 +25,8 @@ _TEST_TOOLS = (
     "PySocks",
     "jmespath",
     "jsonschema",
+    "apprise",
+    "aiosmtpd",
     "ansible-builder",
     "cryptography<51",  # as in requirements-dev.in
 )

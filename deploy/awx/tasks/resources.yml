@@ -19,32 +19,16 @@
       kubeconfig: "{{ _kubeconfig | string }}"
   when: fleetkeep_awx_kubeconfig is truthy
 
-- name: Store the webhook's URL
+- name: Store the URLs and tokens
   awx.awx.credential:
-    name: "{{ _name }} summary"
+    name: "{{ _secrets[item].name }}"
     organization: *organization
-    credential_type: fleetkeep webhook
-    inputs:
-      url: "{{ fleetkeep_awx_webhook_url }}"
-  when: fleetkeep_awx_webhook_url is truthy
-
-- name: Store the URL that warns owners
-  awx.awx.credential:
-    name: "{{ _name }} notices"
-    organization: *organization
-    credential_type: fleetkeep notice webhook
-    inputs:
-      url: "{{ fleetkeep_awx_notice_webhook_url }}"
-  when: fleetkeep_awx_notice_webhook_url is truthy
-
-- name: Store the token for Prometheus
-  awx.awx.credential:
-    name: "{{ _name }} prometheus"
-    organization: *organization
-    credential_type: fleetkeep prometheus
-    inputs:
-      token: "{{ fleetkeep_awx_prometheus_token }}"
-  when: fleetkeep_awx_prometheus_token is truthy
+    credential_type: "{{ _secrets[item].type }}"
+    inputs: "{{ {_secrets[item].field: _secrets[item].given} }}"
+  loop: "{{ range(_secrets | length) | list }}" # Ansible prints each item
+  loop_control:
+    label: "{{ _secrets[item].name }}"
+  when: _secrets[item].given is truthy
 
 - name: Register the image
   awx.awx.execution_environment:

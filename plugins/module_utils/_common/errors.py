@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -61,6 +62,13 @@ class Mistakes(Failure):
             yield
         except Failure as failure:
             self.add(failure, prefix)
+
+
+def missing_libraries(*packages: str) -> Failure:
+    return Failure(
+        f"The Python that runs this task lacks {', '.join(packages)}. Run: {sys.executable} -m pip install "
+        f"{' '.join(packages)} (or point `ansible_python_interpreter` at a Python that has them)."
+    )
 
 
 class Malformed(Failure):

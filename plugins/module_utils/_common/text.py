@@ -24,3 +24,14 @@ def first_of(names: Sequence[object], most: int) -> str:
 def some(names: Sequence[str], limit: int = 3) -> str:
     """Never ends in "and 1 more", which would take the room of the name that it hides."""
     return first_of(names, limit if len(names) <= limit else limit - 1)
+
+
+# What chat programs and mail readers make into a link, a mention or markup, even within code.
+_ARMED = {"@": "(at)", "&": "+", "`": "'", "\\": "/", **dict.fromkeys("<[", "("), **dict.fromkeys(">]", ")")}
+IN_A_DOMAIN = re.compile(r"(?<=\w)[.\u3002\uff0e\uff61](?=[^\W\d_]{2})")
+
+
+def disarmed(text: str) -> str:
+    """Text that anyone can write, for a message to people."""
+    plain = printable(text).translate(str.maketrans(_ARMED))
+    return IN_A_DOMAIN.sub("(.)", re.sub(r":(?=//)|(?<=mailto):", "(:)", plain, flags=re.IGNORECASE))

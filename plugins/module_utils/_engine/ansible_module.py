@@ -16,6 +16,8 @@ def run_module(cleanup: Cleanup) -> None:
     spec = {name: option.argument_spec() for name, option in cleanup.options.items()}
     module = AnsibleModule({**spec, "_caller": {"type": "dict"}}, supports_check_mode=True)
     options = dict(module.params)
+    if routes := options.get("notice_routes"):  # Ansible fills in the keys that were left out
+        options["notice_routes"] = [{key: value for key, value in one.items() if value is not None} for one in routes]
     caller = Caller(**options.pop("_caller") or {})
     said: list[str] = []
     try:

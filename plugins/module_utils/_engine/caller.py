@@ -40,5 +40,9 @@ class Caller:
     """The result's file in the run's folder."""
     record_keys: Json = field(default_factory=dict)
     """Keys that tell that file from those of the host's other tasks."""
+    only_announces: bool = False
+    """Write nothing, and return what a real run would tell owners, so that several modules can share a message."""
+    told: Json | None = None
+    """What became of those messages. See `Messages`."""
     focus: Json | None = None
     """The few objects to judge, for `why`. Nothing is written."""

@@ -5,14 +5,13 @@ from __future__ import annotations
 import dataclasses
 import importlib.util
 import math
-import sys
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import wait
 from contextlib import contextmanager
 from typing import Any
 
-from .._common.errors import Failure
+from .._common.errors import Failure, missing_libraries
 from .._common.fields import field
 from .._kube.client import Client
 from .._kube.discovery import Overview
@@ -22,7 +21,7 @@ from .._kube.logins import Say
 from .._kube.parallel import in_background
 from .._kube.reads import get_object
 from .._kube.target import CONNECTION_OPTIONS
-from .._model.objects import NAMESPACES, Resource
+from .._model.objects import NAMESPACES, Obj, Resource
 from .._model.view import Cluster
 from .caller import Caller
 
@@ -37,18 +36,13 @@ def require_libraries() -> None:
         raise missing_libraries(*_MISSING)
 
 
-def missing_libraries(*packages: str) -> Failure:
-    return Failure(
-        f"The Python that runs this task lacks {', '.join(packages)}. Run: {sys.executable} -m pip install "
-        f"{' '.join(packages)} (or point `ansible_python_interpreter` at a Python that has them)."
-    )
-
-
 @dataclasses.dataclass
 class Connection:
     client: Client
     cluster: Cluster | None = None
     """Once it has been identified."""
+    system: Obj[None] | None = None
+    """The Namespace kube-system, if it may be read."""
     overview: Overview = dataclasses.field(default_factory=Overview)
 
 
@@ -108,7 +102,7 @@ def kubernetes_user(client: Client, cluster: Cluster) -> str | None:
     return field(str, answer, "status", "userInfo", "username")
 
 
-def identify(client: Client, start: float, caller: Caller) -> Cluster:
+def identify(client: Client, start: float, caller: Caller) -> tuple[Cluster, Obj[None] | None]:
     if (seconds := caller.identify_within) is None:
         return _identify(client, caller.server_version)
     # On another thread, because no timeout of a socket covers looking a name up, or trying each of its addresses.
@@ -122,7 +116,7 @@ def identify(client: Client, start: float, caller: Caller) -> Cluster:
     return answer.result()
 
 
-def _identify(client: Client, known_version: str | None) -> Cluster:
+def _identify(client: Client, known_version: str | None) -> tuple[Cluster, Obj[None] | None]:
     """A cluster's UID is that of its kube-system Namespace, or None where that may not be read."""
     version = known_version or server_version(client)
     try:
@@ -131,4 +125,5 @@ def _identify(client: Client, known_version: str | None) -> Cluster:
         if error.code != 403:
             raise
         system = None
-    return Cluster(client.server, system["metadata"]["uid"] if system else None, version, client.context)
+    found = Obj[None].read(NAMESPACES, system, None) if system else None
+    return Cluster(client.server, found.uid if found else None, version, client.context), found

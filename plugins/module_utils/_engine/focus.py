@@ -22,7 +22,7 @@ class Focus:
     namespaces: list[str] | None
     """None where the objects are not within a few."""
 
-    def plan(self, rules: Rules, client: Client, cluster: Cluster, selection: Selection) -> Plan:
+    def plan(self, rules: Rules, client: Client, cluster: Cluster, selection: Selection) -> tuple[Plan, LiveView]:
         view = LiveView(client, cluster, selection, within=self.namespaces)
         plan = Plan.make(rules, view)
         # Whether a word is misspelt, and what a cluster-scoped object takes along, hangs on the other namespaces too.
@@ -46,7 +46,7 @@ class Focus:
         }
         owners = {name: list(filter(None, _about(change))) for name, change in new.items()}
         narrow.outputs.append(Output("owners_of_new", lambda _takes_effect: owners))
-        return narrow
+        return narrow, view
 
     def _passed_over(self, view: LiveView) -> Iterator[Kept]:
         """Of the kinds that the rules may delete, those that no list showed them."""

@@ -1,4 +1,4 @@
-"""What stands between a plan and its writes: the cluster's identity, the approval and the cap."""
+"""What stands between a plan and its writes: the cluster's identity, a freeze, the approval and the cap."""
 
 from __future__ import annotations
 
@@ -6,10 +6,15 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .._common.errors import Failure
+from .._common.text import printable
 from .._kube.endpoint import server_url
 from .._model.decisions import Change, Notice, Stop
-from .._model.view import Cluster
+from .._model.marks import FREEZE_UNTIL
+from .._model.objects import Obj
+from .._model.scope import SYSTEM
+from .._model.view import Cluster, View
 from .._options.every_module import cap_of
+from .._options.freezes import freeze_at
 from .caller import Caller
 from .plan import DEFERRED, ERROR, PLANNED, Entry, Plan
 from .plan_file import Approval
@@ -48,13 +53,31 @@ def check_cluster(cluster: Cluster, options: Mapping[str, Any], approval: Approv
         )
 
 
+def honor_freeze(plan: Plan, view: View, options: Mapping[str, Any], system: Obj[Any] | None) -> None:
+    """For the modules that have the option. An assessment is no plan."""
+    if "freeze" not in options or options.get("assess"):
+        return
+    system = view.scope.existing.get(SYSTEM, system)  # which is newer
+    if system is None and plan.entries:
+        advice = f"Grant `get` on the Namespace {SYSTEM}."
+        plan.warnings.append(f"Could not look for a freeze in the annotation {FREEZE_UNTIL}. {advice}")
+    if freeze := freeze_at(
+        view.now, options["freeze"] or (), {**system.labels, **system.annotations} if system else {}
+    ):
+        plan.freeze = printable(freeze.said)
+        plan.notes.append(f"frozen {plan.freeze}")
+        plan.warnings += [f"{freeze.mistake} All is frozen until that is corrected."] if freeze.mistake else []
+        hold_back(plan, f"frozen {plan.freeze}")
+
+
 def restrict(plan: Plan, options: Mapping[str, Any], approval: Approval | None) -> str | None:
     """Defer what may not be done now. Returns why the run must abort, if it must."""
-    for entry in plan.entries:
+    due = plan.with_outcome(PLANNED)
+    for entry in due:
         if approval and not approval.covers(entry.change):
             entry.settle(DEFERRED, NOT_APPROVED)
     _defer_later_steps(plan)
-    if plan.entries and not plan.with_outcome(PLANNED):
+    if due and not plan.with_outcome(PLANNED):
         plan.approval = "covers_nothing"
         plan.notes.append("the approved plan covers nothing that is due: preview again, and approve that")
     capped = [entry for entry in plan.with_outcome(PLANNED) if entry.change.cost]

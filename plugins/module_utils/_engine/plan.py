@@ -78,6 +78,7 @@ class Plan:
     """Changes over the cap, oldest first, that may take the place of refused ones."""
     no_match: str | None = None
     """Says that the names that the task asks for match nothing."""
+    freeze: str | None = None
     fault: Failure | None = None
     """Fails the task once the changes are made."""
     unmatched_namespaces: dict[str, list[str]] = field(default_factory=dict)

@@ -126,6 +126,7 @@ class Result:
             "failure_reason": self.failure_reason or next((entry.error for entry in plan.entries if entry.error), None),
             "matched_nothing": bool(plan.no_match),
             "approval": plan.approval,
+            "freeze": plan.freeze,
             "at_cap": plan.at_cap,
             "plan_lifts_cap": plan.lifts_cap,
             "unmatched_namespaces": plan.unmatched_namespaces,

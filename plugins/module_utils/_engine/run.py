@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import Any
 
-from .._common.errors import Failure, SwitchedOff
+from .._common.errors import Failure, SwitchedOff, missing_libraries
 from .._common.fields import Json
 from .._common.json_files import check_writable
 from .._kube.client import Client
 from .._kube.logins import Say
+from .._model.decisions import Notice, Output
 from .._model.scope import Selection
-from .._model.view import Cluster, Rules
+from .._model.view import Rules
 from .._options.every_module import EVERY_MODULE, cap_of
+from .._options.routes import Routes
 from . import guard, scope_warnings
+from .announcements import Announcement, Sender
 from .caller import Caller
 from .checks import checked_rules, same_files
 from .cleanup import Cleanup
-from .connect import Connections, identify, kubernetes_user, missing_libraries, require_libraries
+from .connect import Connections, identify, kubernetes_user, require_libraries
 from .focus import Focus
 from .journal.write_ahead import WriteAhead
 from .journal.writing import Journal
@@ -29,7 +32,7 @@ from .result import Result
 from .view import LiveView
 from .write import rounds
 from .write.events import Events
-from .write.messages import Messages
+from .write.messages import Messages, unmarkable
 from .write.polls import Polls
 from .write.read_back import read_back
 from .write.rechecks import Rechecks
@@ -104,7 +107,9 @@ class Run:
         client = connection.client
         result.cluster = result.cluster._replace(server=client.server, context=client.context)
         guard.check_server(client.server, self._caller)
-        result.cluster = connection.cluster = connection.cluster or identify(client, result.clock, self._caller)
+        if not connection.cluster:
+            connection.cluster, connection.system = identify(client, result.clock, self._caller)
+        result.cluster = connection.cluster
         guard.check_cluster(result.cluster, options, approval)
         ahead = None
         if options["journal"] and not result.check_mode:
@@ -114,7 +119,8 @@ class Run:
             ahead = WriteAhead(journal, client)
 
         if self._caller.focus:
-            result.plan = Focus(**self._caller.focus).plan(rules, client, result.cluster, Selection.of(options))
+            result.plan, view = Focus(**self._caller.focus).plan(rules, client, result.cluster, Selection.of(options))
+            guard.honor_freeze(result.plan, view, options, connection.system)
             return
         keep, overview = ahead.manifests.offer if ahead else None, connection.overview if shared else None
         view = LiveView(client, result.cluster, Selection.of(options), keep, overview=overview, environ=self._environ)
@@ -126,7 +132,13 @@ class Run:
         # A run's folder has a journal, though not in a preview.
         plan.say_what_is_restorable(view, journaled=bool(options["journal"] or self._caller.record))
         scope_warnings.add(plan, view, self._caller)
+        guard.honor_freeze(plan, view, options, connection.system)
         refusal = guard.restrict(plan, options, approval)
+        if notices := [entry.change for entry in plan.with_outcome(PLANNED) if isinstance(entry.change, Notice)]:
+            Routes(options).check_urls()
+        if self._caller.only_announces:
+            result.plan = _announcing(client, [] if refusal else notices)
+            return
         if options["plan_out"]:
             write_plan(options["plan_out"], name, result.cluster, plan)
         if result.check_mode:
@@ -160,10 +172,10 @@ class Run:
             result.responsible["actor"] = {"kubernetes_user": user, **self._caller.actor}
             ahead.journal.start.update(result.responsible)
         events = Events(client, self._cleanup.name, of_every_change=options["events"])
-        url, place = options.get("notice_webhook_url"), _for_owners(self._caller.host, view.cluster)
+        routes, sender = Routes(options), Sender(self._caller.host, view.cluster, client.halted)
         # With a view of its own, because other writes are using this one meanwhile.
         rechecks = Rechecks(lambda: Plan.make(rules, LiveView(client, view.cluster, view.scope.selection)))
-        messages = Messages(url.strip(), place, client.halted) if url else None
+        messages = Messages(client, routes, sender, self._caller.told) if routes else None
         writer = Writer(client, ahead, events, rechecks, Polls(view.out_of_turn()), messages)
         try:
             rounds.apply(plan, view, judge_again, writer, approval, cap_of(options))
@@ -175,9 +187,10 @@ class Run:
         read_back(plan, view)
 
 
-def _for_owners(host: str, cluster: Cluster) -> str:
-    """A name by which they know the cluster."""
-    return host if host not in ("", "localhost") else cluster.context or str(cluster.server)
+def _announcing(client: Client, notices: Sequence[Notice]) -> Plan:
+    refused = unmarkable(client, notices)
+    found = {"to_tell": [Announcement.of(one) for one in notices if one.obj.uid not in refused], "refused": refused}
+    return Plan(outputs=[Output("announcements", lambda _takes_effect: found)])
 
 
 def _clear(result_file: str) -> None:

@@ -13,6 +13,8 @@ from .._common.errors import Failure
 TIMEOUT = 15
 MAX_BLOCK = 3300  # Slack splits a message at 4,000 characters, which would end the code block
 _LONGEST_WAIT = 30
+_LONGEST_ANSWER = 65_536
+_KEYS_OF_ERRORS = "error", "errors", "errcode"
 
 
 class Busy(Failure):
@@ -26,18 +28,14 @@ def escaped(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("`", "'")
 
 
-def disarmed(text: str) -> str:
-    """For text that anyone can write: also where a chat program finds addresses and names in code."""
-    return re.sub(r"(?<![\w.+-])@", "(at)", escaped(text)).replace("://", "[:]//")
-
-
-def post(url: str, payload: dict[str, object]) -> None:
+def post(url: str, payload: dict[str, object], instead: str) -> None:
+    """`instead` is the option for a service that has a form of its own."""
     from ansible.module_utils.urls import open_url  # slow to import, and seldom needed
 
     if not url.lower().startswith(("https://", "http://")):
         raise Failure("its URL must start with https:// or http://")
     try:
-        open_url(
+        with open_url(
             url,
             data=json.dumps(payload).encode(),
             headers={"Content-Type": "application/json"},
@@ -46,14 +44,31 @@ def post(url: str, payload: dict[str, object]) -> None:
             follow_redirects="none",
             use_netrc=False,
             http_agent="fleetkeep",
-        ).close()
+        ) as answer:
+            status, body = answer.status, answer.read(_LONGEST_ANSWER)
     except Exception as error:  # whatever it is, its own text may hold the URL
         failure = Failure(_cause(error))
         if isinstance(error, HTTPError) and error.code == 429:
             failure = Busy(error.headers.get("Retry-After", "").strip())
     else:
-        return
+        if not (doubt := _doubt(status, body)):
+            return
+        failure = Failure(f"{doubt}. It may not take Slack's form: give it as an Apprise URL, in `{instead}`")
     raise failure
+
+
+def _doubt(status: int, body: bytes) -> str | None:
+    """Teams answers 202 and then drops what is not in its own form. Others answer 200, and say so in the body."""
+    try:
+        said = json.loads(body)
+    except ValueError:
+        has_failed = bool(re.search(rb"fail|error|invalid", body, re.IGNORECASE))
+    else:
+        said = said if isinstance(said, dict) else {}
+        has_failed = any(said.get(key) is False for key in ("ok", "success")) or any(map(said.get, _KEYS_OF_ERRORS))
+    if status == 202:
+        return "it answered 202 Accepted, which does not say that the message arrived"
+    return f"it answered {status}, with a body that says that it failed" if has_failed else None
 
 
 def _cause(error: Exception) -> str:

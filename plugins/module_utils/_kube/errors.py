@@ -87,6 +87,11 @@ class ApiError(Unreadable):
     def server_is_unusable(self) -> bool:
         return self.code in (0, 401, 429) or (self.code >= 500 and not self.from_admission)
 
+    @property
+    def reason_of_a_write(self) -> str:
+        """It does not tell a server that is not reached from one that is unwell."""
+        return "unavailable" if self.server_is_unusable and self.code != 401 else self.reason
+
     def _reason(self) -> str:
         if self.from_admission:
             return "blocked_by_admission"

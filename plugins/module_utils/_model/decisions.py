@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from operator import eq
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from .._common.errors import Failure, Malformed
 from .._common.fields import Json, holds, lookup
+from .._common.times import parse_time
 from .amounts import NOTHING_FREED, Amounts, Freed
-from .marks import KEEP
+from .marks import KEEP, KEEP_UNTIL
 from .objects import FIELD_MANAGER, NOT_RESTORABLE, STOPPING_MANAGER, Obj
 
 if TYPE_CHECKING:
     from .view import View
 
 Facts = TypeVar("Facts")
+_MORE_TIME = timedelta(days=14)
 
 
 @dataclass(slots=True, eq=False)
@@ -96,7 +98,7 @@ class Change(Verdict):
     despite_keep: ClassVar[bool] = False
     """It takes back what fleetkeep did to the object, so no mark keeps it from that."""
     despite_limits: ClassVar[bool] = False
-    """It is made even by a run that stops at its cap."""
+    """It is made even during a freeze, and by a run that stops at its cap."""
 
     irreversible: bool = False
     """Counts against `max_changes`, and `undo` leaves it."""
@@ -271,9 +273,15 @@ class Notice(Patch):
         said = {key: value for key, value in self.announces.particulars().items() if key != "frees"}  # not yet
         return {**said, f"{self.announces.verb}_after": self.until}
 
+    def marks_that_keep(self) -> dict[str, str]:
+        """What to offer its owner, the mildest first."""
+        day = min(parse_time(self.until).date(), date.max - _MORE_TIME) + _MORE_TIME
+        return {f"{_MORE_TIME.days} more days": f"{KEEP_UNTIL}={day}", "For ever": f"{KEEP}=true"}
+
     def for_its_owner(self) -> str | None:
         change = self.announces
-        text = f"it will be {change.past} after {self.until}, unless you annotate it {KEEP}=true: {change.detail}"
+        marks = " or ".join(self.marks_that_keep().values())
+        text = f"it will be {change.past} after {self.until}, unless you annotate it {marks}: {change.detail}"
         return f"{text}. To start it again: {change.to_start}" if isinstance(change, Stop) else text
 
 

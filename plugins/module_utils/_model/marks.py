@@ -22,6 +22,7 @@ EXPIRES = "fleetkeep/expires"
 DRIVER_PDB = "fleetkeep/driver-pdb"
 OWNER = "fleetkeep/owner"
 DELETE_AFTER = "fleetkeep/delete-after"
+FREEZE_UNTIL = "fleetkeep/freeze-until"
 STOP_AFTER = "fleetkeep/stop-after"
 # These are written by fleetkeep itself.
 NOTICE = "fleetkeep/notice"
@@ -42,6 +43,7 @@ _ANNOTATIONS = _LABELS | {
     EXPIRES,
     DELETE_AFTER,
     STOP_AFTER,
+    FREEZE_UNTIL,
     NOTICE,
     STOPPED,
     MADE_UNDER,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._common import durations
+from .._common import apprise_urls, durations
 from .._common.errors import Failure
 from .._model.prices import Prices
 from .every_module import CONNECTION, PACE
@@ -71,9 +71,18 @@ REPORT = (
         secret=True,
     ),
     Option(
+        "notify_url",
+        "str",
+        "Any URL of Apprise's, for the summary. One that fails gives a warning. It needs the library apprise.",
+        check=apprise_urls.check,
+        added="2.0.0",
+        shared=True,
+        secret=True,
+    ),
+    Option(
         "webhook_on",
         "str",
-        "When to post.",
+        "When to post to those two.",
         "always",
         {
             "always": "After every run.",

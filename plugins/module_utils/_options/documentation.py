@@ -18,7 +18,7 @@ def paragraphs(option: Option) -> list[str]:
         (option.preview_only, "It works only in check mode."),
         (option.restraint is Restraint.ADDS_UP, "The lists of the task, its variables and its defaults add up."),
         (option.restraint and not option.may_be_empty, "An empty or null value fails."),
-        (option.secret, "It is in no result, message or file."),
+        (option.holds_a_secret, "It is in no result, message or file."),
     ]
     return [*said, *filter(None, [" ".join(text for applies, text in notes if applies)])]
 
@@ -29,7 +29,7 @@ def documented(option: Option) -> Json:
     entry["description"] = [*paragraphs(option), *shared]
     if isinstance(option.choices, Mapping):
         entry["choices"] = dict(option.choices)
-    if option.keys and not option.elements:
+    if "options" in option.argument_spec():
         entry["suboptions"] = {key.name: documented(key) for key in option.keys}
     return entry | ({"version_added": option.added} if option.added else {})
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from .freezes import FREEZE
 from .option import Option, Restraint, between, namespaces, selector
 
 DEFAULT_MAX_CHANGES = 1000
@@ -199,6 +200,23 @@ EVERY_MODULE = (
         restraint=Restraint.CHOICE,
     ),
 )
+HELD_BY_A_FREEZE = (
+    *EVERY_MODULE,
+    Option(
+        "freeze",
+        "list[dict]",
+        (
+            "Times during which nothing is deleted, stopped, marked or repaired. Those changes are C(deferred).",
+            "So is the time until the annotation C(fleetkeep/freeze-until) on the Namespace C(kube-system). A value "
+            "that cannot be read freezes.",
+        ),
+        keys=FREEZE,
+        added="2.0.0",
+        shared=True,
+        restraint=Restraint.ADDS_UP,
+    ),
+)
+
 ASSESS = Option(
     "assess",
     "bool",

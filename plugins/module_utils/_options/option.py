@@ -61,6 +61,10 @@ class Option:
     def elements(self) -> str | None:
         return self.type.removeprefix("list[").removesuffix("]") if self.type.startswith("list[") else None
 
+    @property
+    def holds_a_secret(self) -> bool:
+        return self.secret or any(key.secret for key in self.keys)
+
     def argument_spec(self) -> Json:
         spec: Json = {"type": "list", "elements": self.elements} if self.elements else {"type": self.type}
         optional = {
@@ -68,9 +72,9 @@ class Option:
             "choices": list(self.choices) or None,
             "required": self.required or None,
             "aliases": [self.alias] if self.alias else None,
-            # A list's mappings are read by `Entry`, whose messages name the entry.
+            # A list's mappings are read by `Entry`, whose messages name the entry. Ansible must still hide a secret.
             "options": {key.name: key.argument_spec() for key in self.keys}
-            if self.keys and not self.elements
+            if self.keys and (self.holds_a_secret or not self.elements)
             else None,
         }
         return spec | {key: value for key, value in optional.items() if value is not None} | {"no_log": self.secret}

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._common import durations
-from .every_module import ASSESS, EVERY_MODULE
+from .every_module import ASSESS, HELD_BY_A_FREEZE
 from .option import Option, Restraint, address, between, metadata_keys
+from .routes import ROUTE, read_routes
 
 _KINDS = Option("kinds", "list[str]", "Kinds, as C(plural.group) or globs.")
 _TTL = Option("ttl", "str", "The lifetime. V(forever) holds in every reaper, and no annotation outranks it.")
@@ -54,7 +55,7 @@ _RULES = Option(
     every_reaper_reads=True,
 )
 _EVERY_REAPER = (
-    *EVERY_MODULE,
+    *HELD_BY_A_FREEZE,
     ASSESS,
     Option(
         "min_age",
@@ -119,18 +120,32 @@ _EVERY_REAPER = (
         "owner_keys",
         "list[str]",
         "Annotations or labels that name an object's owner. Those of the object count before its Namespace's.",
-        ["fleetkeep/owner", "notebooks.kubeflow.org/creator", "owner"],
+        [
+            *("fleetkeep/owner", "notebooks.kubeflow.org/creator", "owner"),
+            *("notebooks.kubeflow.org/created-by", "openshift.io/requester", "hub.jupyter.org/username"),
+        ],
         check=metadata_keys,
         added="1.1.0",
         shared=True,
     ),
     Option(
+        "notice_routes",
+        "list[dict]",
+        (
+            "Where each owner's message goes, before their objects are marked. The first route that matches takes an "
+            "object, and one with neither C(owners) nor C(namespaces) takes the rest. It needs the library apprise.",
+            "If a message fails, that owner's objects are not marked, and the task fails.",
+        ),
+        keys=ROUTE,
+        check=read_routes,
+        added="2.0.0",
+        shared=True,
+        restraint=Restraint.CHOICE,
+    ),
+    Option(
         "notice_webhook_url",
         "str",
-        (
-            "A Slack-compatible incoming webhook. It gets one message for each owner, before their objects are marked.",
-            "If the message fails, they are not marked and the task fails.",
-        ),
+        "An incoming webhook in Slack's form, for the owners that none of O(notice_routes) takes.",
         check=address,
         added="1.1.0",
         shared=True,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._common import durations
-from .every_module import ASSESS, EVERY_MODULE, JOURNAL, NAMESPACE_SELECTOR
+from .every_module import ASSESS, EVERY_MODULE, HELD_BY_A_FREEZE, JOURNAL, NAMESPACE_SELECTOR
 from .option import Option, Restraint
 
 NOTEBOOK_CHILDREN = ("StatefulSet", "Service", "VirtualService", "AuthorizationPolicy")
@@ -15,7 +15,7 @@ EXTRA_CHILD = (
     Option("name", "str", "The object's name. It must hold V({notebook}), and may hold V({namespace}).", required=True),
 )
 NOTEBOOK_OWNERREF = (
-    *EVERY_MODULE,
+    *HELD_BY_A_FREEZE,
     ASSESS,
     replace(
         NAMESPACE_SELECTOR,
@@ -106,7 +106,7 @@ DRIVER_PDB = (
     ),
 )
 WORKSPACEKIND_STS_METADATA = (
-    *EVERY_MODULE,
+    *HELD_BY_A_FREEZE,
     Option(
         "name",
         "list[str]",
@@ -167,7 +167,7 @@ WORKSPACEKIND_STS_METADATA = (
     ),
 )
 NAMESPACE_LEFTOVERS = (
-    *EVERY_MODULE,
+    *HELD_BY_A_FREEZE,
     ASSESS,
     Option(
         "kinds",

@@ -89,6 +89,9 @@ def _of_every_module(change: dict[str, Any], msg: str) -> tuple[Returned, ...]:
         Returned("would_abort", "In check mode, whether a real run would stop at O(max_changes).", False),
         Returned("failure_reason", "A code for why the task failed.", "forbidden", "on failure"),
         Returned("matched_nothing", "The names that C(restore) or C(wake) was given match nothing.", True, "if so"),
+        Returned(
+            "freeze", "The freeze that holds its changes back.", "until 2027-04-02 (end of quarter)", "during one"
+        ),
         Returned("at_cap", "More was due than the cap allows.", True, "if so"),
         Returned("plan_lifts_cap", "A run that is given the plan from O(plan_out) would not abort.", True, "if so"),
         Returned(
@@ -282,7 +285,7 @@ _REPORT = (
     ),
     Returned(
         "webhook",
-        "V(sent), V(failed), V(none) if there is no webhook, V(skipped) for O(webhook_on), or V(postponed) if another "
+        "V(sent), V(failed), V(none) if there is no URL, V(skipped) for O(webhook_on), or V(postponed) if another "
         "slice of the AWX job is still running, and will post.",
         "sent",
         "success",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .every_module import EVERY_MODULE
+from .every_module import EVERY_MODULE, HELD_BY_A_FREEZE
 from .option import Option, Restraint, between, by_name
 from .reapers import JOB_REAPER, RESOURCE_RULE
 
@@ -25,8 +25,11 @@ STOP_RULE = (
 )
 
 WORKLOAD_STOPPER = (
-    *EVERY_MODULE,
-    *(_OF_REAPERS[name] for name in ("assess", "gitops_markers", "owner_keys", "notice_webhook_url", "as_of")),
+    *HELD_BY_A_FREEZE,
+    *(
+        _OF_REAPERS[name]
+        for name in ("assess", "gitops_markers", "owner_keys", "notice_routes", "notice_webhook_url", "as_of")
+    ),
     replace(
         _OF_REAPERS["rules"],
         doc="What to stop. A rule matches an object if all its keys hold, and the first that matches decides.",

@@ -15,8 +15,8 @@ from .._common.errors import Failure, Malformed
 from .._common.fields import Json
 from .._common.times import parse_time
 from .._model.objects import CLAIMS, NAMESPACES, Obj, Resource
+from .._options.entries import Entry, read_entries
 from .._options.option import Option
-from .entries import Entry, read_entries
 from .near_misses import Look
 from .rules import Passed, Rule, expression
 from .usage import Mounting

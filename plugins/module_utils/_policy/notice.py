@@ -16,6 +16,7 @@ from .._model.decisions import Attention, Cause, Change, Decision, Kept, Notice,
 from .._model.marks import NOTICE, promised_until
 from .._model.scope import words
 from .._model.view import View
+from .._options.routes import Routes
 from .actions.action import Due
 from .contacts import owner_of
 from .kinds.effects import restarts_when_marked
@@ -45,11 +46,13 @@ class Notices:
     def __init__(self, preset: Preset, options: Mapping[str, Any]) -> None:
         self._module, self._action, rules = preset.book.module, preset.action, preset.book.rules
         of_task = notice_length(options["notice"])
-        if options["notice_webhook_url"] and not of_task and self._action.deletes:
+        self._routes = Routes(options)
+        if self._routes and not of_task and self._action.deletes:
+            option = "notice_routes" if options["notice_routes"] else "notice_webhook_url"
             raise Failure(
-                f"{self._module} has `notice_webhook_url` and no `notice`, so it would {self._action.verb} without a "
-                "warning. Set `notice`: to 0 if that is what you want.",
-                option="notice_webhook_url",
+                f"{self._module} has `{option}` and no `notice`, so it would {self._action.verb} without a warning. "
+                "Set `notice`: to 0 if that is what you want.",
+                option=option,
             )
         self.asked_for = {rule: (rule and rule.notice) or of_task for rule in (None, *rules)}
         """None where no `notice` is set, not even 0."""
@@ -98,6 +101,10 @@ class Notices:
             return Attention(
                 obj, "cannot_be_marked", f"{change.detail}, but a notice's mark would restart it. {advice}"
             )
+        if self._routes and not self._routes.destination(cause.owner, view.scope.namespace_of(obj)):
+            whose = f"its owner {cause.owner!r}" if cause.owner else "what has no owner there"
+            advice = "It stays until one does. A route with neither `owners` nor `namespaces` takes the rest."
+            return Attention(obj, "no_route", f"{change.detail}, but no route takes {whose}. {advice}")
         new = NoticeRecord(self._module, due.source, now, self.end(now, due.rule), mark)
         until = format_time(new.until)
         edits = rewritten(obj, [*(one for one in records if not self._is_own(one)), new], mark, until)

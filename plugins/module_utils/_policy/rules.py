@@ -20,8 +20,8 @@ from .._common.times import parse_time
 from .._model.objects import Obj, Resource
 from .._model.scope import is_glob, is_named, matches_any, words
 from .._model.selectors import Selector
+from .._options.entries import Entry, read_entries
 from .._options.option import Option, namespaces, selector
-from .entries import Entry, read_entries
 from .kinds.patterns import check_known, kind_patterns, names_of
 from .kinds.stoppable import BY_NAME
 from .kinds.work import Kind

@@ -12,8 +12,8 @@ from .._common.fields import Json, lookup
 from .._model.decisions import Attention, Decision, Edit, Kept, Note, Patch, Verdict
 from .._model.objects import SERVICES, STATEFUL_SETS, Obj, Resource
 from .._model.view import Query, View, read, read_all, spared
+from .._options.entries import Entry, read_entries
 from .._options.repairs import EXTRA_CHILD
-from .._policy.entries import Entry, read_entries
 
 NOTEBOOK_VERSIONS = ("kubeflow.org/v1", "kubeflow.org/v1beta1", "kubeflow.org/v1alpha1")
 

@@ -24,6 +24,8 @@ from ...module_utils._engine.result import Result
 from ...module_utils._model.view import Cluster
 from ...module_utils._options.controller import CLEANUP
 from ...module_utils._options.every_module import FILE_OPTIONS
+from ...module_utils._options.routes import Routes
+from ...module_utils._options.table import CLUSTER_MODULES
 from .._task.ansible_internals import Task
 from .._task.catalog import cleanup_named
 from .._task.execution import execute
@@ -32,6 +34,7 @@ from .._task.sources import Called
 from . import choices, journal_calls, modules, this_run
 from .folder import RunFolder
 from .host_record import Assignment, Call
+from .one_message import tell_owners
 from .task_result import brief, joined, shortened
 
 
@@ -54,6 +57,7 @@ class RoleRun:
         """That of the module whose turn it is."""
         self._preview = task.check_mode
         self._connections: Connections | None = None
+        self._told: dict[str, Json] = {}
 
     @cached_property
     def _resolver(self) -> Resolver:
@@ -78,6 +82,8 @@ class RoleRun:
         results = {}
         with closing(Connections()) as connections:
             self._connections = connections if len(names) > 1 else None
+            if len(announcing := list(filter(None, map(self._as_it_would_announce, names)))) > 1:
+                self._told = tell_owners(self._task, announcing, self._connections)
             for name in names:
                 try:
                     result = self._run(cleanup_named(name))
@@ -99,10 +105,29 @@ class RoleRun:
             return self._instead(cleanup.name, failure=failure)
         return self._run(cleanup)
 
+    def _turn_to(self, name: str) -> Assignment | None:
+        assignment = self._assignment = self._assignments.get(name)
+        self._preview = self._resolver.preview or bool(assignment and assignment.previewed_for)
+        return assignment
+
+    def _as_it_would_announce(self, name: str) -> Settings | None:
+        """The settings of a module that will send messages. What is wrong with them, its own run says."""
+        assignment, resolver = self._turn_to(name), self._resolver
+        if self._preview or "notice_routes" not in CLUSTER_MODULES[name]:
+            return None
+        with suppress(Failure, AnsibleError):
+            settings = resolver.settings(cleanup_named(name))
+            if not Routes(settings.options) or (assignment and (assignment.duplicate_of or assignment.failure)):
+                return None
+            if not (approved := choices.earlier_folder(resolver.variables, "fleetkeep_approved_dir")):
+                return self._as_assigned(settings)
+            if plan := self._plan_in(approved, name, _fingerprint(settings), "announced"):
+                return self._as_assigned(settings).with_options(approved_plan=plan)
+        return None
+
     def _run(self, cleanup: Cleanup) -> Json:
         name, host, resolver = cleanup.name, self._task.host, self._resolver
-        assignment = self._assignment = self._assignments.get(name)
-        self._preview = resolver.preview or bool(assignment and assignment.previewed_for)
+        assignment = self._turn_to(name)
         try:
             if assignment and assignment.duplicate_of:
                 return self._instead(name, warning=f"{assignment.duplicate_of} stands for this cluster")
@@ -145,9 +170,9 @@ class RoleRun:
 
     def _call(self, label: str, settings: Settings, approved: RunFolder | None) -> Json:
         folder, host, fingerprint = self._folder, self._task.host, _fingerprint(settings)
-        settings = self._as_assigned(settings)
+        settings = self._as_assigned(settings).with_caller(told=self._told.get(label))
         if approved:
-            if not (plan := self._plan_in(approved, label, fingerprint)):
+            if not (plan := self._plan_in(approved, label, fingerprint, "used")):
                 missing = f"{approved.path} has no plan of {label} for this host, so nothing is written"
                 return self._instead(label, warning=missing, approval="missing")
             shown = {**settings.caller.settings, "approved_plan": {"value": plan, "source": "fleetkeep_approved_dir"}}
@@ -198,13 +223,13 @@ class RoleRun:
             judges_unmatched=not self._is_alone,
         )
 
-    def _plan_in(self, approved: RunFolder, label: str, fingerprint: str) -> str | None:
+    def _plan_in(self, approved: RunFolder, label: str, fingerprint: str, purpose: str) -> str | None:
         """Where the role ran several times: the plan of the call with the same options, or else the next in order."""
         host, record = self._task.host, approved.record(self._task.host)
         calls = [call for call in (record.calls if record else ()) if call.module == label]
         same = [call.name for call in calls if call.fingerprint == fingerprint]
         names = same or [call.name for call in calls] or [label]
-        unused = (name for name in names if this_run.remember("used", approved.path, host, name, self._preview))
+        unused = (name for name in names if this_run.remember(purpose, approved.path, host, name, self._preview))
         name = next(unused, same[-1] if same else None)
         return path if name and os.path.exists(path := approved.file("plans", host, name)) else None
 

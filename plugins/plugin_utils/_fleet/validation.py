@@ -9,6 +9,8 @@ from ansible.errors import AnsibleError
 
 from ...module_utils._common.errors import Mistakes, SwitchedOff
 from ...module_utils._engine.checks import checked_rules
+from ...module_utils._options.freezes import read_freezes
+from ...module_utils._options.routes import Routes
 from ...module_utils._options.table import CLUSTER_MODULES, SHARED, VARIABLES
 from .._task.catalog import cleanup_named
 from .._task.settings import Resolver, Settings
@@ -28,6 +30,16 @@ def drop_undefined(resolver: Resolver, modules: Collection[str], mistakes: Mista
             broken.append(name)
     if broken:
         resolver.variables = resolver.variables.replacing({}, without=broken)
+
+
+def check_what_a_run_would_not(resolver: Resolver, running: Collection[str], mistakes: Mistakes) -> None:
+    """A run tries its routes only when it has a notice to give, and takes a freeze that it cannot read for one."""
+    for module in running:
+        options = resolver.draft(cleanup_named(module), Mistakes()).options
+        with mistakes.noted():
+            read_freezes(options.get("freeze") or ())
+        with mistakes.noted():
+            Routes(options).check_urls()
 
 
 def check(resolver: Resolver, running: Collection[str], idle: Collection[str], mistakes: Mistakes) -> None:

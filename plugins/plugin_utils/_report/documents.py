@@ -28,7 +28,7 @@ _RESULT: _Fields = {
     "check_mode": (bool,),
     "started": (str,),
     "seconds": (int, float),
-    **dict.fromkeys(("msg", "failure"), (str, _NULL)),
+    **dict.fromkeys(("msg", "failure", "freeze"), (str, _NULL)),
     **dict.fromkeys(
         ("cluster", "summary", "reasons", "settings", "unmatched_namespaces", "rules", "assessment"), (dict, _NULL)
     ),

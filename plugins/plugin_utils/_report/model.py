@@ -24,7 +24,7 @@ _COMMON_KEYS = {
     *("changed", "msg", "cluster", "summary", "reasons", "truncated", "would_abort"),
     *("call", "settings", "approval", "plan_lifts_cap", "unmatched_namespaces"),
     *("run", "rules", "notices", "actor", "approved_plan_sha256", "assessment", "at_cap", "unseen_kinds"),
-    *("failure_reason", "matched_nothing", "frees", "frees_by_owner", "freed", "stopped_by_owner"),
+    *("failure_reason", "matched_nothing", "frees", "frees_by_owner", "freed", "stopped_by_owner", "freeze"),
 }
 
 

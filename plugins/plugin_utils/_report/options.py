@@ -19,6 +19,7 @@ class Options:
     merge: list[str]
     report_url: str
     webhook_url: str = field(repr=False)
+    notify_url: str = field(repr=False)
     webhook_on: str
     fail_on: list[str]
     retention: durations.Duration | None
@@ -35,6 +36,7 @@ class Options:
             merge=_names(validated["merge"]),
             report_url=(validated["report_url"] or "").strip(),
             webhook_url=(validated["webhook_url"] or "").strip(),
+            notify_url=(validated["notify_url"] or "").strip(),
             webhook_on=validated["webhook_on"],
             fail_on=_names(validated["fail_on"]),
             retention=durations.option("retention", validated["retention"]),

@@ -37,7 +37,9 @@ def remedy(row: Json) -> Remedy | None:
         value is True or _PLAIN.fullmatch(str(value)) for value in (*chosen.values(), *keys.values())
     ):
         return None
-    keys["notice"] = "0" if row["resource"].endswith(".kserve.io") else "1 hour" if "idle" in keys else _NOTICES["ttl" in keys]
+    keys["notice"] = (
+        "0" if row["resource"].endswith(".kserve.io") else "1 hour" if "idle" in keys else _NOTICES["ttl" in keys]
+    )
     parts = [f'{key}: ["{value}"]' for key, value in chosen.items()]
     parts += [f"{key}: {str(value).lower()}" for key, value in keys.items()]
     return Remedy("resource_reaper" if "ttl" in keys else "workload_stopper", ", ".join(parts))

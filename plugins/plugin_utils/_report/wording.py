@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ...module_utils._common.fields import Json
+from ...module_utils._common.text import disarmed, some
 from ...module_utils._model.amounts import Amounts
 from ...module_utils._model.marks import NOTICE, STOPPED
 from .costs import Priced
@@ -158,7 +159,9 @@ def caveats(report: Report) -> list[str]:
         not result.document["assessment"]["whole"] for result in report.results if result.document.get("assessment")
     )
     left_out = dict.fromkeys(one_line(name) for host in report.clusters for name in host.left_out)
+    frozen = {one.document["freeze"]: None for one in report.results if one.document.get("freeze")}
     sentences = [
+        (len(frozen), f"frozen {disarmed(some(list(frozen)))}"),
         (interrupted, f"{counted(interrupted, 'cluster')} interrupted"),
         (running, f"{counted(running, 'cluster')} still running"),
         (failed, f"{counted(failed, 'cluster')} failed"),

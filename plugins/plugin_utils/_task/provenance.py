@@ -45,4 +45,4 @@ def shown(table: Options, options: Json, origins: dict[str, str], environment: d
 def _without_credential(option: Option, value: object) -> object:
     if option.name in ("host", "proxy", "prometheus_url"):
         return without_password(str(value))
-    return "(hidden)" if option.secret or any(key.secret for key in option.keys) else value
+    return "(hidden)" if option.holds_a_secret else value

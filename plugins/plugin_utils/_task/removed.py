@@ -48,6 +48,8 @@ def _replacements(mapping: str, key: str, value: object) -> Iterator[str]:
     else:
         options = {f"fleetkeep_{module}_{key}": rows[key] for module, rows in CLUSTER_MODULES.items() if key in rows}
     for variable, option in options.items():
-        text = json.dumps(without_password(str(value)) if key in ("host", "proxy") else value, ensure_ascii=False)
-        may_hold_a_secret = key == "proxy_headers" or (key == "kubeconfig" and ("{" in text or "\\n" in text))
-        yield f"{variable}: {'(its value)' if not option or option.secret or may_hold_a_secret else text}"
+        text = json.dumps(
+            without_password(str(value)) if key in ("host", "proxy", "prometheus_url") else value, ensure_ascii=False
+        )
+        may_hold_a_secret = key == "kubeconfig" and ("{" in text or "\\n" in text)
+        yield f"{variable}: {'(its value)' if not option or option.holds_a_secret or may_hold_a_secret else text}"

@@ -88,7 +88,8 @@ def _restrain(option: Option, sources: Sequence[Source], found: Resolved) -> Non
     """Where the strongest source does not simply win."""
     name, (values, origins) = option.name, found
     if option.restraint is Restraint.ADDS_UP:
-        values[name] = list(words(item for source in sources for item in source.options[name]))
+        items = [item for source in sources for item in source.options[name]]
+        values[name] = items if option.keys else list(words(items))
         origins[name] = ", ".join(dict.fromkeys(source.name_of(name) for source in sources))
         return
     if name == "max_changes":  # the shared variable is a ceiling on the module's own, wherever that is set

@@ -31,7 +31,7 @@ def is_blank(value: Any) -> bool:
 def converted(option: Option, value: Any, place: str) -> Any:
     """None if it is unset. `place` names it in a failure."""
     if option.elements == "dict" and isinstance(value, str) and not is_blank(value):  # as from a survey, or `-e`
-        value = json.loads(json.dumps(load_yaml(value, place), default=str, skipkeys=True))
+        value = _from_yaml(option, value, place)
     if option.may_be_empty and (value == "" or (isinstance(value, str) and is_blank(value) and not option.restraint)):
         return [] if option.elements else ""
     if option.restraint and (is_blank(value) or (isinstance(value, list) and any(map(is_blank, value)))):
@@ -47,11 +47,24 @@ def converted(option: Option, value: Any, place: str) -> Any:
     items = value if isinstance(value, list) else value.split(",") if isinstance(value, str) else [value]
     if option.elements == "dict" and isinstance(value, str):
         items = [value]
-    return [
+    found = [
         _one(option, option.elements, item, f"In {place}, entry {number}: it")
         for number, item in enumerate(items, 1)
         if not is_blank(item)
     ]
+    if option.holds_a_secret and option.check:  # before Ansible's own check of a module's options, which quotes them
+        option.check(place.strip("`"), found)
+        return [{str(key).strip().lower(): inner for key, inner in one.items()} for one in found]
+    return found
+
+
+def _from_yaml(option: Option, text: str, place: str) -> Any:
+    try:
+        return json.loads(json.dumps(load_yaml(text, place), default=str, skipkeys=True))
+    except Failure:
+        if option.holds_a_secret:  # the parser's message can quote it
+            raise Failure(f"{place} is not valid YAML.") from None
+        raise
 
 
 def kubeconfig_as_option(value: Any) -> dict[str, str]:
@@ -79,7 +92,8 @@ def _one(option: Option, kind: str, value: Any, place: str) -> Any:
 def _typed(option: Option, kind: str, value: Any, place: str) -> Any:
     convert, wanted = _TYPES[kind]
     try:
-        if isinstance(value, bool) and kind != "bool":
+        # Ansible would read a URL as key=value, and the key would then be quoted.
+        if (isinstance(value, bool) and kind != "bool") or (option.holds_a_secret and isinstance(value, str)):
             raise TypeError
         result = convert(value)
     except (TypeError, ValueError, ArithmeticError):

@@ -38,6 +38,7 @@ WHAT_WOULD_CHANGE_IT = {
     "held_by_node": "It goes when that node answers, or is deleted.",
     "serves_the_cluster": "It can go once nothing calls it.",
     "cannot_be_marked": "With `notice: 0` on its rule, the next run deletes it.",
+    "no_route": "It gets its notice once a route takes it.",
     "redeployed": "It is judged again once that option is set.",
     "release_record": "Uninstall what it records with that tool.",
     "in_use": "It can go once nothing uses it.",
@@ -88,7 +89,8 @@ def _of_verdict(verdict: Json, obj: Json) -> Iterator[str]:
         does = {"notice_given": "warns its owner", "notice_withdrawn": "withdraws its notice"}.get(verdict["reason"])
         target = "it" if verdict["uid"] == obj["uid"] else object_name(verdict)
         verb = f"{wording.verb(verdict)}s".replace("chs", "ches")
-        what = f"The next run of {module} {does or f'{verb} {target}'}"
+        when = "After the freeze," if verdict["outcome"] == "deferred" else "The next run of"
+        what = f"{when} {module} {does or f'{verb} {target}'}"
     yield f"{what}: {_why(verdict)}"
     if verdict.get("takes_along"):
         yield f"With it go: {takes_along(verdict)}."

@@ -75,6 +75,7 @@ argument_specs:
       fleetkeep_notebook_ownerref_proxy_headers:
         description:
           - Headers for the proxy.
+          - It is in no result, message or file.
         type: dict
       fleetkeep_notebook_ownerref_persist_config:
         description:
@@ -198,6 +199,16 @@ argument_specs:
           - A plan of another cluster or module, or a damaged one, is refused.
           - An empty or null value fails.
         type: path
+      fleetkeep_notebook_ownerref_freeze:
+        description:
+          - Times during which nothing is deleted, stopped, marked or repaired. Those changes are C(deferred).
+          - So is the time until the annotation C(fleetkeep/freeze-until) on the Namespace C(kube-system). A value
+            that cannot be read freezes.
+          - 'C(from): Its first day, or a time. Without it, it has begun.'
+          - 'C(until): Its last day, in UTC, or a time. Without it, it does not end.'
+          - 'C(reason): For the report''s headline.'
+          - The lists of the task, its variables and its defaults add up. An empty or null value fails.
+        type: raw
       fleetkeep_notebook_ownerref_assess:
         description:
           - Also return C(assessment), which the report turns into a summary of what a cluster holds.
@@ -325,6 +336,9 @@ argument_specs:
       fleetkeep_result_limit:
         description: As C(fleetkeep_notebook_ownerref_result_limit), for all modules that have it.
         type: int
+      fleetkeep_freeze:
+        description: As C(fleetkeep_notebook_ownerref_freeze), for all modules that have it.
+        type: raw
       fleetkeep_preview:
         description:
           - True turns check mode on. False never turns it off.

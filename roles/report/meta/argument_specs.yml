@@ -48,9 +48,15 @@ argument_specs:
           - It is in no result, message or file.
         type: str
         no_log: true
+      fleetkeep_report_notify_url:
+        description:
+          - Any URL of Apprise's, for the summary. One that fails gives a warning. It needs the library apprise.
+          - It is in no result, message or file.
+        type: str
+        no_log: true
       fleetkeep_report_webhook_on:
         description:
-          - When to post.
+          - When to post to those two.
           - The choices are V(always), V(changes), V(failure).
           - The default is V(always).
         type: str
@@ -80,6 +86,10 @@ argument_specs:
         type: str
       fleetkeep_webhook_url:
         description: As C(fleetkeep_report_webhook_url), for all modules that have it.
+        type: str
+        no_log: true
+      fleetkeep_notify_url:
+        description: As C(fleetkeep_report_notify_url), for all modules that have it.
         type: str
         no_log: true
       fleetkeep_webhook_on:

@@ -75,6 +75,7 @@ argument_specs:
       fleetkeep_restore_proxy_headers:
         description:
           - Headers for the proxy.
+          - It is in no result, message or file.
         type: dict
       fleetkeep_restore_persist_config:
         description:

@@ -75,6 +75,7 @@ argument_specs:
       fleetkeep_undo_proxy_headers:
         description:
           - Headers for the proxy.
+          - It is in no result, message or file.
         type: dict
       fleetkeep_undo_persist_config:
         description:

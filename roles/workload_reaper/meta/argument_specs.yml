@@ -75,6 +75,7 @@ argument_specs:
       fleetkeep_workload_reaper_proxy_headers:
         description:
           - Headers for the proxy.
+          - It is in no result, message or file.
         type: dict
       fleetkeep_workload_reaper_persist_config:
         description:
@@ -197,6 +198,16 @@ argument_specs:
           - A plan of another cluster or module, or a damaged one, is refused.
           - An empty or null value fails.
         type: path
+      fleetkeep_workload_reaper_freeze:
+        description:
+          - Times during which nothing is deleted, stopped, marked or repaired. Those changes are C(deferred).
+          - So is the time until the annotation C(fleetkeep/freeze-until) on the Namespace C(kube-system). A value
+            that cannot be read freezes.
+          - 'C(from): Its first day, or a time. Without it, it has begun.'
+          - 'C(until): Its last day, in UTC, or a time. Without it, it does not end.'
+          - 'C(reason): For the report''s headline.'
+          - The lists of the task, its variables and its defaults add up. An empty or null value fails.
+        type: raw
       fleetkeep_workload_reaper_assess:
         description:
           - Also return C(assessment), which the report turns into a summary of what a cluster holds.
@@ -255,13 +266,24 @@ argument_specs:
       fleetkeep_workload_reaper_owner_keys:
         description:
           - Annotations or labels that name an object's owner. Those of the object count before its Namespace's.
-          - The default is V(fleetkeep/owner, notebooks.kubeflow.org/creator, owner).
+          - The default is V(fleetkeep/owner, notebooks.kubeflow.org/creator, owner, notebooks.kubeflow.org/created-by,
+            openshift.io/requester, hub.jupyter.org/username).
         type: list
         elements: str
+      fleetkeep_workload_reaper_notice_routes:
+        description:
+          - Where each owner's message goes, before their objects are marked. The first route that matches takes
+            an object, and one with neither C(owners) nor C(namespaces) takes the rest. It needs the library apprise.
+          - If a message fails, that owner's objects are not marked, and the task fails.
+          - 'C(url) (required): Any URL of Apprise''s.'
+          - 'C(owners): Names or globs of owners.'
+          - 'C(namespaces): Names or globs of namespaces.'
+          - 'C(to_owner): Mail the owner''s own address. C(owners) must fix its domain.'
+          - An empty or null value fails. It is in no result, message or file.
+        type: raw
       fleetkeep_workload_reaper_notice_webhook_url:
         description:
-          - A Slack-compatible incoming webhook. It gets one message for each owner, before their objects are marked.
-          - If the message fails, they are not marked and the task fails.
+          - An incoming webhook in Slack's form, for the owners that none of C(notice_routes) takes.
           - An empty or null value fails. It is in no result, message or file.
         type: str
         no_log: true
@@ -441,6 +463,9 @@ argument_specs:
       fleetkeep_result_limit:
         description: As C(fleetkeep_workload_reaper_result_limit), for all modules that have it.
         type: int
+      fleetkeep_freeze:
+        description: As C(fleetkeep_workload_reaper_freeze), for all modules that have it.
+        type: raw
       fleetkeep_notice:
         description: As C(fleetkeep_workload_reaper_notice), for all modules that have it.
         type: str
@@ -448,6 +473,9 @@ argument_specs:
         description: As C(fleetkeep_workload_reaper_owner_keys), for all modules that have it.
         type: list
         elements: str
+      fleetkeep_notice_routes:
+        description: As C(fleetkeep_workload_reaper_notice_routes), for all modules that have it.
+        type: raw
       fleetkeep_notice_webhook_url:
         description: As C(fleetkeep_workload_reaper_notice_webhook_url), for all modules that have it.
         type: str

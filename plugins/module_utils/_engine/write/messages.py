@@ -1,103 +1,75 @@
-"""Tells each owner, before the first of their objects is marked, what will go."""
+"""Sees to it that an owner has been told before the first of their objects is marked."""
 
 from __future__ import annotations
 
-import shlex
 import threading
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
-from ..._common.errors import Failure
-from ..._common.text import printable
-from ..._model.decisions import Change, Notice, Stop
-from ..._model.marks import KEEP, not_before
-from ..._model.objects import counted
-from .. import webhook
-
-_ATTEMPTS_WHILE_BUSY = 5
-_FAILURES_UNTIL_WEBHOOK_IS_DOWN = 3
-_AS_PLAIN_TEXT = {"parse": "none", "link_names": False, "unfurl_links": False, "unfurl_media": False}
+from ..._kube.client import Client
+from ..._kube.errors import ApiError
+from ..._kube.parallel import parallel
+from ..._kube.reads import form_of_answers
+from ..._model.decisions import Change, Notice
+from ..._model.scope import Scope
+from ..._options.routes import Destination, Routes
+from ..announcements import Announcement, Refusal, Sender
+from .requests import request_for
 
 
 class NotTold(Exception):
-    """Its text is the error of the notice."""
+    def __init__(self, refusal: Refusal | None) -> None:
+        """Without one, it only has to wait for the next run's message."""
+        self.refusal = refusal
+
+
+def unmarkable(client: Client, notices: Sequence[Notice]) -> dict[str, Refusal]:
+    """By UID: those whose mark the server refuses in a dry run. Their owners would be told again by every run."""
+
+    def refusal(notice: Notice) -> Refusal | None:
+        call, body = request_for(notice)
+        try:
+            client.request(
+                call._replace(path=f"{call.path}&dryRun=All"), body, accept=form_of_answers(notice.obj.resource)
+            )
+        except ApiError as error:
+            return None if error.code == 409 else Refusal(error.reason_of_a_write, str(error))
+        return None
+
+    found = zip(notices, parallel(refusal, notices, client.concurrency), strict=True)
+    return {str(notice.obj.uid): why for notice, why in found if why}
 
 
 class Messages:
     """Safe to share between threads. One message is sent at a time."""
 
-    def __init__(self, url: str, cluster: str, halted: threading.Event) -> None:
-        self._url, self._cluster, self._halted = url, cluster, halted
+    def __init__(
+        self, client: Client, routes: Routes, sender: Sender, told: Mapping[str, Sequence[str]] | None
+    ) -> None:
+        """With `told`, the messages have been sent already. It has the `Refusal`, or nothing, for each UID in them."""
+        self._client, self._routes, self._sender, self._may_send = client, routes, sender, told is None
         self._lock = threading.Lock()
-        self._untold: dict[str | None, list[Notice]] = defaultdict(list)
-        self._outcomes: dict[str | None, str | None] = {}
-        """By UID: why its owner was not told, or None."""
-        self._failures: list[str] = []
+        self._untold: dict[tuple[Destination | None, str | None], list[Notice]] = defaultdict(list)
+        self._outcomes = {uid: Refusal(*why) if why else None for uid, why in (told or {}).items()}
 
     def expect(self, changes: Sequence[Change]) -> None:
         """These are about to be written."""
         self._untold.clear()
         for change in changes:
-            if isinstance(change, Notice) and change.obj.uid not in self._outcomes:
-                self._untold[change.cause.owner].append(change)
+            if self._may_send and isinstance(change, Notice) and change.obj.uid not in self._outcomes:
+                self._untold[self._reader(change)].append(change)
 
     def tell(self, notice: Notice) -> None:
+        uid, (destination, owner) = str(notice.obj.uid), self._reader(notice)
         with self._lock:
-            if notice.obj.uid not in self._outcomes:
-                notices = self._untold.pop(notice.cause.owner)
-                failure = self._post(_message(notices, self._cluster))
-                self._outcomes.update(dict.fromkeys((one.obj.uid for one in notices), failure))
-        if failure := self._outcomes[notice.obj.uid]:
-            raise NotTold(f"It was not marked, because `notice_webhook_url` did not take the message: {failure}.")
+            if destination and (notices := self._untold.pop((destination, owner), None)):
+                self._outcomes.update(refused := unmarkable(self._client, notices))
+                if told := [Announcement.of(one) for one in notices if one.obj.uid not in refused]:
+                    self._outcomes.update(
+                        dict.fromkeys((one.uid for one in told), self._sender.send(destination, told))
+                    )
+        if uid not in self._outcomes or self._outcomes[uid]:
+            raise NotTold(self._outcomes.get(uid))
 
-    def _post(self, text: str) -> str | None:
-        if len(self._failures) == _FAILURES_UNTIL_WEBHOOK_IS_DOWN:
-            return self._failures[-1]
-        for _attempt in range(_ATTEMPTS_WHILE_BUSY):
-            if self._halted.is_set():
-                return "the run stopped"
-            try:
-                webhook.post(self._url, {"text": text, **_AS_PLAIN_TEXT})
-            except Failure as failure:
-                cause = str(failure)
-                if not isinstance(failure, webhook.Busy):
-                    break
-                self._halted.wait(failure.seconds)
-            else:
-                self._failures.clear()
-                return None
-        self._failures.append(cause)
-        return cause
-
-
-def _message(notices: list[Notice], cluster: str) -> str:
-    notices.sort(key=lambda notice: notice.obj.address)
-    verb, blocks = notices[0].announces.verb, list[str]()
-    room = webhook.MAX_BLOCK - 500
-    for block in map(_block, notices):
-        if blocks and len(block) > room:
-            break
-        blocks.append(block)
-        room -= len(block)
-    if rest := notices[len(blocks) :]:
-        places = Counter(notice.obj.namespace or "no namespace" for notice in rest).most_common()
-        named = ", ".join(f"{count:,} in {name}" for name, count in places[:5]) + (", ..." if places[5:] else "")
-        blocks.append(f"and {len(rest):,} more ({named}). Each has the annotation {not_before(verb)}.")
-    owner, what = notices[0].cause.owner, counted(Counter(notice.obj.resource for notice in notices))
-    whose = f"of `{webhook.disarmed(owner)}`" if owner else "with no known owner"
-    return (
-        f"*fleetkeep* will {verb} `{webhook.disarmed(what)}` {whose} on `{webhook.escaped(printable(cluster))}` after "
-        f"{min(notice.until for notice in notices)}. To keep an object, run the command below it.\n"
-        "```\n" + "\n".join(blocks) + "\n```"
-    )
-
-
-def _block(notice: Notice) -> str:
-    obj, counts = notice.obj, notice.announces.dependents.counts
-    takes = f"; {sum(counts.values()):,} more go with it" if counts else ""
-    place = ["-n", obj.namespace] if obj.namespace else []
-    keep = shlex.join(["kubectl", "annotate", "--overwrite", *place, f"{obj.resource.name}/{obj.name}", f"{KEEP}=true"])
-    lines: tuple[str, ...] = f"{obj}: {notice.announces.detail[:300]}{takes}", f"  {keep}"
-    if isinstance(notice.announces, Stop):
-        lines += (f"  To start it again afterwards: {notice.announces.to_start}",)
-    return "\n".join(webhook.disarmed(printable(line)) for line in lines)
+    def _reader(self, notice: Notice) -> tuple[Destination | None, str | None]:
+        return self._routes.destination(notice.cause.owner, Scope.namespace_of(notice.obj)), notice.cause.owner

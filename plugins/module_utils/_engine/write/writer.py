@@ -133,12 +133,14 @@ class Writer:
         except _Stale:
             return _Outcome(PLANNED)
         except NotTold as why:
-            return _Outcome(ERROR, str(why), "owner_not_told")
+            if why.refusal:
+                return _Outcome(ERROR, why.refusal.text, why.refusal.reason)
+            return _Outcome(DEFERRED, "it was not in this run's message to its owner")
         except ApiError as error:
             self._count_failure(error)
             if not attempts.may_have_acted:
                 return _refused(change, error)
-            doubt, reason = str(error), _reason(error)
+            doubt, reason = str(error), error.reason_of_a_write
         except _TooLate as late:
             if not attempts.may_have_acted:
                 return _Outcome(DEFERRED, str(late))
@@ -216,11 +218,6 @@ def _refused(change: Change, error: ApiError) -> _Outcome:
         return _Outcome(SUPERSEDED, "it was already gone")
     if error.namespace_is_going and isinstance(change, Create):
         return _Outcome(SUPERSEDED, "its namespace was deleted meanwhile")
-    reason = _reason(error)
+    reason = error.reason_of_a_write
     advice = f" This change also needs {change.also_needs}." if reason == "forbidden" and change.also_needs else ""
     return _Outcome(ERROR, f"{error}{advice}", reason)
-
-
-def _reason(error: ApiError) -> str:
-    """A change's error does not tell a server that is not reached from one that is unwell."""
-    return "unavailable" if error.server_is_unusable and error.code != 401 else error.reason

@@ -10,8 +10,8 @@ from ..._common.errors import Failure, Malformed
 from ..._common.fields import Json, field
 from ..._common.times import parse_time
 from ..._model.scope import words
+from ..._options.entries import Entry, read_entries
 from ..._options.reapers import EXTRA_KIND
-from ..entries import Entry, read_entries
 from . import statuses
 from .statuses import ReadStatus, by_conditions, by_state
 from .work import Kind, NotYet, Work

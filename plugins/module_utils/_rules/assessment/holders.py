@@ -119,7 +119,7 @@ class Holders:
         stuck = {pod: one for pod in pods if (one := pod.facts.trouble) and now - parse_time(one[1]) > _STUCK}
         starts = [start for pod in pods if pod.facts.holds.gpu and (start := pod.facts.started) and now - start > _LONG]
         if stuck:
-            pod, (why, since) = min(stuck.items(), key=lambda pair: pair[1][1])
+            why, since = min(stuck.values(), key=lambda trouble: trouble[1])
             who = "it has" if len(stuck) == len(pods) else f"{len(stuck):,} of its {len(pods):,} Pods have"
             # A rule takes the whole workload, so there is none for one that also does work.
             rule = _ending(top, pods, "1 day") if len(stuck) == len(pods) else {}

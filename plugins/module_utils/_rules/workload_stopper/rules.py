@@ -8,8 +8,8 @@ from ..._common import durations
 from ..._common.durations import Duration, Ttl
 from ..._common.errors import Failure
 from ..._model.scope import matches_any
+from ..._options.entries import Entry
 from ..._options.stopper import LIMITS
-from ..._policy.entries import Entry
 from ..._policy.kinds.patterns import check_known
 from ..._policy.kinds.stoppable import AWAKE, BY_NAME, IDLE, MAX_RUNTIME, Stoppable
 from ..._policy.rules import Rule

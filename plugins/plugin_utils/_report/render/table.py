@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import zip_longest
 
 from ....module_utils._common.text import some
@@ -25,10 +26,11 @@ def render(report: Report) -> str:
     return f"{title(report)}\n\n{body(report)}"
 
 
-def body(report: Report) -> str:
-    money = _titled(costs.tables(report, MAX_NAMESPACES, with_rules=False))
+def body(report: Report, from_tenants: Callable[[str], str] = str) -> str:
+    """`from_tenants` is applied to each cell or line in which anyone may have written."""
+    money = _titled(costs.tables(report, MAX_NAMESPACES, with_rules=False), from_tenants)
     money += [wording.prices(report)] * bool(money) + [costs.NO_PROMETHEUS] * report.costs.lacks_prometheus
-    clusters, problems = _aligned(_clusters(report)), _problems(report)
+    clusters, problems = _aligned(_clusters(report)), "\n".join(map(from_tenants, _problems(report).splitlines()))
     if report.is_assessment:
         blocks = [problems, *money, clusters, *_titled(assessment.tables(report.holdings, MAX_NAMESPACES))]
     else:
@@ -36,8 +38,9 @@ def body(report: Report) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _titled(tables: dict[str, costs.Table]) -> list[str]:
-    return [f"{title}\n{_aligned(table)}" for title, table in tables.items()]
+def _titled(tables: dict[str, costs.Table], of_cell: Callable[[str], str] = str) -> list[str]:
+    shown = {title: [list(map(of_cell, row)) for row in table] for title, table in tables.items()}
+    return [f"{title}\n{_aligned(table)}" for title, table in shown.items()]
 
 
 def _clusters(report: Report) -> costs.Table:

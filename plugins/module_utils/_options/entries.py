@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from .._common.errors import Failure, Mistakes, about
 from .._common.fields import truth
 from .._common.spelling import did_you_mean
-from .._options.option import Option
+from .option import Option
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ class Entry:
         for key in written:
             if key not in known:
                 advice = did_you_mean(key, known) or f"The keys are {', '.join(known)}."
-                mistakes.add(f"there is no key `{key[:80]}`. {advice}")
+                mistakes.add(f"there is no key `{key.partition('://')[0][:80]}`. {advice}")  # a URL is a secret
             elif key not in self._given:
                 mistakes.add(f"`{key}` is empty, or has an empty item. Fill it in or remove it.")
         for option in keys:
