@@ -75,7 +75,7 @@
 
     - name: Fail the hosts that failed or drifted
       ansible.builtin.fail:
-        msg: "{{ _why ~ '. ' if _why else '' }}See {{ _fleetkeep_report.report_dir }}/report.html"
+        msg: "{{ _why ~ '. ' if _why else '' }}See {{ _fleetkeep_report.files | first | default('the table above') }}"
       vars:
         _why: "{{ _fleetkeep_report.drifted.get(inventory_hostname, '') }}"
       when: inventory_hostname in _fleetkeep_report.failed_clusters or inventory_hostname in _fleetkeep_report.drifted

@@ -13,6 +13,9 @@
     - name: Find out what people have set in AWX
       ansible.builtin.import_tasks: tasks/read.yml
 
+    - name: Validate the policy
+      ansible.builtin.import_tasks: tasks/validate.yml
+
     - name: Define the credentials, the image and the project
       ansible.builtin.import_tasks: tasks/resources.yml
 
@@ -48,6 +51,20 @@
       loop: "{{ _roles | selectattr('teams') }}"
       loop_control:
         label: "{{ item.role }}"
+
+    - name: Choose a word for one job to write
+      ansible.builtin.set_fact:
+        _mark: "mark-{{ 1000000000 | random }}"
+
+    - name: Prove that the next job can read it, so that journals outlive their jobs
+      awx.awx.job_launch:
+        name: "{{ _name }} check storage"
+        organization: "{{ fleetkeep_awx_organization }}"
+        extra_vars: {launch_step: "{{ item }}", launch_mark: "{{ _mark }}"}
+        wait: true
+        timeout: 600 # a pod whose claim does not exist never starts
+      loop: [mark_root, check_root]
+      when: not ansible_check_mode
 
     - name: Name the settings that lose to a value set in AWX
       ansible.builtin.debug:

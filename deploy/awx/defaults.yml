@@ -21,11 +21,17 @@ fleetkeep_awx_registry_credential: ""
 # The inventory's variables: fleetkeep_job_reaper_default_ttl, fleetkeep_protected_namespaces and so on.
 fleetkeep_awx_variables: {}
 
-# Where jobs find the volume for reports, plans and journals. With a PersistentVolumeClaim in AWX's namespace, the jobs
-# run in a container group that mounts it there.
+# Where jobs keep reports, plans and journals: s3://BUCKET/FOLDER, or the path of a volume. With a PersistentVolumeClaim
+# in AWX's namespace, the jobs run in a container group that mounts it there.
 fleetkeep_awx_report_root: /var/lib/fleetkeep
 fleetkeep_awx_volume_claim: ""
 fleetkeep_awx_namespace: awx
+
+# For a bucket. They are stored as a credential. Without keys, jobs use the role of their pod or node.
+fleetkeep_awx_s3_access_key: ""
+fleetkeep_awx_s3_secret_key: ""
+fleetkeep_awx_s3_endpoint_url: "" # for any store but Amazon's
+fleetkeep_awx_s3_region: us-east-1
 
 # The schedules.
 fleetkeep_awx_hourly_enabled: false

@@ -58,11 +58,27 @@ _credential_types:
     injectors:
       extra_vars:
         fleetkeep_workload_stopper_prometheus_token: !unsafe "{{ token }}"
+  - name: fleetkeep S3
+    description: The account for the bucket that keeps reports and journals
+    inputs:
+      fields:
+        - {id: access_key, label: Access key, type: string}
+        - {id: secret_key, label: Secret key, type: string, secret: true}
+        - {id: endpoint_url, label: Endpoint, type: string}
+        - {id: region, label: Region, type: string}
+    injectors:
+      env:
+        AWS_ACCESS_KEY_ID: !unsafe "{{ access_key }}"
+        AWS_SECRET_ACCESS_KEY: !unsafe "{{ secret_key }}"
+        AWS_ENDPOINT_URL: !unsafe "{{ endpoint_url }}"
+        AWS_DEFAULT_REGION: !unsafe "{{ region }}"
 
 _api: awx.awx.controller_api
 _name: "{{ fleetkeep_awx_name | trim }}"
 _workflow: "{{ _name }} preview, approve, apply"
 _cluster_credential: "{{ fleetkeep_awx_bearer_token_credential or _name ~ ' clusters' }}"
+_in_s3: "{{ fleetkeep_awx_report_root is match('(?i)s3://') }}"
+_store_credentials: "{{ [_name ~ ' bucket'] if _in_s3 else [] }}"
 _slices: "{{ 1 if fleetkeep_awx_bearer_token_credential else fleetkeep_awx_slices | int }}"
 _kubeconfig: >-
   {{ lookup('ansible.builtin.unvault', fleetkeep_awx_kubeconfig | expanduser | realpath)
@@ -70,14 +86,34 @@ _kubeconfig: >-
 
 # The credentials that hold one secret each. Those that are given are stored, and every template gets them.
 _secrets:
-  - {name: "{{ _name }} summary", type: fleetkeep webhook, field: url, given: "{{ fleetkeep_awx_webhook_url }}"}
-  - {name: "{{ _name }} notify", type: fleetkeep notify URL, field: url, given: "{{ fleetkeep_awx_notify_url }}"}
-  - {name: "{{ _name }} notices", type: fleetkeep notice webhook, field: url, given: "{{ fleetkeep_awx_notice_webhook_url }}"}
+  - name: "{{ _name }} summary"
+    type: fleetkeep webhook
+    field: url
+    variable: fleetkeep_webhook_url
+    given: "{{ fleetkeep_awx_webhook_url }}"
+  - name: "{{ _name }} notify"
+    type: fleetkeep notify URL
+    field: url
+    variable: fleetkeep_notify_url
+    given: "{{ fleetkeep_awx_notify_url }}"
+  - name: "{{ _name }} notices"
+    type: fleetkeep notice webhook
+    field: url
+    variable: fleetkeep_notice_webhook_url
+    given: "{{ fleetkeep_awx_notice_webhook_url }}"
   - name: "{{ _name }} routes"
     type: fleetkeep notice routes
     field: routes
+    variable: fleetkeep_notice_routes
     given: "{{ fleetkeep_awx_notice_routes | to_nice_yaml(width=100000) if fleetkeep_awx_notice_routes else '' }}"
-  - {name: "{{ _name }} prometheus", type: fleetkeep prometheus, field: token, given: "{{ fleetkeep_awx_prometheus_token }}"}
+  - name: "{{ _name }} prometheus"
+    type: fleetkeep prometheus
+    field: token
+    variable: fleetkeep_workload_stopper_prometheus_token
+    given: "{{ fleetkeep_awx_prometheus_token }}"
+
+# Not a single star: AWX writes that as `!unsafe '*'`, which ansible-core 2.19 and later cannot read.
+_names_advice: Globs, with commas between them, such as etl/invoice-*. For everything, **
 
 _preview_question:
   variable: launch_preview
@@ -141,9 +177,10 @@ _job_templates:
     fields:
       extra_vars:
         fleetkeep_over_limit: defer
-        # Not a new folder every minute.
-        fleetkeep_report_dir: "{{ fleetkeep_awx_report_root }}/{{ '' if _name == 'fleetkeep' else _name ~ '-' }}driver_pdb"
-      credentials: ["{{ _cluster_credential }}"] # nor a message
+        # Not a new folder every minute. In a bucket, the playbook leaves one only if it wrote something.
+        fleetkeep_report_dir: >-
+          {{ '' if _in_s3 else fleetkeep_awx_report_root ~ '/' ~ ('' if _name == 'fleetkeep' else _name ~ '-') ~ 'driver_pdb' }}
+      credentials: "{{ [_cluster_credential] + _store_credentials }}" # nor a message
       timeout: "{{ fleetkeep_awx_driver_pdb_timeout | int }}"
       notification_templates_error: "{{ [fleetkeep_awx_driver_pdb_failure_notifications] | flatten }}"
     schedule:
@@ -187,7 +224,7 @@ _job_templates:
         required: true
       - variable: fleetkeep_restore_names
         question_name: Names
-        question_description: Globs, with commas between them, such as etl/invoice-*. For everything, *
+        question_description: "{{ _names_advice }}"
         type: text
         required: true
       - variable: fleetkeep_restore_rerun
@@ -198,6 +235,30 @@ _job_templates:
         default: "false"
         required: false
       - "{{ _preview_question }}"
+  - name: "{{ _name }} wake"
+    description: Start workloads that fleetkeep has stopped
+    playbook: wake.yml
+    survey:
+      - {variable: fleetkeep_wake_names, question_name: Names, question_description: "{{ _names_advice }}", type: text, required: true}
+      - "{{ _preview_question }}"
+  - name: "{{ _name }} why"
+    description: Say what will happen to an object, and why. Writes nothing
+    playbook: why.yml
+    survey:
+      - {variable: fleetkeep_why_name, question_name: Names, question_description: "{{ _names_advice }}", type: text, required: true}
+  - name: "{{ _name }} history"
+    description: Find the job that deleted or changed an object. Writes nothing
+    playbook: history.yml
+    fields: {job_slice_count: 1, credentials: "{{ _store_credentials }}"}
+    survey:
+      - {variable: fleetkeep_history_name, question_name: Names, question_description: "{{ _names_advice }}", type: text, required: true}
+  - name: "{{ _name }} check storage"
+    description: configure.yml launches this twice, to prove that one job can read what another wrote
+    playbook: check_storage.yml
+    fields: {job_slice_count: 1, credentials: "{{ _store_credentials }}"}
+    survey:
+      - {variable: launch_step, question_name: Step, type: multiplechoice, choices: [mark_root, check_root], required: true}
+      - {variable: launch_mark, question_name: Any word, type: text, required: true}
 
 # What a template has unless its own `fields` say otherwise.
 _fields:
@@ -206,7 +267,7 @@ _fields:
   forks: "{{ fleetkeep_awx_forks | int }}"
   timeout: "{{ fleetkeep_awx_timeout | int }}"
   job_slice_count: "{{ _slices }}"
-  credentials: "{{ [_cluster_credential] + _secrets | selectattr('given') | map(attribute='name') | list }}"
+  credentials: "{{ [_cluster_credential] + _store_credentials + _secrets | selectattr('given') | map(attribute='name') | list }}"
   notification_templates_error: "{{ [fleetkeep_awx_failure_notifications] | flatten }}"
   extra_vars:
     fleetkeep_report_root: "{{ fleetkeep_awx_report_root }}"
@@ -245,7 +306,7 @@ _roles:
   - teams: "{{ [fleetkeep_awx_operator_teams] | flatten }}"
     role: execute
     workflows: ["{{ _workflow }}"]
-    job_templates: "{{ _job_templates | map(attribute='name') | reject('in', [_name ~ ' preview', _name ~ ' apply']) }}"
+    job_templates: "{{ _job_templates | map(attribute='name') | reject('in', [_name ~ ' preview', _name ~ ' apply', _name ~ ' check storage']) }}"
 
 _pod:
   apiVersion: v1

@@ -12,6 +12,16 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: fleetkee
 subjects:
   - {kind: ServiceAccount, name: fleetkeep-driver-pdb, namespace: fleetkeep}
 ---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: fleetkeep-driver-pdb
+  annotations: {fleetkeep/keep: "true"} # between two runs it looks unused
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests: {storage: 1Gi}
+---
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -33,6 +43,8 @@ spec:
           restartPolicy: Never
           securityContext:
             runAsNonRoot: true # the image's user is 1000, and OpenShift may choose another
+            fsGroup: 1000 # on OpenShift, remove this
+            fsGroupChangePolicy: OnRootMismatch
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: fleetkeep
@@ -40,8 +52,10 @@ spec:
               args:
                 - ansible-playbook
                 - fleetkeep.k8s.driver_pdb
+                - --extra-vars=@/settings/store.yml
                 - --extra-vars=@/settings/settings.yml
                 - --diff
+                - --extra-vars=fleetkeep_report_dir=/reports/driver_pdb # not a new folder every minute
               workingDir: /runner
               env:
                 - {name: HOME, value: /runner}
@@ -61,6 +75,6 @@ spec:
                 - {name: tmp, mountPath: /tmp}
           volumes:
             - {name: settings, configMap: {name: fleetkeep-settings}}
-            - {name: reports, emptyDir: {}}
+            - {name: reports, persistentVolumeClaim: {claimName: fleetkeep-driver-pdb}}
             - {name: home, emptyDir: {}}
             - {name: tmp, emptyDir: {}}

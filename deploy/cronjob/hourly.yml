@@ -20,6 +20,16 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: fleetkee
 subjects:
   - {kind: ServiceAccount, name: fleetkeep-hourly, namespace: fleetkeep}
 ---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: fleetkeep-hourly
+  annotations: {fleetkeep/keep: "true"} # between two runs it looks unused
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests: {storage: 5Gi}
+---
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -41,6 +51,8 @@ spec:
           restartPolicy: Never
           securityContext:
             runAsNonRoot: true # the image's user is 1000, and OpenShift may choose another
+            fsGroup: 1000 # on OpenShift, remove this
+            fsGroupChangePolicy: OnRootMismatch
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: fleetkeep
@@ -48,6 +60,7 @@ spec:
               args:
                 - ansible-playbook
                 - fleetkeep.k8s.cleanup
+                - --extra-vars=@/settings/store.yml
                 - --extra-vars=@/settings/settings.yml
                 - --diff
               workingDir: /runner
@@ -69,6 +82,6 @@ spec:
                 - {name: tmp, mountPath: /tmp}
           volumes:
             - {name: settings, configMap: {name: fleetkeep-settings}}
-            - {name: reports, emptyDir: {}}
+            - {name: reports, persistentVolumeClaim: {claimName: fleetkeep-hourly}}
             - {name: home, emptyDir: {}}
             - {name: tmp, emptyDir: {}}

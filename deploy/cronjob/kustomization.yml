@@ -10,7 +10,7 @@ resources:
   - workload_stopper.yml
 configMapGenerator:
   - name: fleetkeep-settings
-    files: [settings.yml]
+    files: [settings.yml, store.yml]
 images:
   - name: fleetkeep-ee
     newName: registry.example.org/fleetkeep-ee # what you gave to `make image`

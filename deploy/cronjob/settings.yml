@@ -1,7 +1,6 @@
 ---
 # The playbooks' variables, for all the CronJobs.
 fleetkeep_preview: false
-fleetkeep_report_root: /reports
 
 fleetkeep_in_cluster: true
 fleetkeep_modules: [job_reaper, notebook_ownerref] # of the hourly run. Each needs a ClusterRoleBinding in hourly.yml

@@ -12,6 +12,16 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: fleetkee
 subjects:
   - {kind: ServiceAccount, name: fleetkeep-workload-stopper, namespace: fleetkeep}
 ---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: fleetkeep-workload-stopper
+  annotations: {fleetkeep/keep: "true"} # between two runs it looks unused
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests: {storage: 2Gi}
+---
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -33,6 +43,8 @@ spec:
           restartPolicy: Never
           securityContext:
             runAsNonRoot: true # the image's user is 1000, and OpenShift may choose another
+            fsGroup: 1000 # on OpenShift, remove this
+            fsGroupChangePolicy: OnRootMismatch
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: fleetkeep
@@ -40,6 +52,7 @@ spec:
               args:
                 - ansible-playbook
                 - fleetkeep.k8s.workload_stopper
+                - --extra-vars=@/settings/store.yml
                 - --extra-vars=@/settings/settings.yml
                 - --diff
               workingDir: /runner
@@ -61,6 +74,6 @@ spec:
                 - {name: tmp, mountPath: /tmp}
           volumes:
             - {name: settings, configMap: {name: fleetkeep-settings}}
-            - {name: reports, emptyDir: {}}
+            - {name: reports, persistentVolumeClaim: {claimName: fleetkeep-workload-stopper}}
             - {name: home, emptyDir: {}}
             - {name: tmp, emptyDir: {}}

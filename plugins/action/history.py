@@ -4,12 +4,11 @@
 
 from __future__ import annotations
 
-import os
-
 from ansible.utils.display import Display
 
 from ..module_utils._common.errors import Failure
 from ..module_utils._common.fields import Json
+from ..module_utils._common.files import store_of
 from ..module_utils._common.text import printable
 from ..module_utils._model.scope import words
 from ..plugin_utils._fleet.folder import DEFAULT_ROOT, RunFolder
@@ -27,7 +26,7 @@ class ActionModule(ControllerAction):
         names, root = words(options["name"] or ()), RunFolder.at(options["report_root"] or DEFAULT_ROOT).path
         if not names:
             raise Failure("Say which objects to look up, such as -e 'fleetkeep_history_name=etl/invoice-*'.")
-        if not os.path.isdir(root):
+        if not store_of(root).has_folder(root):
             raise Failure(f"There is no folder {root}. Set `fleetkeep_report_root` to where the runs' folders are.")
 
         found = search(root, names, options["limit"])

@@ -15,8 +15,8 @@ from ..module_utils._common import apprise_urls
 from ..module_utils._common.errors import Failure
 from ..module_utils._common.fields import Json
 from ..module_utils._engine.webhook import post
-from ..plugin_utils._fleet import choices
-from ..plugin_utils._fleet.folder import DEFAULT_ROOT, RunFolder
+from ..plugin_utils._fleet import choices, this_run
+from ..plugin_utils._fleet.folder import DEFAULT_ROOT, SUGGESTED, RunFolder
 from ..plugin_utils._fleet.rollout import Rollout
 from ..plugin_utils._report import drift, link, output, retention
 from ..plugin_utils._report.findings import unmatched_namespaces
@@ -31,48 +31,57 @@ from ..plugin_utils._task.awx import AwxJob
 from ..plugin_utils._task.resolution import options_of
 from ..plugin_utils._task.sources import of_controller
 
+_NOT_KEPT = "none is kept, because nothing was written"
+
 
 class ActionModule(ControllerAction):
     def perform(self, task: Task) -> Json:
         given = options_of("report", *of_controller(task, "report", task.arguments))
+        choices.check_folders(task.variables, given)
         if rollout := Rollout.current(task.variables):
-            given.update(rollout.report_options())
-        else:  # a playbook has failed its hosts for that, and must report it
-            removed.refuse(task.variables)
-        options = Options.of(given)
-        if given["report_dir"]:
-            folder = RunFolder.at(given["report_dir"])
+            folder = rollout.folder.kept()
         else:
-            folder = choices.folder_of_roles(task.variables) or RunFolder.new_under(DEFAULT_ROOT)
-        with folder.exclusive():
-            report = gather(folder, options, datetime.now(timezone.utc).replace(microsecond=0))
-            files = output.write(report, folder.path)
+            removed.refuse(task.variables)  # a playbook has failed its hosts for that, and must report it
+            named = given["report_dir"] and RunFolder.at(given["report_dir"])
+            folder = named or choices.folder_of_roles(task.variables) or RunFolder.at(DEFAULT_ROOT).new_folder()
+        options = Options.of(given)
 
-        summary, url, job = table.render(report), _url(task, options, folder), AwxJob.of(task.variables)
-        where = f"Report: {url or one_line(files[0])}"
+        def write() -> tuple[Report, list[str]]:
+            chosen = Options.of({**given, **rollout.report_options(folder)}) if rollout else options
+            report = gather(folder, chosen, datetime.now(timezone.utc).replace(microsecond=0))
+            return report, [] if folder.draft_of else output.write(report, folder.path)
+
+        report, files = folder.sharing.report(write)
+        summary, url, job = (
+            table.render(report),
+            _url(task, options, folder) if files else "",
+            AwxJob.of(task.variables),
+        )
+        where = f"Report: {url or one_line(files[0])}" if files else f"Report: {_NOT_KEPT}"
         if report.is_assessment:
-            policy = shlex.quote(f"@{one_line(files[-1])}")
-            where += "\nNext, read the suggested policy, and preview it with the same inventory:"
-            where += f"\n  ansible-playbook fleetkeep.k8s.cleanup --check --diff -e {policy}"
+            where += _next_step(folder, files[-1])
         if job:
-            for piece in breakdown.in_pieces(
-                "\n\n".join(filter(None, (summary, "" if report.is_assessment else breakdown.render(report), where)))
-            ):
+            changes = () if report.is_assessment else (breakdown.render(report), breakdown.names(report))
+            for piece in breakdown.in_pieces("\n\n".join(filter(None, (summary, *changes, where)))):
                 task.say(piece)
+            this_run.say_last("" if task.no_log else where.partition("\n")[0])
         else:
             task.say(f"\n{summary}\n\n{where}\n")
         # The slice that ends last speaks for the whole fleet.
         postponed = bool(job and job.is_slice and report.is_still_running)
         for finding in () if postponed else unmatched_namespaces(report):
             Display().warning(one_line(finding.text))
-        drifted, sends = drift.drifted(report, options.fail_on), _sends(report, options, folder, url)
+        drifted, sends = (
+            drift.drifted(report, options.fail_on),
+            _sends(report, options, folder.path if files else _NOT_KEPT, url),
+        )
         is_due = drift.is_news(report, options.webhook_on) or drifted
         posted = "none" if not sends else "postponed" if postponed else _post(sends) if is_due else "skipped"
-        old_folders = retention.tend_root(task, options, folder, report)
+        old_folders = retention.tend_root(task, options, folder, report) if files else []
         # A playbook fails those hosts itself, after it has handed the summary to AWX.
         gate = "; ".join(f"{host}: {why}" for host, why in drifted.items()) if not rollout else ""
         return {
-            "report_dir": folder.path,
+            "report_dir": folder.path if files else "",
             "report_url": url,
             "files": files,
             "table": summary,
@@ -86,6 +95,14 @@ class ActionModule(ControllerAction):
         }
 
 
+def _next_step(folder: RunFolder, policy: str) -> str:
+    shown = one_line(policy)
+    step = "read the suggested policy" if folder.store.is_a_disk else f"download {shown}, read it"
+    argument = shlex.quote(f"@{shown if folder.store.is_a_disk else SUGGESTED}")
+    command = f"ansible-playbook fleetkeep.k8s.cleanup --check --diff -e {argument}"
+    return f"\nNext, {step}, and preview it with the same inventory:\n  {command}"
+
+
 def _url(task: Task, options: Options, folder: RunFolder) -> str:
     """A link that cannot be made must not cost the report."""
     try:
@@ -96,14 +113,14 @@ def _url(task: Task, options: Options, folder: RunFolder) -> str:
         return ""
 
 
-def _sends(report: Report, options: Options, folder: RunFolder, url: str) -> dict[str, Callable[[], None]]:
+def _sends(report: Report, options: Options, folder: str, url: str) -> dict[str, Callable[[], None]]:
     sends: dict[str, Callable[[], None]] = {}
     if options.webhook_url:
         sends["the webhook"] = lambda: post(
-            options.webhook_url, chat.for_a_webhook(report, folder.path, url), "fleetkeep_notify_url"
+            options.webhook_url, chat.for_a_webhook(report, folder, url), "fleetkeep_notify_url"
         )
     if options.notify_url:
-        compose = partial(chat.for_apprise, report, folder.path, url)
+        compose = partial(chat.for_apprise, report, folder, url)
         title = f"fleetkeep: {mode_label(report)}"
         sends["`notify_url`"] = partial(apprise_urls.send, "notify_url", options.notify_url, title, compose)
     return sends

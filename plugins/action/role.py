@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
+
 from ..module_utils._common.fields import Json
 from ..plugin_utils._fleet import choices
 from ..plugin_utils._fleet.role_run import RoleRun
@@ -17,13 +19,16 @@ all_cleanups()  # loaded once, before Ansible forks a worker for each host
 class ActionModule(Action):
     def perform(self, task: Task) -> Json:
         if rollout := Rollout.current(task.variables):
-            return rollout.clean(task)
+            with rollout.folder.sharing.at_work():
+                return rollout.clean(task)
         arguments = options_of("role", Source(TASK, task.arguments))
         # On another machine the role cannot use a folder. It says so only if it is given one by name.
         wanted = task.is_local or task.variables.text("fleetkeep_report_dir")
-        run = RoleRun(task, choices.folder_of_roles(task.variables) if wanted else None)
-        name, optional = arguments["module"], arguments["only_if_configured"]
-        result = run.cleanup() if name == "cleanup" else run.one(cleanup_named(name), only_if_configured=optional)
+        choices.check_folders(task.variables, {"retention": task.variables.text("fleetkeep_report_retention")})
+        folder = choices.folder_of_roles(task.variables) if wanted else None
+        run, name, optional = RoleRun(task, folder), arguments["module"], arguments["only_if_configured"]
+        with folder.sharing.at_work() if folder else nullcontext():
+            result = run.cleanup() if name == "cleanup" else run.one(cleanup_named(name), only_if_configured=optional)
         # Registering this result replaces the last call's.
         last = task.variables.plain(task.variables.raw.get(f"fleetkeep_{name}_result"))
         if isinstance(last, dict) and "msg" in last:

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 
 from ansible.errors import AnsibleError
 
-from ..module_utils._common import apprise_urls
 from ..module_utils._common.errors import Failure, Mistakes, missing_libraries
 from ..module_utils._common.fields import Json
 from ..module_utils._common.text import printable
@@ -101,13 +100,8 @@ def _check(task: Task, mistakes: Mistakes) -> list[str]:
         lambda: choices.batches(task.variables),
         lambda: choices.tolerance(task.variables),
         lambda: task.variables.unless_empty("fleetkeep_approved_dir", "Give the folder of an earlier run"),
-        lambda: _check_report(task),
+        lambda: choices.check_folders(task.variables, options_of("report", *of_controller(task, "report", {}))),
     ):
         with mistakes.noted():
             check()
     return running
-
-
-def _check_report(task: Task) -> None:
-    if url := (options_of("report", *of_controller(task, "report", {}))["notify_url"] or "").strip():
-        apprise_urls.check("fleetkeep_notify_url", url)

@@ -11,6 +11,7 @@ requirements:
   - urllib3 >= 1.26
   - python-dateutil >= 2.8.2
   - apprise >= 2.0, only for routes of notices
+  - boto3 >= 1.36, only for C(s3://) addresses
   - kubernetes >= 31.0.0, but not 36.0.0 or 36.0.1, only for a kubeconfig's C(auth-provider) other than C(oidc)
 attributes:
   check_mode:

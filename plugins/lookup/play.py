@@ -44,6 +44,7 @@ from ansible.errors import AnsibleError
 from ansible.inventory.manager import InventoryManager
 
 from ..module_utils._common.errors import Failure
+from ..module_utils._common.stores import s3
 from ..module_utils._kube import kubeconfig
 from ..plugin_utils._fleet.choices import batches
 from ..plugin_utils._task.ansible_internals import Lookup
@@ -54,6 +55,7 @@ class LookupModule(Lookup):
     def run(self, terms: list[str], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[str]:
         known = self.variables(variables)
         _read_kubeconfig_for_all_workers(known)
+        _load_boto3_for_all_workers(known)
         try:
             return batches(known) if list(terms) == ["serial"] else [self._pattern(known)]
         except Failure as failure:
@@ -93,3 +95,9 @@ def _read_kubeconfig_for_all_workers(variables: Variables) -> None:
         paths = list(map(os.path.abspath, kubeconfig.split_paths(named)))
         if paths and all(map(os.path.isfile, paths)):  # reading a pipe would use it up
             kubeconfig.from_files(paths)
+
+
+def _load_boto3_for_all_workers(variables: Variables) -> None:
+    with suppress(Exception):  # a task that needs it says what is wrong
+        if any(variables.text(f"fleetkeep_report_{name}").lower().startswith("s3://") for name in ("root", "dir")):
+            s3.preload()

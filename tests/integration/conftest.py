@@ -11,6 +11,7 @@ from tests.support.pages import browser, visit  # noqa: F401
 from tools.lab import crds, objects
 from tools.lab.controlplane import ControlPlane
 from tools.lab.proxy import Proxy
+from tools.lab.s3 import S3Server
 
 _numbers = itertools.count()
 
@@ -28,6 +29,12 @@ def bare_cluster():
     """A second cluster, with no CRDs and no controllers."""
     with ControlPlane("bare", controllers="") as plane:
         yield plane
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with S3Server() as server:
+        yield server
 
 
 @pytest.fixture

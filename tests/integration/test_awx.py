@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,11 @@ from tests.support.ansible import Ansible, one_line
 from tests.support.audit import audited
 from tests.support.awx import Awx
 from tests.support.awx_definitions import MODULES, configure
-from tools.lab import objects, workloads
+from tests.support.reports import Webhook
+from tools.lab import objects, stoppable, workloads
 from tools.lab.controlplane import free_port
 from tools.lab.objects import ago, job
+from tools.lab.s3 import BUCKET
 
 pytestmark = pytest.mark.skipif(not MODULES.exists(), reason="this release of the ansible package has no awx.awx")
 
@@ -26,7 +29,9 @@ def workshop(installed, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def volume(tmp_path_factory):
-    return tmp_path_factory.mktemp("volume")
+    """As configure.yml leaves it."""
+    (folder := tmp_path_factory.mktemp("volume")).joinpath(".fleetkeep-root").touch()
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -137,7 +142,8 @@ def test_the_surveys_cap_beats_a_modules_own_and_awx_shows_every_namespace(singl
     folder = Path(preview.artifacts["fleetkeep_last_report_dir"])
     link = f"https://reports.invalid/k8s/{folder.name}/report.html"
     assert preview.artifacts["fleetkeep_last_report_url"] == link
-    assert f"Report: {link}" in shown
+    assert shown.strip().endswith(f"Report: {link}")
+    assert [name for name in spaces if f"delete Job {name}/old" not in shown] == []
 
 
 def test_the_hourly_job_defers_what_is_over_the_inventorys_cap(fleet, settings, cluster, bare_cluster, api, ns):
@@ -207,13 +213,73 @@ def test_the_apply_job_refuses_to_run_without_a_preview(single, cluster):
     assert "`fleetkeep_approved_dir` is set, but empty" in refused.output
 
 
-def test_a_job_refuses_to_run_without_the_volume(single, cluster, volume, monkeypatch):
+@pytest.mark.parametrize("name", ["unmounted", "."])
+def test_a_job_refuses_a_volume_that_is_missing_or_fresh(single, cluster, tmp_path, monkeypatch, name):
     variables = single.calls.one("job_template", "fleetkeep hourly")["extra_vars"]
-    monkeypatch.setitem(variables, "fleetkeep_report_root", str(volume / "unmounted"))
+    monkeypatch.setitem(variables, "fleetkeep_report_root", str(tmp_path / name))
     with audited(cluster) as requests:
         refused = single.launch("fleetkeep hourly")
     assert (refused.status, requests) == ("failed", [])
-    assert f"No volume is mounted at {volume}/unmounted" in refused.output
+    assert "journals would not outlive this one" in refused.output
+
+
+def test_the_set_up_proves_that_one_job_reads_what_another_wrote(single, tmp_path, monkeypatch):
+    variables = single.calls.one("job_template", "fleetkeep check storage")["extra_vars"]
+    monkeypatch.setitem(variables, "fleetkeep_report_root", str(tmp_path))
+    write, read = (options["extra_vars"] for module, options in single.calls if module == "job_launch")
+
+    def status(answers):
+        return single.launch("fleetkeep check storage", answers).status
+
+    (tmp_path / ".fleetkeep-root").write_text("of an earlier set-up")
+    assert [status(read), status(write), status(read)] == ["failed", "successful", "successful"]
+
+
+def test_with_a_bucket_jobs_need_no_volume_and_every_answer_that_a_survey_advises_works(
+    workshop, cluster, s3, settings, api, ns, prefix
+):
+    account = {"access_key": "fleetkeep", "secret_key": s3.secret, "endpoint_url": s3.url}
+    with Webhook() as chat:
+        done, calls = configure(
+            workshop,
+            fleetkeep_awx_bearer_token_credential="token",
+            fleetkeep_awx_report_root=f"s3://{BUCKET}/{prefix}",
+            fleetkeep_awx_notice_routes=[{"owners": ["*"], "url": chat.route}],
+            fleetkeep_awx_variables={"fleetkeep_job_reaper_notice": "1h"},
+            **{f"fleetkeep_awx_s3_{key}": value for key, value in account.items()},
+        )
+        assert done.returncode == 0, done.stdout
+        inputs = {"host": cluster.server, "bearer_token": cluster.token, "ssl_ca_cert": cluster.ca_cert.read_text()}
+        awx = Awx(
+            replace(workshop, env={**workshop.env, "AWS_EC2_METADATA_DISABLED": "true"}), calls, {"token": inputs}
+        )
+        rule = {"name": "web", "kinds": ["deployments.apps"], "names": ["web"], "awake": stoppable.hours(awake=False)}
+        awx.inventory["all"]["vars"] = {
+            **settings,
+            "fleetkeep_notice": "0",
+            "fleetkeep_job_reaper_rules": [{"name": "warned", "names": ["warned"], "ttl": "1h", "notice": "1h"}],
+            "fleetkeep_workload_stopper_rules": [rule],
+            "fleetkeep_workload_stopper_min_age": "0",
+        }
+        web = api.create(objects.deployment(ns, "web"))
+        api.create(job(ns, "old")), api.create(job(ns, "warned", annotations={"fleetkeep/owner": "ada"}))
+        advised = {"launch_default_ttl": "3 days", "launch_default_ttl_failed": "2 weeks", "launch_max_changes": "-1"}
+        cleaned = awx.launch(
+            "fleetkeep cleanup", {**advised, "fleetkeep_serial": "1, 10%, 100%", "launch_preview": "false"}
+        )
+    assert (names(api, ns), api.get(web)["spec"]["replicas"], len(chat.posts)) == (["warned"], 0, 1), cleaned.output
+
+    (question,) = calls.one("job_template", "fleetkeep history")["survey_spec"]["spec"]
+    everything, folder = question["question_description"].split()[-1], cleaned.artifacts["fleetkeep_last_report_dir"]
+    history = awx.launch("fleetkeep history", {"fleetkeep_history_name": everything})
+    why = awx.launch("fleetkeep why", {"fleetkeep_why_name": f"{ns}/warn*"})
+    awx.launch("fleetkeep wake", {"fleetkeep_wake_names": everything, "launch_preview": "false"})
+    answers = {"fleetkeep_restore_dir": folder, "fleetkeep_restore_names": everything, "launch_preview": "false"}
+    awx.launch("fleetkeep restore", answers)
+
+    assert (folder in history.output, "notice_running" in why.output) == (True, True), history.output + why.output
+    assert (names(api, ns), api.get(web)["spec"]["replicas"]) == (["old", "warned"], 1)
+    assert [secret for secret in (s3.secret, "SECRET") if secret in cleaned.output + history.output] == []
 
 
 def test_the_undo_job_reverts_the_job_whose_artifact_it_is_given(fleet, api, ns):

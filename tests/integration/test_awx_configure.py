@@ -13,6 +13,7 @@ from tools.collection import ROOT
 
 pytestmark = pytest.mark.skipif(not MODULES.exists(), reason="this release of the ansible package has no awx.awx")
 
+NOTICE = {"fleetkeep_notice": "3 days"}
 FLEET = {
     "fleetkeep_awx_kubeconfig": ROOT / "tests/fixtures/kubeconfigs/eks.yaml",
     "fleetkeep_awx_volume_claim": "reports",
@@ -22,7 +23,7 @@ FLEET = {
     "fleetkeep_awx_prometheus_token": "t0ken",
     "fleetkeep_awx_scm_credential": "git",
     "fleetkeep_awx_registry_credential": "registry",
-    "fleetkeep_awx_variables": {"fleetkeep_max_changes": 50, "fleetkeep_protected_namespaces": ["billing"]},
+    "fleetkeep_awx_variables": {"fleetkeep_max_changes": 50, "fleetkeep_protected_namespaces": ["billing"], **NOTICE},
     "fleetkeep_awx_approver_teams": ["leads"],
     "fleetkeep_awx_operator_teams": "platform",
     "fleetkeep_awx_failure_notifications": ["pager"],
@@ -88,7 +89,9 @@ def test_whatever_is_named_has_been_defined_before(fleet_calls):
 
 def test_playbooks_surveys_and_schedules_pass_the_checks_of_awx(fleet_calls):
     for template in fleet_calls.all("job_template"):
-        assert re.search(r"^\s*ansible\.builtin\.import_playbook:", (ROOT / template["playbook"]).read_text(), re.M)
+        assert re.search(
+            r"^\s*(hosts|ansible\.builtin\.import_playbook):", (ROOT / template["playbook"]).read_text(), re.M
+        )
     for template in fleet_calls.all("job_template") + fleet_calls.all("workflow_job_template"):
         if template["survey_enabled"]:
             assert template["survey_spec"].keys() == {"name", "description", "spec"}
@@ -131,13 +134,18 @@ def test_approvers_can_read_what_they_approve_and_launch_nothing(fleet_calls):
         "fleetkeep workload_stopper",
         "fleetkeep undo",
         "fleetkeep restore",
+        "fleetkeep wake",
+        "fleetkeep why",
+        "fleetkeep history",
     )
     assert granted("platform") == {*(("execute", name) for name in launched), *reading}
 
 
 def test_every_template_is_sliced_has_a_time_limit_and_tells_of_failures(fleet_calls):
     for template in fleet_calls.all("job_template"):
-        assert int(template["job_slice_count"]) == int(template["extra_vars"]["fleetkeep_awx_slices"]) == 3
+        needs_no_cluster = template["name"] in ("fleetkeep history", "fleetkeep check storage")
+        assert int(template["job_slice_count"]) == (1 if needs_no_cluster else 3)
+        assert int(template["extra_vars"]["fleetkeep_awx_slices"]) == 3
         assert int(template["timeout"]) > 0
         assert template["notification_templates_error"] == ["pager"]
     assert fleet_calls.all("workflow_job_template")[0]["notification_templates_approvals"] == ["chat"]
@@ -145,7 +153,7 @@ def test_every_template_is_sliced_has_a_time_limit_and_tells_of_failures(fleet_c
 
 def test_a_change_of_credential_removes_the_other_ones_hosts(configured, bearer_calls):
     assert bearer_calls.removed() == [("host", "eu"), ("host", "us"), ("inventory_source", "fleetkeep contexts")]
-    assert {tuple(template["credentials"]) for template in bearer_calls.all("job_template")} == {("token",)}
+    assert {tuple(template["credentials"]) for template in bearer_calls.all("job_template")} == {("token",), ()}
     modules = [module for module, options in bearer_calls if options.get("state") != "absent"]
     assert "job_template" not in modules[modules.index("host") :]  # no job has both localhost and the kubeconfig
     assert [schedule["enabled"] for schedule in bearer_calls.all("schedule")] == [True, True, False]
@@ -161,7 +169,7 @@ def test_what_was_set_in_awx_survives_and_the_rest_follows_the_settings(ansible,
     by_hand = {"fleetkeep_exclude_namespaces": ["payments"], "fleetkeep_max_changes": 5}
     inventory["variables"] = yaml.safe_dump({**json.loads(inventory["variables"]), **by_hand})
     existing["job_templates"][0]["forks"] = 7
-    variables = {"fleetkeep_max_changes": 900, "fleetkeep_protected_namespaces": ["billing", "vault"]}
+    variables = {"fleetkeep_max_changes": 900, "fleetkeep_protected_namespaces": ["billing", "vault"], **NOTICE}
     changed = {
         "fleetkeep_awx_variables": variables,
         "fleetkeep_awx_forks": 20,
@@ -172,9 +180,10 @@ def test_what_was_set_in_awx_survives_and_the_rest_follows_the_settings(ansible,
 
     assert calls.one("inventory", "fleetkeep")["variables"] == {
         **by_hand,
+        **NOTICE,
         "fleetkeep_protected_namespaces_from_settings": ["billing", "vault"],
     }
-    assert [int(template["forks"]) for template in calls.all("job_template")] == [7, *[20] * 7]
+    assert [int(template["forks"]) for template in calls.all("job_template")] == [7, *[20] * 11]
     enabled = {schedule["name"]: schedule["enabled"] for schedule in calls.all("schedule")}
     assert enabled == {"fleetkeep hourly": False, "fleetkeep driver_pdb": True, "fleetkeep workload_stopper": False}
     assert '"inventory fleetkeep: fleetkeep_max_changes", "template fleetkeep cleanup: forks"' in one_line(done.stdout)
@@ -215,6 +224,9 @@ def test_a_second_fleet_shares_only_the_credential_types_and_lacks_the_excluded_
         ({**FLEET, "fleetkeep_awx_exclude_context": ["prod"]}, "There is no setting fleetkeep_awx_exclude_context."),
         ({**FLEET, "fleetkeep_awx_exclude_contexts": ["prdo"]}, "prdo matches no context"),
         ({**FLEET, "fleetkeep_awx_schedules_enabled": True}, "Write fleetkeep_awx_hourly_enabled and"),
+        ({**FLEET, "fleetkeep_awx_variables": {}}, "would delete without a warning"),
+        ({**FLEET, "fleetkeep_awx_variables": {"fleetkeep_notise": "1h"}}, "Did you mean `fleetkeep_notice`?"),
+        ({**FLEET, "fleetkeep_awx_report_root": "s3://records/fk"}, "with no fleetkeep_awx_volume_claim"),
         ({**FLEET, "fleetkeep_awx_hourly_enabled": "flase"}, "fleetkeep_awx_hourly_enabled"),
         (
             {

@@ -18,21 +18,23 @@ from tools.lab import binaries, crds, objects, situations, stoppable
 from tools.lab.api import wait_until
 from tools.lab.controlplane import ControlPlane
 from tools.lab.objects import ago, job
+from tools.lab.s3 import BUCKET
 
 ACCOUNT = "run/secrets/kubernetes.io/serviceaccount"
+
+
+def apply(plane, folder):
+    kubectl = [binaries.find("kubectl")["kubectl"], f"--kubeconfig={plane.kubeconfig}", f"--cache-dir={plane.folder}"]
+    flags = ["--kustomize", ROOT / "deploy" / folder, "--validate=strict", "--warnings-as-errors"]
+    done = subprocess.run([*kubectl, "apply", *flags], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 @pytest.fixture(scope="module")
 def deployed():
     with ControlPlane("deployed", controllers="") as plane:
-        kubectl = [
-            binaries.find("kubectl")["kubectl"],
-            f"--kubeconfig={plane.kubeconfig}",
-            f"--cache-dir={plane.folder}",
-        ]
-        apply = ["apply", "--kustomize", ROOT / "deploy/cronjob", "--validate=strict", "--warnings-as-errors"]
-        done = subprocess.run([*kubectl, *apply], capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
+        apply(plane, "cronjob")
         crds.install(plane.api, "Notebook", "VirtualService", "AuthorizationPolicy", "SparkApplication")
         yield plane
 
@@ -56,7 +58,7 @@ def run_pod(deployed, installed, tmp_path):
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(text)
 
-    def run(name, edit=lambda settings: None):
+    def run(name, edit=lambda settings: None, secret=None):
         pod = pod_of(deployed, name)
         (container,) = pod["containers"]
         account = f"/api/v1/namespaces/fleetkeep/serviceaccounts/{pod['serviceAccountName']}"
@@ -72,7 +74,7 @@ def run_pod(deployed, installed, tmp_path):
         for mount in container["volumeMounts"]:
             volume, inside = volumes[mount["name"]], mount["mountPath"].lstrip("/")
             (root / inside).mkdir()
-            if "emptyDir" in volume:
+            if "configMap" not in volume:
                 (tmp_path / mount["name"]).mkdir()
                 mounts.append(["--bind", tmp_path / mount["name"], root / inside])
                 continue
@@ -99,6 +101,7 @@ def run_pod(deployed, installed, tmp_path):
             "KUBERNETES_SERVICE_HOST": "127.0.0.1",
             "KUBERNETES_SERVICE_PORT": deployed.server.rpartition(":")[2],
             **{variable["name"]: variable["value"] for variable in container["env"]},
+            **(secret if container.get("envFrom") == [{"secretRef": {"name": "fleetkeep-s3"}}] else {}),
         }
         _wait_for_rbac(api, pod["serviceAccountName"])
         with audited(deployed) as requests:
@@ -113,11 +116,13 @@ def run_pod(deployed, installed, tmp_path):
         assert {request.user for request in requests} == {
             f"system:serviceaccount:fleetkeep:{pod['serviceAccountName']}"
         }
+        if secret:
+            return done.stdout
         refused = [(request.verb, request.resource) for request in requests if request.code == 403]
-        results = [json.loads(path.read_text()) for path in Path(tmp_path, "reports").glob("2*/results/*/*.json")]
+        results = [json.loads(path.read_text()) for path in Path(tmp_path, "reports").glob("[!l]*/results/*/*.json")]
         unseen = [("list", kind.partition(".")[0]) for result in results for kind in result.get("unseen_kinds", ())]
         assert sorted(refused) == sorted(unseen)
-        assert len(list(Path(tmp_path, "reports").glob("2*/report.html"))) == 1
+        assert len(list(Path(tmp_path, "reports").glob("[!l]*/report.html"))) == 1
         return done.stdout
 
     return run
@@ -178,3 +183,35 @@ def test_the_stopper_pod_stops_what_is_outside_its_hours_but_not_in_its_own_name
     run_pod("fleetkeep-workload-stopper", lambda settings: settings.update(policy))
 
     assert [deployed.api.get(one)["spec"]["replicas"] for one in made] == [0, 1]
+
+
+def test_each_cron_job_keeps_its_journals_on_a_claim_of_its_own_for_30_days(deployed):
+    pods = [pod_of(deployed, one["metadata"]["name"]) for one in deployed.api.items("batch/v1", "CronJob", "fleetkeep")]
+    volumes = [{volume["name"]: volume for volume in pod["volumes"]} for pod in pods]
+    settings = deployed.api.get(objects.config_map("fleetkeep", volumes[0]["settings"]["configMap"]["name"]))
+
+    assert [one["reports"]["persistentVolumeClaim"]["claimName"] for one in volumes] == [
+        claim["metadata"]["name"] for claim in deployed.api.items("v1", "PersistentVolumeClaim", "fleetkeep")
+    ]
+    assert yaml.safe_load(settings["data"]["store.yml"]) == {
+        "fleetkeep_report_root": "/reports",
+        "fleetkeep_report_retention": "30 days",
+    }
+
+
+@pytest.mark.parametrize("name", ["fleetkeep-hourly", "fleetkeep-driver-pdb"])
+def test_the_overlay_keeps_them_in_a_bucket(deployed, run_pod, s3, name, request):
+    request.addfinalizer(lambda: apply(deployed, "cronjob"))
+    assert "persistentvolumeclaim" not in apply(deployed, "cronjob-s3")
+    deployed.api.create(job("default", name, ttl="1h"))
+    deployed.api.create(objects.spark_application("default", name))
+
+    def edit(settings):
+        settings.update(
+            {"fleetkeep_report_root": f"s3://{BUCKET}/{name}"} if "fleetkeep_report_root" in settings else {}
+        )
+
+    run_pod(name, edit, s3.environment())
+
+    assert any(name.encode() in s3.read(key) for key in s3.keys(f"{name}/") if "/journals/" in key)
+    assert [volume for volume in pod_of(deployed, name)["volumes"] if "persistentVolumeClaim" in volume] == []

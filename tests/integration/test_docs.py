@@ -60,6 +60,7 @@ def test_examples_work(ansible, messy, source):
     ansible.env = {**ansible.env, "HOME": str(home), "KUBECONFIG": str(home / ".kube/config")}
     texts = [text.replace("/srv/fleetkeep", str(home / "srv")) for text in EXAMPLES[source]]
     texts = [text.replace("https://prometheus.example.org", f"http://127.0.0.1:{free_port()}") for text in texts]
+    texts = [text.replace("smtp.example.org", f"127.0.0.1:{free_port()}") for text in texts]
     if any("fleetkeep.k8s.report" in text for text in texts):
         earlier_runs(ansible, messy)
     documents = [document for text in texts for document in yaml.safe_load_all(text) if document]
@@ -81,7 +82,8 @@ def test_examples_work(ansible, messy, source):
                 )
             )
         else:
-            variables = ansible.write("variables.yml", document)
+            vault = dict.fromkeys(re.findall(r"vault_\w+", str(document)), f"json://127.0.0.1:{free_port()}")
+            variables = ansible.write("variables.yml", {**document, **vault})
             tags = ",".join(name for name in all_cleanups() if name in str(document)) or "job_reaper"
             done = ansible.run("ansible-playbook", "fleetkeep.k8s.cleanup", "--check", f"-e@{variables}", "-t", tags)
             if "fleetkeep_fail_on" in document:  # the cluster is a mess

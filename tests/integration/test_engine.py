@@ -75,6 +75,8 @@ def test_the_result_has_the_documented_shape(api, cluster, keeper, ns):
                 "outcome": "planned",
             }
         ],
+        "frees": {"cpu": 0, "gpu": 0, "memory": 0, "storage": 0},
+        "frees_by_owner": {},
         "rules": {},
         "unseen_kinds": [],
         "attention": [],

@@ -48,6 +48,7 @@ POLICY = {
         "min_age": "0",
         "kinds": ["secrets", "configmaps"],
         "honor": ["kube-janitor"],
+        "notice": "0",
         "notice_routes": [{"owners": ["ada"], "url": "json://127.0.0.1:1"}],
         "rules": [
             {"name": "broken", "kinds": ["configmaps"], "names": ["odd"], "where": "metadata.name", "ttl": "0"},
@@ -55,7 +56,7 @@ POLICY = {
             {"name": "glob", "kinds": ["*"], "names": ["password", "kube-root-ca.crt", "public"], "ttl": "0"},
             {"name": "hooks", "kinds": ["services"], "ttl": "0"},
             {"name": "models", "kinds": ["*.kserve.io"], "ttl": "0", "notice": "1 day"},
-            {"name": "unowned", "kinds": ["deployments"], "names": ["lonely"], "ttl": "0", "notice": "1 day"},
+            {"name": "unowned", "kinds": ["deployments.apps"], "names": ["lonely"], "ttl": "0", "notice": "1 day"},
             {"name": "previews", "kinds": ["namespaces"], "names": ["pr-*"], "ttl": "0"},
         ],
     },

@@ -88,6 +88,7 @@ def test_every_policy_in_the_manual_and_the_fixtures_fits_the_schema():
     files = (ROOT / "deploy/cronjob/settings.yml", *ROOT.glob("tests/fixtures/playbooks/**/*_vars/*.yml"))
     documents = [one for text in (*texts, *map(Path.read_text, files)) for one in yaml.safe_load_all(text)]
     policies = [one for one in documents if isinstance(one, dict) and any(key.startswith("fleetkeep_") for key in one)]
+    policies = json.loads(json.dumps(policies, default=str))  # an editor takes a date for text
     SCHEMA.check_schema(SCHEMA.schema)
     assert len(policies) > 20
     assert [error.message for policy in policies for error in SCHEMA.iter_errors(policy)] == []

@@ -237,12 +237,12 @@ def test_arguments_win_over_the_roles_variables_and_those_over_shorthands():
     resolved = options_of("report", *of_controller(plain_task({}, variables), "report", {"clusters": "a, b"}))
     assert resolved["report_dir"] == "/own"
     assert Options.of(resolved) == Options(
-        ["a", "b"], [], {}, {}, ["flat"], "", "https://example.com/hook", "always", [], None, Prices()
+        ["a", "b"], [], {}, {}, ["flat"], "", "https://example.com/hook", "", "always", [], None, Prices()
     )
 
 
 def test_a_new_folder_is_named_by_the_time_and_never_an_earlier_one(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    paths = {RunFolder.new_under("reports").path for _run in range(3)}
+    paths = {RunFolder.at("reports").new_folder().path for _run in range(3)}
     assert len(paths) == 3
     assert all(re.fullmatch(rf"{tmp_path}/reports/\d{{8}}T\d{{6}}Z(-\d)?", path) for path in paths)

@@ -90,7 +90,7 @@ def test_the_table_stays_short_and_starts_with_the_failures(tmp_path):
 
 def test_markup_stays_text_in_the_webhook(marked_up):
     text = chat.for_a_webhook(marked_up, "/reports")["text"]
-    assert "&lt;!channel&gt;" in text
+    assert "(!channel)" in text
     assert "<" not in text
     assert "`" not in text.split("```")[1]
     assert text.count("```") == 2
@@ -103,7 +103,7 @@ def test_the_webhooks_message_fits_one_slack_message(tmp_path):
 
 def refusal(url):
     with pytest.raises(Failure) as raised:
-        sender.post(url, {"text": "hello"})
+        sender.post(url, {"text": "hello"}, "notice_routes")
     assert raised.value.__context__ is None  # Ansible prints the errors behind an error
     return str(raised.value)
 

@@ -49,7 +49,7 @@ def test_a_folder_that_a_user_named_stays_whatever_its_name(tmp_path):
 
 def test_a_folder_that_a_live_run_writes_or_reads_stays(tmp_path):
     written, read = run_folder(tmp_path / "job-1"), run_folder(tmp_path / "job-2")
-    RunFolder(str(read)).keep_while_running()
+    root.keep_while_running(RunFolder(str(read)))
     with open(written / "hosts/.run-another", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         age(tmp_path, days=8)

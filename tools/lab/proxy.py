@@ -1,4 +1,4 @@
-"""A proxy in front of a real API server, through which tests and benchmarks inject faults, races and latency."""
+"""A proxy in front of a real server, through which tests and benchmarks inject faults, races and latency."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ import ssl
 import threading
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
+from typing import Any, TypeVar
 
 from .controlplane import ControlPlane
 
 Answer = tuple[int, list[tuple[str, str]], bytes]
-_HOP_HEADERS = {"connection", "content-length", "transfer-encoding", "host"}
+_HOP_HEADERS = {"connection", "content-length", "transfer-encoding"}
 
 
 class Drop(Exception):
@@ -34,8 +34,8 @@ class Request(BaseHTTPRequestHandler):
 
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
-    server: Proxy
-    _upstream: http.client.HTTPSConnection | None = None
+    server: Relay
+    _upstream: http.client.HTTPConnection | None = None
 
     @property
     def is_write(self) -> bool:
@@ -44,7 +44,7 @@ class Request(BaseHTTPRequestHandler):
 
     def forward(self) -> Answer:
         self._upstream = upstream = self._upstream or self.server.connect()
-        upstream.putrequest(self.command, self.path, skip_accept_encoding=True)
+        upstream.putrequest(self.command, self.path, skip_host=True, skip_accept_encoding=True)
         for name, value in self.headers.items():
             if name.lower() not in _HOP_HEADERS:
                 upstream.putheader(name, value)
@@ -64,7 +64,7 @@ class Request(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = _relay
+    do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = _relay
 
     def handle(self) -> None:
         with contextlib.suppress(Drop, ConnectionError, ssl.SSLError):
@@ -73,17 +73,40 @@ class Request(BaseHTTPRequestHandler):
             self._upstream.close()
 
 
-class Proxy(ThreadingHTTPServer):
+Hook = Callable[[Request], Answer | None]
+R = TypeVar("R", bound="Relay")
+
+
+class Relay(ThreadingHTTPServer):
     """A context manager. `hook` sees each request, and returns an answer, or None to pass the request on."""
 
     request_queue_size = 256
 
-    def __init__(self, cluster: ControlPlane, hook: Callable[[Request], Answer | None] = lambda _request: None) -> None:
+    def __init__(self, server: str, hook: Hook = lambda _request: None) -> None:
         super().__init__(("127.0.0.1", 0), Request)
         self.hook = hook
         self.requests: list[tuple[str, str]] = []
-        self.url = f"https://127.0.0.1:{self.server_port}"
-        self._target = cluster.server.removeprefix("https://")
+        scheme, _, self._target = server.partition("://")
+        self.url = f"{scheme}://127.0.0.1:{self.server_port}"
+
+    def connect(self) -> http.client.HTTPConnection:
+        return http.client.HTTPConnection(self._target, timeout=60)
+
+    def __enter__(self: R) -> R:
+        threading.Thread(target=self.serve_forever, args=(None,), daemon=True).start()  # 500 of them must not poll
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.socket.shutdown(socket.SHUT_RDWR)  # which wakes that thread
+        self.shutdown()
+        self.server_close()
+
+
+class Proxy(Relay):
+    """In front of an API server."""
+
+    def __init__(self, cluster: ControlPlane, hook: Hook = lambda _request: None) -> None:
+        super().__init__(cluster.server, hook)
         self._trust = ssl.create_default_context(cafile=cluster.ca_cert)
         self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self._tls.load_cert_chain(*cluster.serving_cert)
@@ -96,12 +119,3 @@ class Proxy(ThreadingHTTPServer):
     def get_request(self) -> tuple[socket.socket, Any]:
         connection, address = super().get_request()
         return self._tls.wrap_socket(connection, server_side=True, do_handshake_on_connect=False), address
-
-    def __enter__(self) -> Proxy:
-        threading.Thread(target=self.serve_forever, args=(None,), daemon=True).start()  # 500 of them must not poll
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        self.socket.shutdown(socket.SHUT_RDWR)  # which wakes that thread
-        self.shutdown()
-        self.server_close()

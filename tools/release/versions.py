@@ -27,6 +27,7 @@ _TEST_TOOLS = (
     "jsonschema",
     "apprise",
     "aiosmtpd",
+    "boto3",
     "ansible-builder",
     "cryptography<51",  # as in requirements-dev.in
 )

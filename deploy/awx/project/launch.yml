@@ -4,20 +4,20 @@
 - name: Prepare the job
   # With nothing to refuse and no answer, it has no host. AWX would store its events every minute.
   hosts: >-
-    {{ 'all' if fleetkeep_report_root | default('') is not directory
-       or query('ansible.builtin.varnames', '^launch_(preview|max_changes|default_ttl|workload_ttl)') else '!all' }}
+    {{ 'all' if _lacks_the_mark or query('ansible.builtin.varnames', '^launch_(preview|max_changes|default_ttl|workload_ttl)') else '!all' }}
   strategy: linear
   gather_facts: false
   any_errors_fatal: true
   tags: [always]
   vars:
     ansible_connection: local
+    # configure.yml has left it on the volume. In a bucket, a lifecycle rule may have removed it.
+    _lacks_the_mark: >-
+      {{ fleetkeep_report_root is not match('(?i)s3://') and (fleetkeep_report_root ~ '/.fleetkeep-root') is not file }}
   tasks:
     - name: Check that reports and journals will outlive the job # noqa: run-once[task]
-      ansible.builtin.assert:
-        that: fleetkeep_report_root is directory
-        fail_msg: No volume is mounted at {{ fleetkeep_report_root }}. Nothing was done.
-        quiet: true
+      fleetkeep.k8s.rollout: {step: check_root}
+      when: _lacks_the_mark
       run_once: true
 
     - name: Make settings of the answers # noqa: run-once[task]

@@ -10,6 +10,14 @@
       fleetkeep_awx_bearer_token_credential. See defaults.yml.
     quiet: true
 
+- name: Check that there is one place for the journals
+  ansible.builtin.assert:
+    that: (fleetkeep_awx_volume_claim is falsy) if _in_s3 else (fleetkeep_awx_report_root is abs)
+    fail_msg: >-
+      fleetkeep_awx_report_root must be either s3://BUCKET/FOLDER, with no fleetkeep_awx_volume_claim, or the absolute
+      path of a volume.
+    quiet: true
+
 - name: Refuse a setting that was removed
   ansible.builtin.assert:
     that: fleetkeep_awx_schedules_enabled is undefined
@@ -33,6 +41,7 @@
       fleetkeep_awx_variables: {type: dict}
       fleetkeep_awx_hourly_enabled: {type: bool}
       fleetkeep_awx_driver_pdb_enabled: {type: bool}
+      fleetkeep_awx_workload_stopper_enabled: {type: bool}
       fleetkeep_awx_forks: {type: int}
       fleetkeep_awx_slices: {type: int}
       fleetkeep_awx_timeout: {type: int}

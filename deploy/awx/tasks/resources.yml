@@ -30,6 +30,18 @@
     label: "{{ _secrets[item].name }}"
   when: _secrets[item].given is truthy
 
+- name: Store the account for the bucket
+  awx.awx.credential:
+    name: "{{ _name }} bucket"
+    organization: *organization
+    credential_type: fleetkeep S3
+    inputs:
+      access_key: "{{ fleetkeep_awx_s3_access_key }}"
+      secret_key: "{{ fleetkeep_awx_s3_secret_key }}"
+      endpoint_url: "{{ fleetkeep_awx_s3_endpoint_url }}"
+      region: "{{ fleetkeep_awx_s3_region }}"
+  when: _in_s3
+
 - name: Register the image
   awx.awx.execution_environment:
     name: "{{ _name }}"

@@ -1,22 +1,39 @@
-"""Reads files within a limit, and writes them whole or not at all."""
+"""Finds a file's store by its path, and reads it within a limit."""
 
 from __future__ import annotations
 
-import contextlib
 import os
-from collections.abc import Iterable, Mapping
+import re
 
 from .errors import Failure
+from .stores.disk import Disk
+from .stores.s3 import S3, split
+from .stores.store import Store
 
 MEBIBYTE = 1024 * 1024
+_SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]+):/", re.IGNORECASE)
+
+
+def is_an_address(path: str) -> bool:
+    return bool(_SCHEME.match(path))
+
+
+def store_of(path: str) -> Store:
+    """It makes no request."""
+    if not (scheme := _SCHEME.match(path)):
+        return Disk()
+    if scheme[1].lower() != "s3":
+        raise Failure(f"Files cannot be kept at {scheme[1]}://. Give a local path, or s3://BUCKET/FOLDER.")
+    split(path)
+    return S3()
 
 
 def read_bytes(path: str, what: str, limit: int) -> bytes:
     """A file of at most `limit` bytes. `what` names it in errors."""
     try:
-        with open(path, "rb") as file:
-            too_large, data = os.fstat(file.fileno()).st_size > limit, bytearray()
-            while not too_large and (chunk := file.read(MEBIBYTE)):  # a pipe has no size
+        with store_of(path).open(path) as file:
+            too_large, data = os.path.isfile(path) and os.path.getsize(path) > limit, bytearray()
+            while not too_large and (chunk := file.read(MEBIBYTE)):  # only a regular file tells its size
                 data += chunk
                 too_large = len(data) > limit
     except OSError as error:
@@ -37,20 +54,5 @@ def text_of(data: bytes, what: str) -> str:
         raise Failure(f"Cannot read {what}: byte {error.start} is not UTF-8. Save it as UTF-8.") from error
 
 
-def replace_files(contents: Mapping[str, Iterable[str]], mode: int) -> None:
-    """Write each path's text. None is replaced until all are on disk, so a full disk leaves the old set."""
-    drafts = {path: os.path.join(os.path.dirname(path), f".fleetkeep-{os.urandom(6).hex()}") for path in contents}
-    try:
-        for path, draft in drafts.items():
-            descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
-            # JSON can carry half a surrogate pair, which UTF-8 cannot.
-            with open(descriptor, "w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-                file.writelines(contents[path])
-                file.flush()
-                os.fsync(descriptor)
-        for path, draft in drafts.items():
-            os.replace(draft, path)
-    finally:
-        for draft in drafts.values():
-            with contextlib.suppress(OSError):
-                os.unlink(draft)
+def real_path(path: str) -> str:
+    return path if is_an_address(path) else os.path.realpath(path)

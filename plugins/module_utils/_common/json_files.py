@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 import math
-import os
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timezone
 from typing import Any
 
 from .errors import Failure
-from .files import MEBIBYTE, read_bytes, replace_files
+from .files import MEBIBYTE, read_bytes, real_path, store_of
 from .times import format_time
 
 MAX_BYTES = 512 * MEBIBYTE
@@ -66,21 +65,11 @@ def check_format(document: Any, name: str, version: int, what: str) -> None:
         )
 
 
-def check_writable(path: str, option: str) -> None:
-    folder = os.path.dirname(os.path.abspath(path))
-    if not os.path.isdir(folder):
-        raise Failure(f"Cannot write `{option}` {path}: the folder {folder} does not exist.")
-    if os.path.exists(path) and not os.path.isfile(path):
-        raise Failure(f"Cannot write `{option}` {path}: it is not a regular file.")
-    if not os.access(path if option == "journal" and os.path.exists(path) else folder, os.W_OK):
-        raise Failure(f"Cannot write `{option}` {path}: permission denied.")
-
-
 def write_json(path: str, option: str, document: Mapping[str, Any]) -> None:
     """Write with mode 0600. An iterator among the values becomes a list with one entry a line."""
-    check_writable(path, option)
+    (store := store_of(path)).check_writable(path, option)
     try:
-        replace_files({os.path.realpath(path): _pieces(document)}, 0o600)
+        store.write({real_path(path): _pieces(document)}, 0o600)
     except OSError as error:
         raise Failure(f"Cannot write `{option}` {path}: {error.strerror}.") from None
 

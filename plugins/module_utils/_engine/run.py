@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from .._common.errors import Failure, SwitchedOff, missing_libraries
 from .._common.fields import Json
-from .._common.json_files import check_writable
+from .._common.files import real_path, store_of
 from .._kube.client import Client
 from .._kube.logins import Say
 from .._model.decisions import Notice, Output
@@ -24,6 +23,7 @@ from .checks import checked_rules, same_files
 from .cleanup import Cleanup
 from .connect import Connections, identify, kubernetes_user, require_libraries
 from .focus import Focus
+from .journal.files import check_appendable
 from .journal.write_ahead import WriteAhead
 from .journal.writing import Journal
 from .plan import PLANNED, Plan
@@ -195,9 +195,9 @@ def _announcing(client: Client, notices: Sequence[Notice]) -> Plan:
 
 def _clear(result_file: str) -> None:
     """If this run is killed, an earlier one's result must not pass for its own."""
-    check_writable(result_file, "result_file")
+    (store := store_of(result_file)).check_writable(result_file, "result_file")
     with suppress(OSError):
-        os.unlink(os.path.realpath(result_file))
+        store.remove(real_path(result_file))
 
 
 def _warn_of_real_run(plan: Plan, options: Mapping[str, Any], refusal: str | None) -> None:
@@ -210,7 +210,7 @@ def _warn_of_real_run(plan: Plan, options: Mapping[str, Any], refusal: str | Non
         plan.warnings.append(f"{lifted if plan.lifts_cap else 'A real run'} would abort: {refusal}")
     try:
         if options["journal"]:
-            check_writable(options["journal"], "journal")
+            check_appendable(options["journal"])
     except Failure as failure:
         # Only a warning, because the task that makes the folder does not run in check mode.
         plan.warnings.append(f"As things are, a real run would fail: {failure}")

@@ -14,7 +14,8 @@ from urllib.parse import quote_plus, urlencode, urlsplit
 
 from .._common.errors import Failure
 from .._common.fields import Json, lookup
-from .._common.files import read_bytes, replace_files
+from .._common.files import read_bytes
+from .._common.stores.disk import Disk
 from . import kubeconfig, kubeconfig_yaml, logins, proxies
 from .transport import Credential, Endpoint, NoAnswer, Transport
 
@@ -99,7 +100,7 @@ class OidcLogin:
             with suppress(OSError):
                 saved = read_bytes(self._file, "the kubeconfig", kubeconfig.MAX_BYTES)
                 text = kubeconfig_yaml.with_new_values(saved, "refresh-token", old, new)
-                replace_files({self._file: [text]}, stat.S_IMODE(os.stat(self._file).st_mode))
+                Disk().write({self._file: [text]}, stat.S_IMODE(os.stat(self._file).st_mode))
                 return
         self._unsaved = new
         if new["refresh-token"] != old:

@@ -20,7 +20,7 @@ _REPORT_DIR = Option(
     "report_dir",
     "path",
     (
-        "The run's folder, which holds its results, plans, journals and report.",
+        "The run's folder, which holds its results, plans, journals and report. It can be an C(s3://) address.",
         "Unset means a folder under C(fleetkeep_report_root) or, without that, under C(fleetkeep-reports).",
     ),
     shared=True,
@@ -28,7 +28,8 @@ _REPORT_DIR = Option(
 _REPORT_ROOT = Option(
     "report_root",
     "path",
-    "The folder that holds the runs' folders. Unset means C(fleetkeep-reports) under the working directory.",
+    "The folder that holds the runs' folders, or an address such as V(s3://records/fleetkeep). Unset means "
+    "C(fleetkeep-reports) under the working directory.",
     shared=True,
 )
 REPORT = (
@@ -118,7 +119,8 @@ REPORT = (
         (
             "Remove the runs' folders under C(fleetkeep_report_root) in which nothing has changed for this long. It "
             "must be at least a day. Unset keeps all.",
-            "Only folders that fleetkeep named and filled, that no run is using, and never after a preview.",
+            "Only folders that fleetkeep named and filled, that no run is using, and never after a preview. "
+            "In S3 it fails: give the bucket a lifecycle rule.",
         ),
         check=_retention,
         added="1.1.0",
@@ -164,6 +166,8 @@ ROLLOUT = (
             "identify": "Find out whether the host's clusters answer, and which they are.",
             "compare": "Choose one host for each cluster.",
             "gate": "Decide whether the next batch may start.",
+            "mark_root": "Leave a mark in C(fleetkeep_report_root), for the set-up of AWX.",
+            "check_root": "Fail unless that mark is there.",
         },
         required=True,
     ),

@@ -1,4 +1,4 @@
-"""The folder of a run. Nothing else knows its layout:
+"""The folder of a run, on a disk or in a bucket. Nothing else knows its layout:
 
 hosts/<host>.json                 what was begun, and by which run
 hosts/.named, hosts/.retention    that a user named the folder, and how long its runs asked to keep it
@@ -11,27 +11,26 @@ suggested.yml                     of an assessment
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from urllib.parse import quote, unquote
 
 from ...module_utils._common.errors import Failure
-from ...module_utils._engine.journal.writing import new_run_name
+from ...module_utils._common.files import MEBIBYTE, read_text, real_path, store_of
+from ...module_utils._common.json_files import MAX_BYTES
+from ...module_utils._common.stores.store import Listing, Store, StoreFailure
 from . import this_run
-from .host_record import Call, HostRecord
-from .locks import Locks
+from .host_record import HostRecord
+from .sharing import Heartbeats, Locks
 
 DEFAULT_ROOT = "fleetkeep-reports"
 REPORT_FILES = ("report.html", "report.json", "report.md", "metrics.prom")
 SUGGESTED = "suggested.yml"
 NAMED, RETENTION = "named", "retention"
-_CALL_NUMBER = re.compile(r"\.[0-9]+$")
-_SUFFIXES = {"results": ".json", "plans": ".json", "journals": ".jsonl"}
+_SUFFIXES = {"hosts": ".json", "results": ".json", "plans": ".json", "journals": ".jsonl"}
 
 
 @dataclass(frozen=True)
@@ -39,238 +38,142 @@ class RunFolder:
     path: str
     is_named: bool = False
     """By its user, with `fleetkeep_report_dir`."""
+    slice_of: int | None = None
+    """The AWX job whose slices share it."""
+    draft_of: str | None = None
+    """The folder that gets its journals, and the rest only if it has got one."""
 
     @classmethod
-    def at(cls, path: object, *, is_named: bool = False) -> RunFolder:
-        return cls(os.path.abspath(os.path.expanduser(str(path).strip())), is_named)
+    def at(cls, path: object, *, is_named: bool = False, slice_of: int | None = None) -> RunFolder:
+        text = str(path).strip()
+        return cls(store_of(text).locate(text), is_named, slice_of)
 
-    @classmethod
-    def new_under(cls, root: str) -> RunFolder:
-        """A folder named by the time."""
-        stamp = os.path.join(_make(cls.at(root).path), f"{datetime.now(timezone.utc):%Y%m%dT%H%M%SZ}")
-        candidates = itertools.chain([stamp], (f"{stamp}-{number}" for number in itertools.count(2)))
-        while True:
-            with contextlib.suppress(FileExistsError):
-                os.mkdir(path := next(candidates))
-                return cls(path)
+    @property
+    def store(self) -> Store:
+        return store_of(self.path)
 
-    @classmethod
-    def of_job(cls, root: str, job: int, suffix: str) -> RunFolder:
-        """The folder of an AWX job, which its slices share."""
-        return cls(os.path.join(cls.at(root).path, f"job-{job}-{suffix}" if suffix else f"job-{job}"))
+    @property
+    def sharing(self) -> Locks | Heartbeats:
+        return Locks(self.records) if self.store.is_a_disk else Heartbeats(self.records, self.slice_of)
 
-    @classmethod
-    def all_under(cls, root: str, on_error: Callable[[str], None]) -> Iterator[RunFolder]:
-        """At any depth, and the root itself if it is one. No link is followed."""
-        for path, folders, _files in os.walk(
-            cls.at(root).path,
-            onerror=lambda error: on_error(f"Cannot read the folder {error.filename}: {error.strerror}."),
-        ):
-            folders.sort()
-            if "hosts" in folders or "results" in folders:
-                folders[:] = [name for name in folders if name not in ("hosts", *_SUFFIXES)]
-                yield cls(path)
+    @property
+    def records(self) -> str:
+        return os.path.join(self.path, "hosts")
+
+    def new_folder(self) -> RunFolder:
+        """In this root, named by the time."""
+        self.store.make_folder(self.path)
+        stamp = os.path.join(self.path, time_name())
+        paths = itertools.chain([stamp], (f"{stamp}-{number}" for number in itertools.count(2)))
+        return next(folder for folder in map(RunFolder, paths) if folder.sharing.reserve())
+
+    def runs(self, on_error: Callable[[str], None]) -> Iterator[RunFolder]:
+        """In this root, at any depth, and the root itself if it is one. No link is followed."""
+
+        def folders_in(path: str) -> list[str]:
+            try:
+                return self.store.listing(path).folders
+            except StoreFailure:
+                raise
+            except Failure as failure:
+                on_error(str(failure))
+                return []
+
+        level = [self.path]
+        while level:
+            paths, level = level, []
+            for path, names in zip(paths, self.store.each(folders_in, paths), strict=True):
+                if is_a_run := not _SUFFIXES.keys().isdisjoint(names):
+                    yield RunFolder(path)
+                inner = (os.path.join(path, name) for name in names if not (is_a_run and name in _SUFFIXES))
+                level += itertools.filterfalse(os.path.islink, inner)
+
+    def as_a_draft(self) -> RunFolder:
+        return RunFolder(this_run.scratch("draft", self.path), draft_of=self.path)
+
+    def kept(self) -> RunFolder:
+        """Where the run's files stay. A draft is copied there if the run has written to a cluster."""
+        if not self.draft_of or not (final := RunFolder(self.draft_of)).hosts_with_journals():
+            return self
+        for host in self.hosts():
+            files = [self.file(part, host, name) for part in ("results", "plans") for name in self.names(part, host)]
+            for path in (*files, self.record_path(host)):
+                final.store.write({final.path + path.removeprefix(self.path): [read_text(path, "the file", MAX_BYTES)]})
+        return final
 
     def is_of_a_run(self) -> bool:
-        return any(os.path.isdir(os.path.join(self.path, part)) for part in ("hosts", *_SUFFIXES))
+        return not _SUFFIXES.keys().isdisjoint(self.store.listing(self.path).folders)
 
     def holds_only_ours(self) -> bool:
-        return set(os.listdir(self.path)) <= {"hosts", *_SUFFIXES, *REPORT_FILES, SUGGESTED}
-
-    def is_in_use(self) -> bool:
-        return this_run.recall("reading", os.path.realpath(self.path)) is not None or Locks(self._records).any_alive()
-
-    def keep_while_running(self) -> None:
-        """No run removes it while this one lives. Others cannot be told so in a folder of 1.0.0, or a read-only one."""
-        if this_run.remember("yes", "reading", os.path.realpath(self.path)):
-            with contextlib.suppress(Failure, OSError), (locks := Locks(self._records)).exclusive():
-                locks.announce()
+        return set(itertools.chain(*self.store.listing(self.path))) <= {*_SUFFIXES, *REPORT_FILES, SUGGESTED}
 
     def is_same_as(self, other: RunFolder) -> bool:
-        return os.path.realpath(self.path) == os.path.realpath(other.path)
+        return real_path(self.path) == real_path(other.path)
 
     def file(self, part: str, host: str, name: str) -> str:
         """`part` is results, plans or journals."""
         return os.path.join(self._of(part, host), name + _SUFFIXES[part])
 
     def new_file(self, part: str, host: str, name: str) -> str:
-        _make(self._of(part, host))
+        store_of(folder := self._of(part, host)).make_folder(folder)
         return self.file(part, host, name)
 
     def names(self, part: str, host: str) -> list[str]:
-        suffix = _SUFFIXES[part]
-        return [name.removesuffix(suffix) for name in _names_in(self._of(part, host)) if name.endswith(suffix)]
+        """A journal can be a folder."""
+        names = {*itertools.chain(*_visible(self._of(part, host)))}
+        return sorted(name.removesuffix(_SUFFIXES[part]) for name in names if name.endswith(_SUFFIXES[part]))
 
     def journals(self, host: str) -> dict[str, str]:
         return {name: self.file("journals", host, name) for name in self.names("journals", host)}
 
-    def note(self, name: str, text: str) -> None:
-        """Add a line to one of the hidden files that tell retention about this folder."""
-        if text not in self.notes(name):
-            with open(os.path.join(_make(self._records), f".{name}"), "a", encoding="utf-8") as file:
-                file.write(f"{text}\n")
-
-    def notes(self, name: str) -> list[str]:
-        with contextlib.suppress(FileNotFoundError), open(os.path.join(self._records, f".{name}"), "rb") as file:
-            return file.read().decode(errors="replace").splitlines()
-        return []
+    def hosts_with_journals(self) -> list[str]:
+        return list(map(unquote, _visible(os.path.join(self.path, "journals")).folders))
 
     def hosts(self) -> list[str]:
-        results = os.path.join(self.path, "results")
-        names = [name for name in _names_in(results) if os.path.isdir(os.path.join(results, name))]
-        names += [name.removesuffix(".json") for name in _names_in(self._records) if name.endswith(".json")]
-        return sorted(set(map(unquote, names)))
+        names = [name.removesuffix(".json") for name in _visible(self.records).files if name.endswith(".json")]
+        names += _visible(os.path.join(self.path, "results")).folders
+        return sorted(set(map(unquote, names))) or self.hosts_with_journals()
 
-    def record(self, host: str) -> HostRecord | None:
-        path = self._record_path(host)
-        return HostRecord.read(path) if os.path.exists(path) else None
+    def note(self, name: str, text: str) -> None:
+        """Add a line to one of the hidden files that tell retention about this folder. Call it within `exclusive`."""
+        if text not in (lines := self.notes(name)):
+            self.store.write({os.path.join(self.records, f".{name}"): (f"{line}\n" for line in (*lines, text))})
 
-    def own_record(self, host: str) -> HostRecord | None:
-        """None if this run does not hold the host."""
-        record = self.record(host)
-        return record if record and record.owner == this_run.ID else None
+    def notes(self, name: str) -> list[str]:
+        path = os.path.join(self.records, f".{name}")
+        return read_text(path, "the note", MEBIBYTE).splitlines() if self.store.has_file(path) else []
 
-    def save(self, record: HostRecord) -> None:
-        record.write(self._record_path(record.host))
-
-    def is_alive(self, run: str) -> bool:
-        return Locks(self._records).is_alive(run)
-
-    def left_unfinished(self, hosts: Iterable[str]) -> list[str]:
-        """The hosts whose last playbook died before it had finished them."""
-        records = filter(None, map(self.readable_record, hosts))
-        return [record.host for record in records if record.in_progress and not self.is_alive(record.owner)]
-
-    def refusal(self, host: str) -> str:
-        return (
-            f"Another run is using the files of {host} in {self.path}, so nothing was done on that host. Wait for it "
-            "to end, or give each run a folder of its own with `fleetkeep_report_root`."
-        )
-
-    def hold(self, hosts: Iterable[str], *, for_playbook: bool, job: int | None = None) -> dict[str, HostRecord]:
-        """Take the hosts that no other live run holds, and return their records.
-
-        A playbook removes their earlier results and plans, which would pass for its own. A role leaves those of other
-        modules, because people fill one folder with several playbooks and then report on it.
-        """
-        locks = Locks(_make(self._records))
-        held: dict[str, HostRecord] = {}
-        with locks.exclusive():
-            locks.announce()
-            if self.is_named:
-                self.note(NAMED, "yes")
-            for host in hosts:
-                record = self.readable_record(host) or HostRecord(host, "")
-                if record.owner != this_run.ID and locks.is_alive(record.owner):
-                    continue
-                if not held:  # a report that says nothing of what follows would no longer be true
-                    _remove(os.path.join(self.path, name) for name in REPORT_FILES)
-                if for_playbook and record.owner != this_run.ID:
-                    self._forget(record, None)
-                if for_playbook or record.owner != this_run.ID:
-                    self.save(record := HostRecord(host, this_run.ID, record.calls, in_progress=for_playbook, job=job))
-                held[host] = record
-        return held
-
-    def expect(self, host: str, modules: Sequence[str], left_out: Sequence[str]) -> None:
-        """If the task ends before one of them, an earlier run's result must not pass for its own."""
-        record = self._held(host)
-        for module in set(modules) - {call.module for call in record.calls if call.owner == this_run.ID}:
-            self._forget(record, module)
-        record.pending, record.left_out = list(modules), list(left_out)
-        self.save(record)
-
-    def begin_call(self, host: str, module: str, check_mode: bool, fingerprint: str, journal: str | None) -> Call:
-        record = self._held(host)
-        record.pending = [name for name in record.pending if not module.startswith(name)]
-        number = 1 + sum((call.module, call.owner) == (module, this_run.ID) for call in record.calls)
-        if number == 1:
-            self._forget(record, module)
-        record.calls.append(Call(module, number, this_run.ID, check_mode, new_run_name(), fingerprint, journal))
-        self.save(record)
-        return record.calls[-1]
-
-    def fail_call(self, host: str, call: Call, why: str) -> None:
-        if record := self.own_record(host):
-            next(known for known in record.calls if known.run == call.run).failure = why
-            self.save(record)
-
-    def hosts_of_related_runs(self, job: int | None) -> list[str]:
-        """Those of the other slices of an AWX job, and of the runs that were alive at any time during this one."""
-        since = Locks(self._records).announced_at()
-        records = filter(None, map(self.readable_record, self.hosts()))
-        return [
-            record.host
-            for record in records
-            if (job is not None and record.job == job)
-            or self.is_alive(record.owner)
-            or os.path.getmtime(self._record_path(record.host)) > since
-        ]
-
-    @contextlib.contextmanager
-    def exclusive(self) -> Iterator[None]:
-        """Against other runs. So of several that share the folder, the last to look at it is the last to report."""
-        with Locks(self._records).exclusive() if os.path.isdir(self._records) else contextlib.nullcontext():
-            yield
-
-    def _held(self, host: str) -> HostRecord:
-        if record := self.hold([host], for_playbook=False).get(host):
-            return record
-        raise Failure(self.refusal(host))
-
-    @property
-    def _records(self) -> str:
-        return os.path.join(self.path, "hosts")
-
-    def _record_path(self, host: str) -> str:
+    def record_path(self, host: str) -> str:
         return f"{self._of('hosts', host)}.json"
 
-    def readable_record(self, host: str) -> HostRecord | None:
-        with contextlib.suppress(Failure):
-            return self.record(host)
-        return None
+    def record(self, host: str) -> HostRecord | None:
+        return HostRecord.read(self.record_path(host))
 
-    def _forget(self, record: HostRecord, module: str | None) -> None:
-        """Every call of that module, or of all."""
+    def readable_records(self, hosts: Iterable[str]) -> list[HostRecord]:
+        def readable(host: str) -> HostRecord | None:
+            try:
+                return self.record(host)
+            except StoreFailure:
+                raise
+            except Failure:
+                return None
 
-        def is_meant(name: str) -> bool:
-            return module in (None, name, _CALL_NUMBER.sub("", name))
+        return list(filter(None, self.store.each(readable, hosts)))
 
-        record.calls = [call for call in record.calls if not is_meant(call.name)]
-        for part in ("results", "plans"):
-            names = filter(is_meant, self.names(part, record.host))
-            _remove(self.file(part, record.host, name) for name in names)
+    def save(self, *records: HostRecord) -> None:
+        list(self.store.each(lambda record: record.write(self.record_path(record.host)), records))
 
     def _of(self, part: str, host: str) -> str:
         if not host.strip("."):
             raise Failure(f"The host name {host!r} cannot name a folder.")
-        return os.path.join(self.path, part, quote(host, safe=""))
+        return os.path.join((part == "journals" and self.draft_of) or self.path, part, quote(host, safe=""))
 
 
-def _names_in(folder: str) -> Sequence[str]:
-    try:
-        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        raise Failure(f"Cannot read the folder {folder}: {error.strerror}.") from None
+def time_name() -> str:
+    return f"{datetime.now(timezone.utc):%Y%m%dT%H%M%SZ}"
 
 
-def _make(path: str) -> str:
-    try:
-        os.makedirs(path, exist_ok=True)
-    except OSError as error:
-        raise Failure(f"Cannot make the folder {path}: {error.strerror}.") from None
-    if not os.access(path, os.W_OK):
-        raise Failure(f"Cannot write to the folder {path}: permission denied.")
-    return path
-
-
-def _remove(paths: Iterable[str]) -> None:
-    for path in paths:
-        try:
-            os.unlink(path)
-        except FileNotFoundError:
-            pass
-        except OSError as error:
-            raise Failure(f"Cannot remove {path}, which an earlier run left: {error.strerror}.") from None
+def _visible(folder: str) -> Listing:
+    return Listing(
+        *([name for name in names if not name.startswith(".")] for names in store_of(folder).listing(folder))
+    )

@@ -89,8 +89,13 @@ class HostRecord:
         return firsts[0] if firsts and all(firsts) else None
 
     @classmethod
-    def read(cls, path: str) -> HostRecord:
-        document = read_json(path, "the host's record")
+    def read(cls, path: str) -> HostRecord | None:
+        try:
+            document = read_json(path, "the host's record")
+        except Failure as failure:
+            if isinstance(failure.__cause__, (FileNotFoundError, NotADirectoryError)):
+                return None
+            raise
         check_format(document, FORMAT, VERSION, f"The host's record {path}")
         try:
             record = _built(HostRecord, document)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from ...module_utils._engine.cleanup import Cleanup
-from ...module_utils._engine.journal.reader import first_run, writes_in
+from ...module_utils._engine.journal.reader import first_run, is_empty, writes_in
 from ...module_utils._model.history import PastRun
 from ...module_utils._model.view import Cluster
 from .._task.settings import Resolver, Settings
@@ -31,12 +29,12 @@ def calls(resolver: Resolver, cleanup: Cleanup, past: RunFolder, host: str, clus
 
 def _of_cluster(past: RunFolder, host: str, cluster: Cluster) -> dict[str, str]:
     """The inventory may have called the cluster by another name then."""
-    for name in (host, *past.hosts()):
-        journals = {label: path for label, path in past.journals(name).items() if os.path.getsize(path)}
+    for name in (host, *past.hosts_with_journals()):
+        journals = {label: path for label, path in past.journals(name).items() if not is_empty(path)}
         if any(run and run.is_of(cluster) for run in map(first_run, journals.values())):
             return journals
     # The module then says whose they are.
-    return {label: path for label, path in past.journals(host).items() if os.path.getsize(path)}
+    return {label: path for label, path in past.journals(host).items() if not is_empty(path)}
 
 
 def _holds_run(journal: str, name: str) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -16,6 +15,7 @@ from ansible.utils.display import Display
 
 from ...module_utils._common.errors import Failure, reason_of
 from ...module_utils._common.fields import Json
+from ...module_utils._common.stores.store import StoreFailure
 from ...module_utils._common.text import printable
 from ...module_utils._engine.caller import Caller
 from ...module_utils._engine.cleanup import Cleanup
@@ -35,6 +35,7 @@ from . import choices, journal_calls, modules, this_run
 from .folder import RunFolder
 from .host_record import Assignment, Call
 from .one_message import tell_owners
+from .own_hosts import OwnHosts
 from .task_result import brief, joined, shortened
 
 
@@ -78,7 +79,7 @@ class RoleRun:
     def several(self, names: Sequence[str], left_out: Sequence[str]) -> Json:
         """One that fails does not stop the others."""
         if self._folder:
-            self._folder.expect(self._task.host, names, left_out)
+            OwnHosts(self._folder).expect(self._task.host, names, left_out)
         results = {}
         with closing(Connections()) as connections:
             self._connections = connections if len(names) > 1 else None
@@ -89,6 +90,8 @@ class RoleRun:
                     result = self._run(cleanup_named(name))
                 except AnsibleError:  # of the connection to the host
                     raise
+                except Failure as failure:  # of the folder
+                    result = {"failed": True, "msg": printable(str(failure)), "failure_reason": failure.reason}
                 except Exception as error:
                     result = {"failed": True, "msg": f"{type(error).__name__}: {error}", "exception": format_exc()}
                 self._task.say(printable(f"[{self._task.host}] {name}: {shortened(result)}"))
@@ -134,11 +137,7 @@ class RoleRun:
             if assignment and assignment.failure:
                 raise Failure(assignment.failure, reason=assignment.failure_reason)
             approved = None if self._policies else choices.earlier_folder(resolver.variables, "fleetkeep_approved_dir")
-            past = (
-                choices.earlier_folder(resolver.variables, f"fleetkeep_{name}_dir")
-                if name in choices.READ_JOURNALS
-                else None
-            )
+            past = choices.folder_to_take_back(resolver.variables, name) if name in choices.READ_JOURNALS else None
             if (self._folder or approved or past) and not self._task.is_local:
                 raise Failure("Plans and reports lie on the controller: use `connection: local`, or delegate to it.")
             calls = (
@@ -173,22 +172,33 @@ class RoleRun:
         settings = self._as_assigned(settings).with_caller(told=self._told.get(label))
         if approved:
             if not (plan := self._plan_in(approved, label, fingerprint, "used")):
-                missing = f"{approved.path} has no plan of {label} for this host, so nothing is written"
-                return self._instead(label, warning=missing, approval="missing")
+                return self._without_a_plan(label, approved)
             shown = {**settings.caller.settings, "approved_plan": {"value": plan, "source": "fleetkeep_approved_dir"}}
             settings = settings.with_options(approved_plan=plan).with_caller(settings=shown)
         if not folder:
             is_one_of_many = label in (*choices.READ_JOURNALS, "wake") and not self._is_alone
             return execute(self._task, settings.with_caller(judges_unmatched=is_one_of_many), self._connections)
-        call = folder.begin_call(host, label, settings.preview, fingerprint, settings.options["journal"])
+        call = OwnHosts(folder).begin_call(host, label, settings.preview, fingerprint, settings.options["journal"])
         try:
             result = execute(self._task, self._with_files(settings, folder, call), self._connections)
         except BaseException as error:  # such as the task's timeout
-            folder.fail_call(host, call, str(error) or type(error).__name__)
+            self._fail_call(folder, call, str(error) or type(error).__name__)
             raise
         if result.get("failed") or result.get("unreachable"):
-            folder.fail_call(host, call, str(result.get("msg")))
+            self._fail_call(folder, call, str(result.get("msg")))
         return result
+
+    def _without_a_plan(self, label: str, approved: RunFolder) -> Json:
+        """That is a failure, unless the preview planned for this host and only left this module out."""
+        host, missing = self._task.host, f"{approved.path} has no plan of {label} for this host, so nothing is written"
+        if approved.names("plans", host) and label not in approved.names("results", host):
+            return self._instead(label, warning=missing, approval="missing")
+        failure = Failure(f"{missing}. The preview failed on it, or left it out.", reason="no_plan")
+        return self._instead(label, failure=failure, approval="missing")
+
+    def _fail_call(self, folder: RunFolder, call: Call, why: str) -> None:
+        with suppress(StoreFailure):  # which must not hide the result
+            OwnHosts(folder).fail_call(self._task.host, call, why)
 
     def _as_assigned(self, settings: Settings) -> Settings:
         """Hold the module to the cluster that was identified, and to what other hosts of that cluster ask for."""
@@ -231,7 +241,7 @@ class RoleRun:
         names = same or [call.name for call in calls] or [label]
         unused = (name for name in names if this_run.remember(purpose, approved.path, host, name, self._preview))
         name = next(unused, same[-1] if same else None)
-        return path if name and os.path.exists(path := approved.file("plans", host, name)) else None
+        return path if name and approved.store.has_file(path := approved.file("plans", host, name)) else None
 
     def _instead(
         self,
@@ -256,11 +266,11 @@ class RoleRun:
         # The failure that brought us here says more than that this cannot be written either.
         with suppress(*([Failure] if failure else [])):
             if folder:
-                call = folder.begin_call(host, label, self._preview, "", None)
+                call = OwnHosts(folder).begin_call(host, label, self._preview, "", None)
                 result.caller = Caller(host, record_keys=call.result_keys)
                 result.save(folder.new_file("results", host, call.name))
                 if failure:
-                    folder.fail_call(host, call, str(failure))
+                    self._fail_call(folder, call, str(failure))
         return result.for_ansible(0)
 
 

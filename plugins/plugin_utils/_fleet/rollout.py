@@ -9,7 +9,7 @@ from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
 from ...module_utils._common.errors import Failure, reason_of
-from ...module_utils._common.fields import Json
+from ...module_utils._common.fields import Json, truth
 from ...module_utils._common.text import printable, some
 from ...module_utils._options.controller import CLEANUP
 from .._task.ansible_internals import Task
@@ -20,12 +20,14 @@ from .._task.variables import Variables
 from . import choices, identify, modules, this_run
 from .folder import RunFolder
 from .host_record import HostRecord
+from .own_hosts import OwnHosts
 from .role_run import RoleRun
 
 
 class Rollout:
     def __init__(self, handle: Mapping[str, Any], variables: Variables) -> None:
-        self.folder = RunFolder(handle["report_dir"])
+        self.folder = RunFolder(handle["report_dir"], draft_of=handle["draft_of"])
+        self._own = OwnHosts(self.folder)
         self._modules: list[str] = handle["modules"]
         self._of_policy: bool = handle["of_policy"]
         self._policies = variables.get("_fleetkeep_policies")
@@ -49,32 +51,35 @@ class Rollout:
         choices.tolerance(variables)
         earlier = [choices.earlier_folder(variables, "fleetkeep_approved_dir")]
         for only in set(given or ()) & set(choices.READ_JOURNALS):
-            earlier.append(choices.earlier_folder(variables, f"fleetkeep_{only}_dir"))
+            earlier.append(choices.folder_to_take_back(variables, only))
             if not earlier[-1]:
                 raise Failure(f"Set `fleetkeep_{only}_dir` to the report folder of the run to {only}.")
-        folder, hosts = choices.folder_of_playbook(variables), _hosts(variables, "ansible_play_hosts_all")
+        is_minutely = given == ["driver_pdb"] and not _is_a_preview(task)
+        folder = choices.folder_of_playbook(variables, is_minutely=is_minutely)
+        hosts, own = _hosts(variables, "ansible_play_hosts_all"), OwnHosts(folder)
         if any(other and other.is_same_as(folder) for other in earlier):
             raise Failure(f"`fleetkeep_report_dir` must differ from the earlier run's folder, {folder.path}.")
-        if unfinished := folder.left_unfinished(hosts):
+        if unfinished := own.left_unfinished(hosts):
             Display().warning(
                 f"The last run in {printable(folder.path)} was interrupted before it had finished {some(unfinished)}. "
                 "This run's report replaces it. What it wrote stays in the journals there."
             )
         job = AwxJob.of(variables)
-        if not folder.hold(hosts, for_playbook=True, job=job.number if job else None):
-            raise Failure(folder.refusal(hosts[0]))
-        task.say(f"Plans, journals and the report go to {printable(folder.path)}")
+        if not own.hold(hosts, for_playbook=True, job=job.number if job else None):
+            raise Failure(own.refusal(hosts[0]))
+        task.say(f"Plans, journals and the report go to {printable(folder.draft_of or folder.path)}")
         return {
             "report_dir": folder.path,
+            "draft_of": folder.draft_of,
             "modules": tagged,
             "of_policy": not given,
             "job": job.number if job else None,
         }
 
     def identify(self, task: Task) -> Json:
-        record = self.folder.own_record(task.host)
+        record = self._own.record(task.host)
         if record is None:
-            raise Failure(self.folder.refusal(task.host))
+            raise Failure(self._own.refusal(task.host))
         record.inventory = [] if self._job else list(map(str, task.variables.raw.get("ansible_inventory_sources", ())))
         try:
             resolver = Resolver(task, Called.BY_PLAYBOOK, self._policies)
@@ -87,18 +92,17 @@ class Rollout:
         return {"clusters": {name: one.cluster for name, one in (record.modules or {}).items() if one.expected}}
 
     def compare(self) -> None:
-        for record in identify.compare(self._records(_hosts(self._variables, "ansible_play_hosts_all"))):
-            self.folder.save(record)
+        self.folder.save(*identify.compare(self._own.records(_hosts(self._variables, "ansible_play_hosts_all"))))
 
     def clean(self, task: Task) -> Json:
-        record = self.folder.own_record(task.host)
+        record = self._own.record(task.host)
         if record is None or record.modules is None or record.failure or record.not_reached:
             return {"skipped": True, "msg": "the cluster was not reached"}
         if record.duplicate_of:
             return {"skipped": True, "msg": f"it is the same cluster as {record.duplicate_of}"}
         expected = [name for name, assignment in record.modules.items() if assignment.expected]
         result = RoleRun(task, self.folder, record.modules, self._policies).several(expected, record.left_out)
-        if (record := self.folder.own_record(task.host)) and record.modules:
+        if (record := self._own.record(task.host)) and record.modules:
             for name in expected:
                 record.modules[name].succeeded = not result["modules"][name].get("failed")
             self.folder.save(record)
@@ -107,25 +111,25 @@ class Rollout:
     def close_batch(self) -> None:
         """Stop the rest if the batch failed by more than the tolerance or, without one, entirely: as Ansible counts."""
         batch, hosts = (_hosts(self._variables, name) for name in ("ansible_play_batch", "ansible_play_hosts_all"))
-        records = self._records(batch)
+        records = self._own.records(batch)
         if any(record.not_reached for record in records):
             return
         failed = len(batch) - sum(map(self._close, records))
+        self.folder.save(*records)
         tolerance = choices.tolerance(self._variables)
         too_many = failed == len(batch) if tolerance is None else failed * 100 > tolerance * len(batch)
-        if too_many and (later := [record for record in self._records(hosts) if record.in_progress]):
+        if too_many and (later := [record for record in self._own.records(hosts) if record.in_progress]):
             for record in later:
                 record.in_progress, record.not_reached, record.failure = False, True, None
-                self.folder.save(record)
+            self.folder.save(*later)
             Display().warning(f"Too many of {', '.join(batch)} failed. Later batches are not started.")
 
-    def report_options(self) -> Json:
+    def report_options(self, folder: RunFolder) -> Json:
         hosts = _hosts(self._variables, "ansible_play_hosts_all")
-        held = {record.host for record in self._records(hosts)}
+        held = {record.host for record in self._own.records(hosts)}
         return {
-            "report_dir": self.folder.path,
-            "clusters": [*hosts, *self.folder.hosts_of_related_runs(self._job)],
-            "failures": {host: self.folder.refusal(host) for host in hosts if host not in held},
+            "clusters": [*hosts, *OwnHosts(folder).of_related_runs(self._job)],
+            "failures": {host: self._own.refusal(host) for host in hosts if host not in held},
         }
 
     def _close(self, record: HostRecord) -> bool:
@@ -136,11 +140,12 @@ class Rollout:
         if (missing or record.modules is None) and not explained:
             record.failure = "Ansible could not finish its tasks. See the playbook's output."
         record.in_progress = False
-        self.folder.save(record)
         return not (missing or record.failure)
 
-    def _records(self, hosts: Sequence[str]) -> list[HostRecord]:
-        return list(filter(None, map(self.folder.own_record, hosts)))
+
+def _is_a_preview(task: Task) -> bool:
+    """Another value of the variable fails its host later."""
+    return task.check_mode or bool(truth(task.variables.text("fleetkeep_preview")))
 
 
 def _hosts(variables: Variables, name: str) -> list[str]:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
+import fcntl
 import hashlib
 import os
 import socket
+from collections.abc import Iterator
 
 from ansible import constants
+from ansible.utils.display import Display
 
 # Ansible makes this folder, with a random name, when it starts, and removes it when it exits.
 _SCRATCH: str = constants.DEFAULT_LOCAL_TMP
@@ -38,6 +42,31 @@ def remember(value: str, *key: object) -> bool:
         os.symlink(value, _path(key))
         return True
     return False
+
+
+@contextlib.contextmanager
+def exclusive() -> Iterator[None]:
+    """Against the run's other tasks."""
+    with open(_path(("lock",)), "wb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def scratch(*key: object) -> str:
+    """A path that lasts as long as the run."""
+    return _path(key)
+
+
+def say_last(line: str) -> None:
+    """After Ansible's own recap."""
+    with open(_path(("last line",)), "w", encoding="utf-8") as file:
+        file.write(line)
+
+
+@atexit.register  # which runs in the playbook's process alone, and before Ansible removes the folder
+def _say_last() -> None:
+    with contextlib.suppress(FileNotFoundError), open(_path(("last line",)), encoding="utf-8") as file:
+        Display().display(file.read())
 
 
 def _path(key: tuple[object, ...]) -> str:

@@ -61,5 +61,5 @@ def _restore_command(write: Write) -> str | None:
     # Ansible would run a template in -e, and a name can hold the characters of a glob.
     pattern = re.sub(r"[^\w./:@-]", "?", f"{namespace or ''}/{name}")
     variables = {"dir": write.folder.path, "run": run.id, "kinds": [kind], "names": [pattern]}
-    record = write.folder.readable_record(write.host)
-    return restore_command(write.host, run.cluster.context, record.inventory if record else (), variables)
+    inventory = [source for record in write.folder.readable_records([write.host]) for source in record.inventory]
+    return restore_command(write.host, run.cluster.context, inventory, variables)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
+from ...module_utils._common.stores.store import StoreFailure
 from ...module_utils._engine.journal.reader import writes_in
 from ...module_utils._model.history import PastRun, PastWrite
 from ...module_utils._model.scope import is_named
@@ -33,32 +34,54 @@ class Found:
     journals: int = 0
     damaged: list[str] = field(default_factory=list)
 
+    def add(self, writes: list[Write], limit: int) -> None:
+        self.writes += writes
+        if 0 < 2 * limit < len(self.writes):
+            self.writes = _latest(self.writes, limit)
+
+    @contextmanager
+    def noting_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except StoreFailure:
+            raise
+        except Failure as failure:
+            self.damaged.append(str(failure))
+
 
 def search(root: str, names: Sequence[str], limit: int, of_run: Callable[[PastRun], bool] = bool) -> Found:
-    """No more than `limit` writes are held at a time. 0 is no limit."""
-    found = Found()
-    latest: list[tuple[str, int, int, Write]] = []
-    for folder, host, path in _journals(root, found.damaged):
-        found.journals += 1
-        try:
-            for past, taker in _writes(path, names):
-                if past.may_have_acted and of_run(past.run):
-                    found.count += 1
-                    write = Write(folder, host, past._replace(manifest=None), taker)
-                    push = heapq.heappushpop if 0 < limit <= len(latest) else heapq.heappush
-                    push(latest, (past.time, found.journals, past.line, write))
-        except Failure as failure:
-            found.damaged.append(str(failure))
-    found.writes = [write for *_order, write in sorted(latest)]
+    """Its memory follows `limit`. 0 is no limit."""
+    found, top = Found(), RunFolder.at(root)
+
+    def in_folder(folder: RunFolder) -> Found:
+        return _in_folder(folder, names, limit, of_run)
+
+    for part in top.store.each(in_folder, top.runs(on_error=found.damaged.append)):
+        found.count, found.journals = found.count + part.count, found.journals + part.journals
+        found.damaged += part.damaged
+        found.add(part.writes, limit)
+    found.writes = _latest(found.writes, limit)
     return found
 
 
-def _journals(root: str, damaged: list[str]) -> Iterator[tuple[RunFolder, str, str]]:
-    for folder in RunFolder.all_under(root, on_error=damaged.append):
-        try:
-            yield from ((folder, host, path) for host in folder.hosts() for path in folder.journals(host).values())
-        except Failure as failure:
-            damaged.append(str(failure))
+def _in_folder(folder: RunFolder, names: Sequence[str], limit: int, of_run: Callable[[PastRun], bool]) -> Found:
+    found, journals = Found(), list[tuple[str, str]]()
+    with found.noting_damage():
+        journals += ((host, path) for host in folder.hosts_with_journals() for path in folder.journals(host).values())
+    for host, path in journals:
+        found.journals += 1
+        with found.noting_damage():
+            for past, taker in _writes(path, names):
+                if past.may_have_acted and of_run(past.run):
+                    found.count += 1
+                    found.add([Write(folder, host, past._replace(manifest=None), taker)], limit)
+    return found
+
+
+def _latest(writes: list[Write], limit: int) -> list[Write]:
+    return sorted(writes, key=lambda one: (one.past.time, one.folder.path, one.host, one.past.run.id, one.past.line))[
+        -limit:
+    ]
 
 
 def _writes(path: str, names: Sequence[str]) -> Iterator[tuple[PastWrite, Json | None]]:

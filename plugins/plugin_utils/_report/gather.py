@@ -10,9 +10,11 @@ from dataclasses import replace
 from datetime import datetime
 
 from ...module_utils._common.errors import Failure
+from ...module_utils._common.files import is_an_address
+from ...module_utils._engine.journal.reader import first_run
 from .._fleet import this_run
 from .._fleet.folder import RunFolder
-from .._fleet.host_record import HostRecord
+from .._fleet.host_record import Call, HostRecord
 from . import documents
 from .model import Host, Report
 from .options import Options
@@ -40,8 +42,8 @@ def gather(folder: RunFolder, options: Options, now: datetime) -> Report:
 
 def _from_folder(folder: RunFolder, options: Options) -> list[Host]:
     names = folder.hosts() if options.clusters is None else options.clusters
-    hosts = []
-    for name in dict.fromkeys([*names, *options.not_reached, *options.failures, *options.duplicates]):
+
+    def read(name: str) -> Host:
         host = Host(name, [], options.failures.get(name), name in options.not_reached, options.duplicates.get(name))
         host.folder = folder.path
         # Any result of a host that was not reached is an earlier run's.
@@ -50,10 +52,18 @@ def _from_folder(folder: RunFolder, options: Options) -> list[Host]:
                 with _failing(host):
                     host.results.append(documents.read_result(folder.file("results", name, result)))
             with _failing(host):
-                if record := folder.record(name):
+                if record := folder.record(name) or (None if host.results else _from_journals(folder, name)):
                     _add_record(host, record, folder)
-        hosts.append(host)
-    return hosts
+        return host
+
+    wanted = dict.fromkeys([*names, *options.not_reached, *options.failures, *options.duplicates])
+    return list(folder.store.each(read, wanted))
+
+
+def _from_journals(folder: RunFolder, host: str) -> HostRecord:
+    """A run that was killed while it worked in a draft has left nothing else."""
+    runs = filter(None, map(first_run, folder.journals(host).values()))
+    return HostRecord(host, "", [Call(run.module, 1, "", False, run.id) for run in runs])
 
 
 def _add_record(host: Host, record: HostRecord, folder: RunFolder) -> None:
@@ -67,12 +77,12 @@ def _add_record(host: Host, record: HostRecord, folder: RunFolder) -> None:
             host.failure = _joined(host.failure, f"{call.name}: {call.failure}")
     owners = [call.owner for call in unfinished if not call.failure] + [record.owner] * record.in_progress
     # A call of this very run that left no word has ended too: its worker was killed.
-    if alive := [owner for owner in owners if owner != this_run.ID and folder.is_alive(owner)]:
+    if alive := [owner for owner in owners if owner != this_run.ID and folder.sharing.is_alive(owner)]:
         host.unfinished = "running"
     if len(owners) > len(alive):
         host.unfinished = "interrupted"
     host.left_out, host.inventory = record.left_out, record.inventory
-    if record.pending and (record.owner == this_run.ID or not folder.is_alive(record.owner)):
+    if record.pending and (record.owner == this_run.ID or not folder.sharing.is_alive(record.owner)):
         host.failure = _joined(host.failure, f"These modules did not run: {', '.join(record.pending)}.")
     for call in unfinished:
         assignment = (record.modules or {}).get(call.module)
@@ -93,6 +103,8 @@ def _failing(host: Host) -> Iterator[None]:
 
 
 def _reports_at(pattern: str) -> list[str]:
+    if is_an_address(pattern):
+        return [pattern if pattern.endswith(".json") else os.path.join(RunFolder.at(pattern).path, "report.json")]
     expanded = os.path.expanduser(pattern)
     matches = [expanded] if os.path.exists(expanded) else sorted(glob.glob(expanded, recursive=True))
     if not matches:

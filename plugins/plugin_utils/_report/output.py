@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ...module_utils._common.errors import Failure
-from ...module_utils._common.files import replace_files
+from ...module_utils._common.files import store_of
 from .._fleet.folder import REPORT_FILES, SUGGESTED
 from . import documents
 from .model import Report
@@ -21,8 +21,8 @@ def write(report: Report, folder: str) -> list[str]:
     if report.is_assessment:
         contents[os.path.join(folder, SUGGESTED)] = map(suggested.render, [report])
     try:
-        os.makedirs(folder, exist_ok=True)
-        replace_files(contents, 0o666)
+        (store := store_of(folder)).make_folder(folder)
+        store.write(contents)
     except OSError as error:
         raise Failure(f"Cannot write the report into {folder}: {error.strerror}.") from error
     return list(contents)

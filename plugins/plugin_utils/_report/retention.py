@@ -39,8 +39,10 @@ def tend_root(task: Task, options: Options, folder: RunFolder, report: Report) -
     top = choices.root_folder(task.variables)
     try:
         asked = {of_host(host.name) for host in report.clusters} | {options.retention.text} if options.retention else ()
-        for text in filter(None, asked) if folder.is_of_a_run() else ():
-            folder.note(RETENTION, " ".join(text.split()))
+        for text in filter(None, asked) if asked and folder.is_of_a_run() else ():
+            folder.store.make_folder(folder.records)
+            with folder.sharing.exclusive():
+                folder.note(RETENTION, " ".join(text.split()))
         root.link_latest(top, folder)
     except (Failure, AnsibleError, OSError) as error:
         _warn(str(error))

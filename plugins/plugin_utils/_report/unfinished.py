@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 
 from ...module_utils._common.fields import Json
 from ...module_utils._engine.caller import Caller
+from ...module_utils._engine.journal.files import files_of
 from ...module_utils._engine.journal.runs import read_runs
 from ...module_utils._engine.plan import Entry
 from ...module_utils._engine.result import Result
@@ -18,7 +18,7 @@ from .model import ModuleRun
 def from_journal(call: Call, journal: str, cluster: Json, still_running: bool) -> ModuleRun:
     result = Result(call.module, call.check_mode, Caller(record_keys=call.result_keys), started=call.started)
     result.cluster = Cluster.of(cluster)
-    past = None if call.check_mode or not os.path.exists(journal) else read_runs(journal, call.run)
+    past = None if call.check_mode or not files_of(journal) else read_runs(journal, call.run)
     if past and past.chosen:
         result.cluster, result.run = past.chosen.cluster, past.chosen.id
         result.plan.entries = [Entry(write.change, write.outcome, write.note, write.error) for write in past.writes]

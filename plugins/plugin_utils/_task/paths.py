@@ -9,7 +9,7 @@ from ansible.parsing.vault import is_encrypted_file
 
 from ...module_utils._common.errors import Failure
 from ...module_utils._common.fields import Json
-from ...module_utils._common.files import text_of
+from ...module_utils._common.files import is_an_address, text_of
 from ...module_utils._kube.kubeconfig import split_paths
 from ...module_utils._options.option import Options
 from .ansible_internals import Task
@@ -44,6 +44,8 @@ def find_kubeconfig(task: Task, given: str, folder: str, warnings: list[str]) ->
 def _anchored(path: str, folder: str) -> str:
     """From `folder`, unless the file is only found in the working directory."""
     path = os.path.expanduser(os.path.expandvars(path))
+    if is_an_address(path):
+        return path
     anchored = os.path.join(folder, path)
     return os.path.abspath(path if os.path.exists(path) and not os.path.exists(anchored) else anchored)
 

@@ -8,7 +8,7 @@ argument_specs:
     options:
       fleetkeep_report_report_dir:
         description:
-          - The run's folder, which holds its results, plans, journals and report.
+          - The run's folder, which holds its results, plans, journals and report. It can be an C(s3://) address.
           - Unset means a folder under C(fleetkeep_report_root) or, without that, under C(fleetkeep-reports).
         type: path
       fleetkeep_report_report_url:
@@ -76,7 +76,8 @@ argument_specs:
         description:
           - Remove the runs' folders under C(fleetkeep_report_root) in which nothing has changed for this long.
             It must be at least a day. Unset keeps all.
-          - Only folders that fleetkeep named and filled, that no run is using, and never after a preview.
+          - 'Only folders that fleetkeep named and filled, that no run is using, and never after a preview. In S3
+            it fails: give the bucket a lifecycle rule.'
         type: str
       fleetkeep_report_dir:
         description: As C(fleetkeep_report_report_dir), for all modules that have it.

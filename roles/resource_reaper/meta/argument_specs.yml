@@ -486,10 +486,11 @@ argument_specs:
         type: path
       fleetkeep_report_dir:
         description:
-          - The run's folder, which holds its results, plans, journals and report.
+          - The run's folder, which holds its results, plans, journals and report. It can be an C(s3://) address.
           - Unset means a folder under C(fleetkeep_report_root) or, without that, under C(fleetkeep-reports).
         type: path
       fleetkeep_report_root:
         description:
-          - The folder that holds the runs' folders. Unset means C(fleetkeep-reports) under the working directory.
+          - The folder that holds the runs' folders, or an address such as V(s3://records/fleetkeep). Unset means
+            C(fleetkeep-reports) under the working directory.
         type: path

@@ -10,14 +10,14 @@ from typing import Any
 
 from ..._common.errors import Failure
 from ..._common.fields import Json
-from ..._common.files import MEBIBYTE
+from ..._common.files import MEBIBYTE, store_of
 from ..._common.json_files import check_format, parse_json
 from ..._model.decisions import Change, Create, Delete, Edit, Patch, Step
 from ..._model.history import PastRun, PastWrite
 from ..._model.objects import Obj, Resource
 from ..._model.view import Cluster
 from ..plan import DONE, ERROR, UNKNOWN
-from .writing import FORMAT, VERSION, could_be_torn
+from .files import FORMAT, VERSION, could_be_torn, files_of
 
 MAX_LINE_BYTES = 32 * MEBIBYTE
 _INCOMPLETE = (KeyError, TypeError, ValueError)
@@ -55,6 +55,10 @@ def first_run(path: str) -> PastRun | None:
         for number, record in islice(_records(path), 1):
             _follow(number, record, runs, {}, bool)
     return next(iter(runs.values()), None)
+
+
+def is_empty(path: str) -> bool:
+    return next(_lines(path), None) is None
 
 
 def no_such_run(path: str, run: str, names: Sequence[str]) -> Failure:
@@ -125,11 +129,13 @@ def _records(path: str) -> Iterator[tuple[int, Json]]:
 
 def _lines(path: str) -> Iterator[bytes]:
     try:
-        with open(path, "rb") as file:
-            while line := file.readline(MAX_LINE_BYTES + 1):
-                if len(line) > MAX_LINE_BYTES:
-                    raise Failure(f"The journal {path} has a line over the limit of {MAX_LINE_BYTES // MEBIBYTE} MiB.")
-                yield line.removeprefix(codecs.BOM_UTF8)
+        for part in files_of(path) or [path]:
+            with store_of(part).open(part) as file:
+                while line := file.readline(MAX_LINE_BYTES + 1):
+                    if len(line) > MAX_LINE_BYTES:
+                        limit = MAX_LINE_BYTES // MEBIBYTE
+                        raise Failure(f"The journal {path} has a line over the limit of {limit} MiB.")
+                    yield line.removeprefix(codecs.BOM_UTF8)
     except OSError as error:
         raise Failure(f"Cannot read the journal {path}: {error.strerror}.") from None
 

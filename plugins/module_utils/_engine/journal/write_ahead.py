@@ -24,7 +24,7 @@ class WriteAhead:
     def __init__(self, journal: Journal, client: Client) -> None:
         self.journal = journal
         self.manifests = Manifests(client)
-        self._batch_size = 2 * client.concurrency - 1
+        self._batch_size = max(2 * client.concurrency - 1, journal.least_batch)
         self._lock = threading.Lock()
         self._upcoming: deque[Entry] = deque()
         self._numbers: dict[Entry, list[tuple[int, Change]]] = {}

@@ -7,27 +7,20 @@ import json
 import os
 import threading
 from collections import deque
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from ..._common.errors import Failure
 from ..._common.fields import Json
-from ..._common.files import MEBIBYTE
-from ..._common.json_files import check_format, check_writable, timestamp
+from ..._common.json_files import timestamp
 from ..._model.decisions import Change, Create, Patch
 from ..._model.view import Cluster
 from ..plan import ERROR, PLANNED, SUPERSEDED, UNKNOWN, Entry, describe
-
-FORMAT, VERSION = "fleetkeep.journal", 1
-LINE_START = f'{{"format": "{FORMAT}"'.encode()
+from .files import FORMAT, VERSION, open_to_append
 
 
 def new_run_name() -> str:
     return f"{timestamp().replace('-', '').replace(':', '')}-{os.urandom(4).hex()}"
-
-
-def could_be_torn(line: bytes) -> bool:
-    return line.startswith(LINE_START) or LINE_START.startswith(line.rstrip())
 
 
 class Journal:
@@ -43,16 +36,9 @@ class Journal:
         self._lock = threading.Lock()
         self._waiting: deque[bytes] = deque()
         self._failure: Failure | None = None
-        check_writable(path, "journal")
-        try:
-            self._file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
-        except OSError as error:
-            raise self._fail(error) from None
-        try:
-            self._adopt()
-        except Failure:
-            self.close()
-            raise
+        with self._failing():
+            self._file = open_to_append(path, self.run)
+        self.least_batch = self._file.least_batch
 
     def close(self) -> None:
         """After an interruption, threads may still be at work. They add nothing more."""
@@ -60,14 +46,14 @@ class Journal:
             self.flush()
         with self._lock:
             self._failure = self._failure or Failure(f"The journal {self._path} has been closed.")
-            os.close(self._file)
+            self._file.close()
 
     def check(self) -> None:
         if self._failure:
             raise self._failure
 
     def intend(self, writes: Sequence[tuple[Change, bytes | None]]) -> list[int]:
-        """Record changes on disk, each deletion with its manifest as JSON, and return their numbers."""
+        """Record changes in the store, each deletion with its manifest as JSON, and return their numbers."""
         numbers = [next(self._numbers) for _write in writes]
         for number, (change, manifest) in zip(numbers, writes, strict=True):
             line = self._line({"event": "intent", "write": number, **_intent(change)})
@@ -76,7 +62,7 @@ class Journal:
         return numbers
 
     def conclude(self, number: int, change: Change, entry: Entry) -> None:
-        """Record an outcome, which reaches the disk with the next flush."""
+        """Record an outcome, which reaches the store with the next flush."""
         outcome = SUPERSEDED if entry.outcome == PLANNED else entry.outcome
         record = {"event": "outcome", "write": number, "outcome": outcome, "uid": change.obj.uid}
         if outcome == UNKNOWN:  # to a reader of version 1, an error is a write that may have taken effect
@@ -90,42 +76,30 @@ class Journal:
             data = b"".join(self._waiting.popleft() for _line in range(len(self._waiting)))
             if not data:
                 return
-            try:
+            with self._failing():
                 data = data if self.used else self._opening() + data
                 self.used = True
-                while data:  # one call, so that two runs' lines do not mix; more only when the disk fills
-                    data = data[os.write(self._file, data) :]
-                os.fsync(self._file)
-            except OSError as error:
-                raise self._fail(error) from None
-
-    def _adopt(self) -> None:
-        """Refuse to append to what is not a journal of ours, and keep the file private."""
-        try:
-            first = os.pread(self._file, MEBIBYTE, 0).split(b"\n", 1)[0]
-            try:
-                check_format(json.loads(first), FORMAT, VERSION, f"The journal {self._path}")
-            except (ValueError, RecursionError):
-                if not could_be_torn(first):
-                    raise Failure(f"`journal` {self._path} exists and is not a journal. Choose another path.") from None
-            if os.fstat(self._file).st_mode & 0o077:
-                os.fchmod(self._file, 0o600)
-        except OSError as error:
-            raise self._fail(error) from None
+                self._file.append(data)
 
     def _line(self, record: Json) -> bytes:
         header = {"format": FORMAT, "version": VERSION, "run": self.run, "time": timestamp()}
         return json.dumps({**header, **record}).encode() + b"\n"
 
     def _opening(self) -> bytes:
-        size = os.fstat(self._file).st_size
-        if size and os.pread(self._file, 1, size - 1) != b"\n":
+        if self._file.may_end_torn():
             return b"\n" + self._line({**self.start, "after_torn_line": True})
         return self._line(self.start)
 
-    def _fail(self, error: OSError) -> Failure:
-        self._failure = Failure(f"Cannot write `journal` {self._path}: {error.strerror}.")
-        return self._failure
+    @contextmanager
+    def _failing(self) -> Iterator[None]:
+        """After one failure nothing more is added, so that the journal has no gap."""
+        try:
+            yield
+        except Failure as failure:
+            self._failure = failure
+        except OSError as error:
+            self._failure = Failure(f"Cannot write `journal` {self._path}: {error.strerror}.")
+        self.check()
 
 
 def _intent(change: Change) -> Json:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from .. import wording
 from ..model import ModuleRun, Report
 
-MAX_NAMESPACES = 100
+MAX_NAMESPACES, MAX_NAMES = 100, 10_000
 _PIECE = 950  # AWX shows 1,024 characters of an event, and its terminal adds some
 
 
@@ -22,6 +22,20 @@ def render(report: Report) -> str:
                 _namespaces(result), 110, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
             )
     return "\n".join(["CHANGES BY CLUSTER, MODULE AND NAMESPACE", *lines]) if lines else ""
+
+
+def names(report: Report) -> str:
+    """An approver must be able to read all that the approval is for."""
+    lines, room = [], MAX_NAMES
+    for host in report.clusters:
+        for result in (result for result in host.results if result.effective and room):
+            lines.append(wording.one_line(f"{host.name}, {result.module}:", 300))
+            shown = result.effective[:room]
+            lines += (f"  {wording.verb(one)} {wording.one_line(wording.object_name(one), 400)}" for one in shown)
+            room -= len(shown)
+    if rest := sum(len(result.effective) for result in report.results) - (MAX_NAMES - room):
+        lines.append(f"and {rest:,} more, which the report lists")
+    return "\n".join(["EVERY CHANGE", *lines]) if lines else ""
 
 
 def in_pieces(text: str) -> Iterator[str]:

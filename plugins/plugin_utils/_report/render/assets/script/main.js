@@ -45,8 +45,8 @@ function goToEntries() {
   byId("entries").scrollIntoView();
 }
 
-function turn(step) {
-  change({ page: view.page + step }, { keepRows: true });
+async function turn(step) {
+  await change({ page: view.page + step }, { keepRows: true });
   const table = byId("rows").parentElement;
   if (table.getBoundingClientRect().top < 0) table.scrollIntoView();
 }

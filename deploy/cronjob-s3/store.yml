@@ -1,0 +1,2 @@
+---
+fleetkeep_report_root: s3://platform-records/fleetkeep
