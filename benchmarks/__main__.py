@@ -13,7 +13,7 @@ from tools.lab.controlplane import ControlPlane, exit_on_sigterm
 from .bench import Bench, Row
 from .cases import delete, drivers, idle, large, latency, notebooks, others, preview, scale
 from .fleets import five_hundred, fleet
-from .journals import history, restore, undo
+from .journals import history, restore, s3, undo
 from .reapers import assess, cascade, config_maps, pods, unused
 from .stopper import idle_pods, stop
 
@@ -37,6 +37,7 @@ CASES = {
         undo,
         restore,
         history,
+        s3,
         latency,
         fleet,
         five_hundred,

@@ -6,12 +6,15 @@ import json
 import shutil
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from tools.lab import crds, objects
 from tools.lab.api import in_parallel
+from tools.lab.proxy import Relay
+from tools.lab.s3 import BUCKET, S3Server
 
-from .bench import Bench, Row
+from .bench import Bench, Measure, Row
 from .cases import NAMESPACES, stamped
 from .stamping import NAME, NAMESPACE, namespace_name
 
@@ -65,3 +68,22 @@ def history(bench: Bench) -> Iterator[Row]:
     floor = partial(bench.process, sys.executable, "-c", parse)
     ours, bare = bench.best({"ours": partial(bench.play, [task]), "floor": floor}).values()
     yield Row("History of 1,000 runs with 100 deletions each", ours, "parsing every line", bare.seconds, 3)
+
+
+def s3(bench: Bench) -> Iterator[Row]:
+    """Whole playbooks, with their plans, results and reports. A relay counts the store's requests."""
+    jobs = stamped(bench, lambda: [bench.cluster.api.create(objects.job(NAMESPACE, NAME, ttl="1 hour"))])
+    with S3Server() as server, Relay(server.url) as relay:
+        here = replace(bench, env={**bench.env, **server.environment(url=relay.url)})
+
+        def run(root: str) -> Measure:
+            relay.requests.clear()
+            variables = {"fleetkeep_report_root": root, "fleetkeep_max_changes": -1}
+            measure = here.process("ansible-playbook", "fleetkeep.k8s.job_reaper", "-e", json.dumps(variables))
+            if bench.cluster.api.items("batch/v1", "Job"):
+                raise RuntimeError(f"The run in {root} left Jobs.")
+            return measure._replace(requests=len(relay.requests))
+
+        contenders = {root: partial(run, root) for root in ("local", f"s3://{BUCKET}/bench")}
+        local, remote = bench.best(contenders, partial(jobs.fill, 10_000, NAMESPACES)).values()
+    yield Row("Deleting 10,000 Jobs with their folder in S3", remote, "a local folder", local.seconds, 1.25, None, 200)

@@ -89,6 +89,7 @@ def assess(bench: Bench) -> Iterator[Row]:
     crds.install(bench.cluster.api)
     stamped(bench, lambda: [bench.cluster.api.create(objects.job(NAMESPACE, NAME))]).fill(10_000, NAMESPACES)
     policies = yaml.safe_load((ROOT / "playbooks/assess.yml").read_text())[0]["vars"]["_fleetkeep_policies"]
+    del policies["workload_stopper"]  # which has no Prometheus here
     policy = {
         f"fleetkeep_{module}_{option}": value
         for module, options in policies.items()

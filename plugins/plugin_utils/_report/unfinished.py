@@ -28,5 +28,5 @@ def from_journal(call: Call, journal: str, cluster: Json, still_running: bool) -
     else:
         result.failure = f"{call.failure or 'The run was interrupted'}".rstrip(".") + ". It left no result."
         result.failure_reason = "interrupted"
-    document = result.document()
+    document = result.document() | ({"failure": None} if still_running else {})  # its open writes are under way
     return ModuleRun({key: list(value) if isinstance(value, Iterator) else value for key, value in document.items()})
