@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import shutil
+import subprocess
 
 import pytest
 import yaml
@@ -13,7 +14,7 @@ from tests.support.ansible import Ansible, one_line
 from tests.support.engine import run_engine
 from tools import collection
 from tools.collection import ROOT
-from tools.lab import mess, objects
+from tools.lab import binaries, mess, objects
 from tools.lab.api import path_of
 from tools.lab.controlplane import ControlPlane, free_port
 
@@ -21,7 +22,8 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    """Without the files of CI services."""
+    return re.findall(rf"^```{language}\n(?!# \.git)(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
 def examples_of(path):
@@ -148,3 +150,24 @@ def test_a_further_cleanup_needs_only_its_own_files_and_a_row(installed, messy, 
     assert (messy.api.get(evicted), bool(messy.api.get(running))) == (None, True)
     assert json.loads((tmp_path / "out/report.json").read_text())["summary"]["done"] == 1
     assert '"manifest"' in (tmp_path / "out/journals/localhost/evicted_pods.jsonl").read_text()
+
+
+def test_the_recipes_for_ci_preview_a_pull_request_and_apply_on_a_schedule(ansible, messy):
+    recipes = re.findall(r"^```yaml\n(# \.git.*?)^```", (ROOT / "docs/recipes.md").read_text(), re.M | re.S)
+    actionlint = binaries.from_conda_forge("actionlint", "actionlint") / "actionlint"
+    linted = subprocess.run([actionlint, "-"], input=recipes[0], capture_output=True, text=True)
+    assert (linted.returncode, linted.stdout) == (0, "")
+    github, gitlab = map(yaml.safe_load, recipes)
+    step = github["jobs"]["cleanup"]["steps"][-1]["run"]
+    ansible.write("policy.yml", {"fleetkeep_namespaces": ["ci"]})
+    messy.api.create(objects.namespace("ci"))
+    env = {"KUBECONFIG": ansible.folder / "kubeconfig", "KUBECONFIG_TEXT": json.dumps(messy.config())}
+
+    def is_left_by(script, **more):
+        old = messy.api.get(objects.job("ci", "old")) or messy.api.create(objects.job("ci", "old", ttl="1h"))
+        done = ansible.run("bash", "-ec", script, env={**env, **more})
+        assert done.returncode == 0, done.stdout
+        return bool(messy.api.get(old))
+
+    assert [is_left_by(step, PREVIEW=value) for value in ("true", "false")] == [True, False]
+    assert [is_left_by("\n".join(gitlab[name]["script"])) for name in ("preview", "apply")] == [True, False]
