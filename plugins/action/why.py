@@ -23,7 +23,7 @@ from ..plugin_utils._task.catalog import all_cleanups
 from ..plugin_utils._task.settings import Resolver
 from ..plugin_utils._task.sources import TASK, Called, Source
 from ..plugin_utils._why import sentences
-from ..plugin_utils._why.inquiry import Answer, ask
+from ..plugin_utils._why.inquiry import ClusterVerdicts, ask
 
 _CLEANUPS = all_cleanups()  # loaded once, before Ansible forks a worker for each host
 
@@ -62,14 +62,14 @@ class ActionModule(Action):
         return {"failed": bool(failures), "msg": printable(msg), "objects": objects, "writes": writes}
 
 
-def _history(task: Task, names: Sequence[str], answer: Answer, limit: int) -> list[Json]:
+def _history(task: Task, names: Sequence[str], answer: ClusterVerdicts, limit: int) -> list[Json]:
     variables = task.variables
     root = variables.text("fleetkeep_report_root") or variables.text("fleetkeep_report_dir") or DEFAULT_ROOT
     cluster = Cluster.of(answer.cluster)
     return list(map(entries.described, search(root, names, limit, lambda run: run.is_of(cluster)).writes))
 
 
-def _absence(host: str, names: Sequence[str], answer: Answer, has_a_past: bool) -> str:
+def _absence(host: str, names: Sequence[str], answer: ClusterVerdicts, has_a_past: bool) -> str:
     unseen = f" The account cannot list {first_of(answer.unseen, 3)}." if answer.unseen else ""
     past = "This is what fleetkeep did to such objects:" if has_a_past else "No journal here has a write to one."
     return f"{host} has no object named {', '.join(names)}.{unseen} {past}"

@@ -67,7 +67,7 @@ from typing import Any
 from ansible.errors import AnsibleError, AnsibleParserError
 
 from ..module_utils._common.errors import Failure
-from ..plugin_utils._inventory.contexts import Source
+from ..plugin_utils._inventory.contexts import Context
 from ..plugin_utils._inventory.hosts import find_hosts
 from ..plugin_utils._task.ansible_internals import Inventory
 
@@ -91,7 +91,7 @@ class InventoryModule(Inventory):
             return self._add_all(hosts)
         raise AnsibleParserError(problem)
 
-    def _refuse_other_cluster(self, host: str, source: Source) -> None:
+    def _refuse_other_cluster(self, host: str, source: Context) -> None:
         """Ansible would merge two hosts of one name, and one of the clusters would silently drop out."""
         earlier = self.inventory.hosts[host].vars if host in self.inventory.hosts else {}
         for name, value in (("fleetkeep_kubeconfig", source.config.source), ("fleetkeep_context", source.context)):
@@ -101,7 +101,7 @@ class InventoryModule(Inventory):
                     "List both kubeconfigs in one inventory file, which keeps their names distinct, or exclude one."
                 )
 
-    def _add_all(self, hosts: dict[str, Source]) -> None:
+    def _add_all(self, hosts: dict[str, Context]) -> None:
         new = [host for host in hosts if host not in self.inventory.hosts]
         try:
             for host, source in hosts.items():
@@ -113,7 +113,7 @@ class InventoryModule(Inventory):
                     self.inventory.remove_host(self.inventory.hosts[host])
             raise
 
-    def _add(self, host: str, source: Source) -> None:
+    def _add(self, host: str, source: Context) -> None:
         self.inventory.add_host(host)
         for name, value in source.variables().items():
             self.set_text(host, name, value)

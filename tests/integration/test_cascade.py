@@ -260,7 +260,10 @@ def test_a_controllers_pods_are_free_and_what_people_made_is_counted_journaled_a
 
     assert outcomes(keeper.run(module, **options, approved_plan=tmp_path / "plan")) == {"it": "deferred"}
     api.delete(later)
-    assert "2 changes cannot be taken back (1 of them go along" in keeper.run(module, **options, max_changes=1)["msg"]
+    assert (
+        "2 changes cannot be taken back (1 of them are dependents"
+        in keeper.run(module, **options, max_changes=1)["msg"]
+    )
     (change,) = keeper.run(module, **options, approved_plan=tmp_path / "plan", max_changes=2)["changes"]
 
     assert (change["outcome"], change["takes_along"], change["restorable"]) == (

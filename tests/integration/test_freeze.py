@@ -131,3 +131,16 @@ def test_the_headline_names_the_freeze_and_a_task_cannot_lift_it(api, cluster, f
         True,
         True,
     ), done.stdout
+
+
+def test_the_annotation_holds_what_it_is_put_on_by_mistake(api, keeper, ns):
+    """Only kube-system can freeze a cluster. Whoever puts it elsewhere wants that left alone."""
+    marked, _other = (api.create(job(ns, name, ttl="1h")) for name in ("marked", "other"))
+    api.patch(marked, {"metadata": {"annotations": {MARK: SOON}}})
+    on_the_job = keeper.preview("job_reaper")
+    api.patch(objects.namespace(ns), {"metadata": {"annotations": {MARK: SOON}}})
+    on_the_namespace = keeper.run("job_reaper")
+
+    assert [one["name"] for one in on_the_job["changes"]] == ["other"]
+    assert [(one["name"], one["reason"]) for one in on_the_job["attention"]] == [("marked", "unknown_mark")]
+    assert (on_the_namespace["changed"], on_the_namespace["reasons"]) == (False, {"unknown_mark": 2})

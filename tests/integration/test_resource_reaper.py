@@ -54,7 +54,10 @@ def test_a_namespace_goes_with_its_contents_counted_and_journaled_and_no_secret_
         "kubeconfig": through.kubeconfig,
     }
 
-    assert "3 changes cannot be taken back (2 of them go along" in keeper.run(MODULE, **options, max_changes=2)["msg"]
+    assert (
+        "3 changes cannot be taken back (2 of them are dependents"
+        in keeper.run(MODULE, **options, max_changes=2)["msg"]
+    )
     (change,) = keeper.run(MODULE, **options, max_changes=3)["changes"]
 
     assert (change["outcome"], change["takes_along"]["deployments.apps"], change["takes_along"]["secrets"]) == (
@@ -77,7 +80,7 @@ def test_a_namespace_goes_with_its_contents_counted_and_journaled_and_no_secret_
         (lambda ns: claim(ns, "new"), 0, "holds_data"),
         (lambda ns: claim(ns, "new"), 1, "holds_data"),
         (lambda ns: config_map(ns, "new", annotations=KEEP), 1, "holds_what_stays"),
-        (lambda ns: config_map(ns, "new"), 1, "more would go along with it now"),
+        (lambda ns: config_map(ns, "new"), 1, "it has more dependents now"),
     ],
 )
 def test_what_comes_into_a_namespace_after_it_was_judged_keeps_it(api, keeper, proxy, ns, newcomer, skipping, why):
@@ -109,7 +112,7 @@ def test_a_namespace_that_is_over_the_cap_by_itself_holds_back_no_other(api, kee
     result = keeper.run(MODULE, max_changes=3, over_limit="defer", **NAMESPACES)
 
     assert list(outcomes(result).values()) == ["deferred", "done", "deferred"]
-    assert "by itself, with the 3 that go along" in result["changes"][0]["detail"]
+    assert "by itself, with its 3 dependents" in result["changes"][0]["detail"]
 
 
 def test_an_owner_stays_for_what_it_owns_and_otherwise_takes_it_along(api, keeper, ns):

@@ -66,7 +66,7 @@ def test_a_claim_goes_along_is_counted_and_is_journaled(api, keeper, ns, tmp_pat
     preview = keeper.preview(MODULE, **OPTIONS, delete_data=True, max_changes=1)
     result = keeper.converge(MODULE, **OPTIONS, delete_data=True, max_changes=3, journal=tmp_path / "log")
 
-    assert "3 changes cannot be taken back (2 of them go along with others)" in preview["warnings"][0]
+    assert "3 changes cannot be taken back (2 of them are dependents of others)" in preview["warnings"][0]
     assert "takes along 2 persistentvolumeclaims" in preview["diff"]["prepared"]
     assert [entry["takes_along"] for entry in result["changes"]] == [{"persistentvolumeclaims": 2}]
     lines = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from .._common import apprise_urls
 from .._common.errors import Failure
 from .._common.text import IN_A_DOMAIN, disarmed
-from .._model.decisions import Notice, Stop
+from .._model.decisions import Notice
 from .._model.marks import not_before
 from .._model.objects import Resource, counted
 from .._model.scope import Scope
@@ -132,7 +132,7 @@ def _text(notice: Notice) -> str:
     place = f"-n {obj.namespace} " if obj.namespace else ""
     command = f"kubectl annotate --overwrite {place}{obj.resource.name}/{obj.name}"
     offers = {label: f"{command} {mark}" for label, mark in notice.marks_that_keep().items()}
-    offers.update({"To start it again afterwards": change.to_start} if isinstance(change, Stop) else {})
+    offers.update({"To start it again afterwards": change.to_start} if change.to_start else {})
     if not re.fullmatch(r"[a-z0-9][-a-z0-9.:]*", obj.name):  # no command could be both harmless and right
         offers = {label: f"annotate it {mark}" for label, mark in notice.marks_that_keep().items()}
     # To a shell, this is the same name. To a reader it is no domain.

@@ -8,8 +8,8 @@ from ansible.module_utils.basic import AnsibleModule
 
 from .caller import FOR_THE_TERMINAL, Caller
 from .cleanup import Cleanup
-from .lifeline import Abandoned, tied_to
 from .run import Run
+from .watchdog import Abandoned, tied_to
 
 
 def run_module(cleanup: Cleanup) -> None:

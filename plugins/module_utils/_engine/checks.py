@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Any
 
 from .._common.errors import Failure, Mistakes, about
-from .._model.view import Rules
+from .._model.decisions import Rules
 from .._options.every_module import FILE_OPTIONS
 from .caller import OTHER_REAPERS, Caller
 from .cleanup import Cleanup

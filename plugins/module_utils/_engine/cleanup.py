@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .._model.view import Rules
+from .._model.decisions import Rules
 from .._options.option import Options
 from .._options.table import ON_A_CLUSTER
 

@@ -16,7 +16,7 @@ from .._common.fields import field
 from .._kube.client import Client
 from .._kube.discovery import Overview
 from .._kube.endpoint import locate
-from .._kube.errors import ApiError, Call
+from .._kube.errors import ApiCall, ApiError
 from .._kube.logins import Say
 from .._kube.parallel import in_background
 from .._kube.reads import get_object
@@ -85,7 +85,7 @@ class Connections:
 
 
 def server_version(client: Client) -> str:
-    version = client.request(Call("get", "/version")).get("gitVersion")
+    version = client.request(ApiCall("get", "/version")).get("gitVersion")
     if not isinstance(version, str):
         raise Failure(f"{client.server} is not a Kubernetes API server: its /version names no version.")
     return version
@@ -96,7 +96,7 @@ def kubernetes_user(client: Client, cluster: Cluster) -> str | None:
     if cluster.release < (1, 28):
         return None
     try:
-        answer = client.request(Call.on("create", _REVIEWS, None), {})
+        answer = client.request(ApiCall.on("create", _REVIEWS, None), {})
     except ApiError:
         return None
     return field(str, answer, "status", "userInfo", "username")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from .._common.fields import Json
 from .._common.text import printable
-from .._model.decisions import Change, Create, Notice, Patch, Restoration, Stop, Wake, Withdrawal
+from .._model.decisions import Change, Create, Notice, Patch, Restoration, Withdrawal
 
 _SIGNS = {"delete": "-", "create": "+", "patch": "~"}
 
@@ -20,9 +20,10 @@ def render(heading: str, changes: Sequence[Change], limit: int) -> str:
 
 
 def _lines(change: Change) -> Iterator[str]:
-    verb = change.verb if isinstance(change, (Stop, Wake)) else change.action
+    is_brief = isinstance(change, (Notice, Withdrawal, Restoration))  # a manifest can hold secrets
+    verb = change.action if is_brief else change.verb
     yield f"{_SIGNS[change.action]} {verb} {change.obj}  ({change.reason}: {change.detail})"
-    if isinstance(change, (Notice, Withdrawal, Restoration)):  # the line says it all, and a manifest can hold secrets
+    if is_brief:
         return
     if isinstance(change, Patch):
         for edit in change.visible_edits():

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from .._common.fields import Json, lookup
 from .._kube.client import Client
-from .._model.decisions import Create, Kept, Output, Verdict
+from .._model.decisions import Create, Kept, Output, Rules, Verdict
+from .._model.objections import beyond_scope, out_of_scope
 from .._model.objects import NAMESPACES, Obj
 from .._model.scope import Selection
-from .._model.view import Cluster, Rules, beyond_scope, out_of_scope
+from .._model.view import Cluster
 from .plan import Plan
 from .view import LiveView
 

@@ -8,7 +8,7 @@ from typing import Any
 from .._common.errors import Failure
 from .._common.text import printable
 from .._kube.endpoint import server_url
-from .._model.decisions import Change, Notice, Stop
+from .._model.decisions import Change, Notice
 from .._model.marks import FREEZE_UNTIL
 from .._model.objects import Obj
 from .._model.scope import SYSTEM
@@ -86,18 +86,16 @@ def restrict(plan: Plan, options: Mapping[str, Any], approval: Approval | None) 
         return None
     plan.at_cap = True
     if options["over_limit"] == "abort":
-        along = f" ({cost - len(capped):,} of them go along with others)" if cost > len(capped) else ""
+        dependents = f" ({cost - len(capped):,} of them are dependents of others)" if cost > len(capped) else ""
         what = _what_is_capped([entry.change for entry in capped])
         return (
-            f"{cost:,} {what}{along}, and `max_changes` is {cap:,}. Preview them with --check, "
+            f"{cost:,} {what}{dependents}, and `max_changes` is {cap:,}. Preview them with --check, "
             "then raise `max_changes` (-1 for no cap), or set `over_limit: defer` to do the oldest first."
         )
     over, note = _split(_oldest_first(capped), cap)[1], f"over `max_changes` ({cap:,})"
     plan.standby = [entry for entry in over if entry.change.cost <= cap][:MAX_STANDBY]
     for entry in over:
-        alone = (
-            f" by itself, with the {entry.change.cost - 1:,} that go along" if entry.change.cost > max(cap, 1) else ""
-        )
+        alone = f" by itself, with its {entry.change.cost - 1:,} dependents" if entry.change.cost > max(cap, 1) else ""
         entry.settle(DEFERRED, note + alone)
     for entry in plan.standby:
         entry.note = f"{note}, unless the server refuses an older change"
@@ -115,10 +113,10 @@ def hold_back(plan: Plan, note: str) -> list[Entry]:
 
 
 def _what_is_capped(changes: list[Change]) -> str:
-    announced = [change.announces for change in changes if isinstance(change, Notice)]
-    if isinstance((announced or changes)[0], Stop):
-        return "stops would be announced or made"
-    return "deletions would be announced or made" if announced else "changes cannot be taken back"
+    first = next((change.announces for change in changes if isinstance(change, Notice)), None)
+    if first is None and changes[0].irreversible:
+        return "changes cannot be taken back"
+    return f"{(first or changes[0]).plural} would be announced or made"
 
 
 def fill_cap(plan: Plan, cap: int | None) -> list[Entry]:
@@ -133,7 +131,7 @@ def fill_cap(plan: Plan, cap: int | None) -> list[Entry]:
 
 
 def _split(entries: list[Entry], room: int) -> tuple[list[Entry], list[Entry]]:
-    """Those that fit, in their order, and the others. One that takes much along does not hold back the small ones."""
+    """Those that fit, in their order, and the others. One with many dependents does not hold back the small ones."""
     fitting, others = [], []
     for entry in entries:
         if entry.change.cost <= room:

@@ -8,9 +8,23 @@ from dataclasses import dataclass, field
 
 from .._common.errors import Failure
 from .._common.fields import Json
-from .._model.decisions import Attention, Change, Delete, Fault, Kept, Matched, NoMatch, Note, Output, Patch, Verdict
+from .._model.decisions import (
+    Attention,
+    Change,
+    Delete,
+    Fault,
+    Kept,
+    Matched,
+    NoMatch,
+    Note,
+    Output,
+    Patch,
+    Rules,
+    Verdict,
+)
+from .._model.objections import objection
 from .._model.objects import Resource
-from .._model.view import Rules, View, objection
+from .._model.view import View
 
 PLANNED, DONE, SUPERSEDED, DEFERRED, ERROR = "planned", "done", "superseded", "deferred", "error"
 UNKNOWN = "unknown"

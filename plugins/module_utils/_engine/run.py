@@ -11,9 +11,8 @@ from .._common.fields import Json
 from .._common.files import real_path, store_of
 from .._kube.client import Client
 from .._kube.logins import Say
-from .._model.decisions import Notice, Output
+from .._model.decisions import Notice, Output, Rules
 from .._model.scope import Selection
-from .._model.view import Rules
 from .._options.every_module import EVERY_MODULE, cap_of
 from .._options.routes import Routes
 from . import guard, scope_warnings

@@ -14,7 +14,7 @@ from email.utils import parsedate_to_datetime
 
 from .._common.errors import Failure
 from .._common.fields import Json
-from .errors import ApiError, Call
+from .errors import ApiCall, ApiError
 from .transport import Answer, Credential, Endpoint, NoAnswer, Transport
 
 JSON = "application/json"
@@ -103,7 +103,7 @@ class Client:
 
     def request(
         self,
-        call: Call,
+        call: ApiCall,
         body: Json | None = None,
         *,
         accept: str = JSON,
@@ -115,7 +115,7 @@ class Client:
         """
         return self._request(call, body, accept, before_attempt, math.inf)[0]
 
-    def request_within(self, call: Call, most_bytes: float, *, accept: str) -> tuple[Json, int]:
+    def request_within(self, call: ApiCall, most_bytes: float, *, accept: str) -> tuple[Json, int]:
         """The answer and its size. Raises TooLarge, without reading a larger one to its end."""
         return self._request(call, None, accept, None, most_bytes)
 
@@ -126,7 +126,7 @@ class Client:
 
     def _request(
         self,
-        call: Call,
+        call: ApiCall,
         body: Json | None,
         accept: str,
         before_attempt: Callable[[bool], None] | None,

@@ -9,7 +9,7 @@ from .._common.fields import Json, lookup
 from .._model.objects import Resource
 from .._model.view import Catalog
 from .client import JSON, Client
-from .errors import ApiError, Call, api_path
+from .errors import ApiCall, ApiError, api_path
 from .parallel import parallel
 
 _AGGREGATED = ",".join(
@@ -30,7 +30,7 @@ class Overview:
     def kinds_of(self, client: Client, api_version: str) -> _Kinds | None:
         """None where that version itself must be asked."""
         if not self._versions:
-            document = client.request(Call("get", "/apis"), accept=_AGGREGATED)
+            document = client.request(ApiCall("get", "/apis"), accept=_AGGREGATED)
             listed = dict.fromkeys(_versions(document)) if "groups" in document else dict(_aggregated(document))
             self._versions = {"v1": None, **listed}
         return self._versions.get(api_version, [])
@@ -58,7 +58,7 @@ class Discovery:
         return Catalog(namespaced, unavailable, others)
 
     def schema(self, resource: Resource) -> Json:
-        document = self._client.request(Call("get", f"/openapi/v3{api_path(resource.api_version)}"))
+        document = self._client.request(ApiCall("get", f"/openapi/v3{api_path(resource.api_version)}"))
         for schema in (lookup(document, ("components", "schemas")) or {}).values():
             if any(entry["kind"] == resource.kind for entry in schema.get("x-kubernetes-group-version-kind", ())):
                 return dict(schema)
@@ -71,7 +71,7 @@ class Discovery:
     def _served(self, api_version: str) -> _Kinds:
         if api_version not in self._kinds:
             try:
-                listed = self._client.request(Call("get", api_path(api_version))).get("resources") or ()
+                listed = self._client.request(ApiCall("get", api_path(api_version))).get("resources") or ()
             except ApiError as error:
                 if error.code != 404:
                     raise
@@ -85,7 +85,7 @@ class Discovery:
 
     def _groups(self) -> Iterable[_Listing]:
         """Every version of every named group, the preferred first."""
-        document = self._client.request(Call("get", "/apis"), accept=_AGGREGATED)
+        document = self._client.request(ApiCall("get", "/apis"), accept=_AGGREGATED)
         if "groups" not in document:
             return _aggregated(document)
         return parallel(self._listing, _versions(document), self._client.concurrency)

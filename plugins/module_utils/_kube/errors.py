@@ -14,7 +14,7 @@ _SIGNS_OF_ADMISSION = ("failed calling webhook", "admission webhook", "Admission
 _METHODS = {"get": "GET", "list": "GET", "create": "POST", "patch": "PATCH", "delete": "DELETE"}
 
 
-class Call(NamedTuple):
+class ApiCall(NamedTuple):
     verb: str
     path: str
     resource: Resource | None = None
@@ -22,7 +22,9 @@ class Call(NamedTuple):
     name: str | None = None
 
     @classmethod
-    def on(cls, verb: str, resource: Resource, namespace: str | None, name: str | None = None, query: str = "") -> Call:
+    def on(
+        cls, verb: str, resource: Resource, namespace: str | None, name: str | None = None, query: str = ""
+    ) -> ApiCall:
         path = api_path(resource.api_version)
         if namespace:
             path += f"/namespaces/{quote(namespace, safe='')}"
@@ -52,7 +54,7 @@ def api_path(api_version: str) -> str:
 
 
 class ApiError(Unreadable):
-    def __init__(self, call: Call, server: str, code: int, status: Json, cause: str = "", reason: str = "") -> None:
+    def __init__(self, call: ApiCall, server: str, code: int, status: Json, cause: str = "", reason: str = "") -> None:
         self.call, self.attempt = call, f"{call} on {server}"
         self.code = code
         self.status = status

@@ -16,7 +16,7 @@ from .._model.objects import SERVICES
 from .._model.prometheus import Prometheus, Series
 from . import logins, proxies
 from .client import JSON, Client
-from .errors import Call
+from .errors import ApiCall
 from .parallel import parallel
 from .transport import Answer, Credential, Endpoint, NoAnswer, TooLarge, Transport
 
@@ -33,7 +33,7 @@ def query(
     name = "/".join(source.service) if source.service else without_password(source.url)
     try:
         if source.service:
-            proxy = f"{Call.on('get', SERVICES, *source.service).path}/proxy"
+            proxy = f"{ApiCall.on('get', SERVICES, *source.service).path}/proxy"
             return parallel(
                 partial(_series, lambda path: client.get_once(proxy + path, _MOST_BYTES)), paths, len(paths)
             )

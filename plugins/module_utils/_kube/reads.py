@@ -13,7 +13,7 @@ from .._common.fields import Json, lookup
 from .._common.files import MEBIBYTE
 from .._model.objects import LAST_APPLIED, Resource
 from .client import JSON, Client
-from .errors import ApiError, Call
+from .errors import ApiCall, ApiError
 from .parallel import in_background
 from .transport import TooLarge
 
@@ -47,7 +47,7 @@ def list_objects(
         """The API counts objects, which can be a megabyte each. So each page's limit follows from the last's size."""
         nonlocal limit
         parameters = {"limit": limit, "labelSelector": selector, "fieldSelector": field_selector, "continue": token}
-        call = Call.on("list", resource, namespace, query=urlencode({k: v for k, v in parameters.items() if v}))
+        call = ApiCall.on("list", resource, namespace, query=urlencode({k: v for k, v in parameters.items() if v}))
         most_bytes = 2 * PAGE_BYTES if limit > 1 else math.inf  # an aggregated API may ignore the limit
         try:
             answer, size = client.request_within(call, most_bytes, accept=accept)
@@ -88,7 +88,7 @@ def get_object(
     client: Client, resource: Resource, namespace: str | None, name: str, *, metadata_only: bool = False
 ) -> Json | None:
     """The object, or None if the server says that it does not exist."""
-    call = Call.on("get", resource, namespace, name)
+    call = ApiCall.on("get", resource, namespace, name)
     try:
         if resource.name == "secrets" and not metadata_only:
             return _secrets(client.request(call, accept=_TABLE))[0]

@@ -6,17 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from operator import eq
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 from .._common.errors import Failure, Malformed
 from .._common.fields import Json, holds, lookup
 from .._common.times import parse_time
 from .amounts import NOTHING_FREED, Amounts, Freed
 from .marks import KEEP, KEEP_UNTIL
-from .objects import FIELD_MANAGER, NOT_RESTORABLE, STOPPING_MANAGER, Obj
-
-if TYPE_CHECKING:
-    from .view import View
+from .objects import FIELD_MANAGER, NOT_RESTORABLE, Obj
+from .view import View
 
 Facts = TypeVar("Facts")
 _MORE_TIME = timedelta(days=14)
@@ -82,7 +80,7 @@ class Dependents(NamedTuple):
 
 
 NO_DEPENDENTS = Dependents({})
-Poll = Callable[["View", str | None], Callable[[Obj[Any]], bool]]
+Poll = Callable[[View, str | None], Callable[[Obj[Any]], bool]]
 """Reads one namespace, or all. It returns a test of whether an object must be judged again."""
 
 
@@ -95,6 +93,8 @@ class Change(Verdict):
     """As in "would delete 3 Jobs"."""
     past: ClassVar[str]
     manager: ClassVar[str] = FIELD_MANAGER
+    plural: ClassVar[str] = "changes"
+    """As in "3 deletions would be announced"."""
     despite_keep: ClassVar[bool] = False
     """It takes back what fleetkeep did to the object, so no mark keeps it from that."""
     despite_limits: ClassVar[bool] = False
@@ -110,6 +110,8 @@ class Change(Verdict):
     freed: Freed = field(default_factory=lambda: NOTHING_FREED)
     share_of_time: float | None = None
     """Of a stop for off hours: the part of a week that they are."""
+    to_start: str = ""
+    """Of a stop: the command with which its owner starts the object again."""
     step: Step | None = None
     depends_on: Obj[Any] | None = None
     """Another object that is read just before the write, and must be as it was judged: the same UID (or still
@@ -163,6 +165,7 @@ class Delete(Change):
     action: ClassVar[str] = "delete"
     verb: ClassVar[str] = "delete"
     past: ClassVar[str] = "deleted"
+    plural: ClassVar[str] = "deletions"
 
     irreversible: bool = True
     propagation: str = "Background"
@@ -282,7 +285,7 @@ class Notice(Patch):
         change = self.announces
         marks = " or ".join(self.marks_that_keep().values())
         text = f"it will be {change.past} after {self.until}, unless you annotate it {marks}: {change.detail}"
-        return f"{text}. To start it again: {change.to_start}" if isinstance(change, Stop) else text
+        return f"{text}. To start it again: {change.to_start}" if change.to_start else text
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -298,47 +301,6 @@ class Withdrawal(Patch):
 
     def intent(self) -> Json:
         return {"withdraw": True}
-
-
-@dataclass(slots=True, eq=False, kw_only=True)
-class Stop(Patch):
-    """Ends a workload's Pods. Its first edit does that, and the others are our marks."""
-
-    verb: ClassVar[str] = "stop"
-    past: ClassVar[str] = "stopped"
-    manager: ClassVar[str] = STOPPING_MANAGER
-    to_start: str
-    """A command for its owner."""
-
-    @property
-    def cost(self) -> int:
-        return 1
-
-    def intent(self) -> Json:
-        return {"stop": self.reason}
-
-    def particulars(self) -> Json:
-        share = {} if self.share_of_time is None else {"share_of_time": round(self.share_of_time, 4)}
-        return {**Change.particulars(self), "to_start": self.to_start, **share}
-
-    def for_its_owner(self) -> str | None:
-        is_routine = self.share_of_time is not None
-        return None if is_routine else f"it was stopped: {self.detail}. To start it again: {self.to_start}"
-
-    def visible_edits(self) -> Sequence[Edit]:
-        return self.edits[:1]
-
-
-@dataclass(slots=True, eq=False, kw_only=True)
-class Wake(Patch):
-    verb: ClassVar[str] = "wake"
-    past: ClassVar[str] = "woke"
-    manager: ClassVar[str] = STOPPING_MANAGER
-    despite_keep: ClassVar[bool] = True
-    despite_limits: ClassVar[bool] = True
-
-    def visible_edits(self) -> Sequence[Edit]:
-        return self.edits[:1]
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -424,6 +386,12 @@ class Matched(NamedTuple):
 
 
 Decision = Verdict | Note | Fault | Output | Matched
+
+
+class Rules(Protocol):
+    """One clean-up. It is made from the task's options, and refuses bad ones before any request is sent."""
+
+    def decide(self, view: View) -> Iterable[Decision]: ...
 
 
 def each(objects: Iterable[Obj[Facts]], judge: Callable[[Obj[Facts]], Iterable[Decision]]) -> Iterator[Decision]:

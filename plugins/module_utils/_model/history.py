@@ -39,7 +39,7 @@ class PastWrite(NamedTuple):
     manifest: Json | None
     """Of a deletion."""
     goes_with: str | None
-    """The UID of the object that took it along."""
+    """The UID of the owner or Namespace with which it was deleted."""
     rule: str | None
     outcome: str = "unknown"
     note: str = ""
@@ -57,5 +57,5 @@ class History(NamedTuple):
     """Of that run."""
     names: list[str]
     """Of every run in the journal."""
-    standing: list[str]
+    in_effect: list[str]
     """The other runs with a patch or creation that nothing later in the journal took back, the oldest first."""

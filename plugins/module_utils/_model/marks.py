@@ -23,6 +23,7 @@ DRIVER_PDB = "fleetkeep/driver-pdb"
 OWNER = "fleetkeep/owner"
 DELETE_AFTER = "fleetkeep/delete-after"
 FREEZE_UNTIL = "fleetkeep/freeze-until"
+"""It is read on the Namespace kube-system alone. Anywhere else it is an unknown mark, and so holds the object."""
 STOP_AFTER = "fleetkeep/stop-after"
 # These are written by fleetkeep itself.
 NOTICE = "fleetkeep/notice"
@@ -43,7 +44,6 @@ _ANNOTATIONS = _LABELS | {
     EXPIRES,
     DELETE_AFTER,
     STOP_AFTER,
-    FREEZE_UNTIL,
     NOTICE,
     STOPPED,
     MADE_UNDER,

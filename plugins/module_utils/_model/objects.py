@@ -68,7 +68,7 @@ STATEFUL_SETS = Resource("apps/v1", "StatefulSet", "statefulsets")
 PODS = Resource("v1", "Pod", "pods")
 SERVICES = Resource("v1", "Service", "services")
 CLAIMS = Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
-
+API_SERVICES = Resource("apiregistration.k8s.io/v1", "APIService", "apiservices", namespaced=False)
 VOLUMES = Resource("v1", "PersistentVolume", "persistentvolumes", namespaced=False)
 ADMISSION_CONFIGURATIONS = [
     Resource(

@@ -130,7 +130,7 @@ _OF_REAPERS = (
         {"data-platform": [{**_NOTICE, "delete_after": "2027-01-11T03:00:00Z", "detail": _EXPIRED["detail"]}]},
         "with O(notice)",
     ),
-    Returned("unseen_kinds", "The kinds that could not be searched for what goes along.", ["secrets"], _READ),
+    Returned("unseen_kinds", "The kinds that could not be searched for dependents.", ["secrets"], _READ),
 )
 _ASSESSMENT = Returned(
     "assessment",

@@ -15,8 +15,9 @@ from .._common.errors import Malformed, Unreadable
 from .._common.times import NEVER, format_time
 from .._model.decisions import NO_DEPENDENTS, Attention, Decision, Dependents, Kept, Output, Verdict
 from .._model.marks import DELETE_AFTER, KEEP, KEEP_UNTIL, promised_until
+from .._model.objections import beyond_scope, postponement, spared, unknown_mark
 from .._model.objects import CLAIMS, DATA, NAMESPACES, NOT_RESTORABLE, PODS, Obj, Resource
-from .._model.view import Query, View, beyond_scope, postponement, spared, unknown_mark
+from .._model.view import Query, View
 from .actions.action import Due
 from .end_marks import EndMarks
 from .forever import ForeverRules
@@ -79,8 +80,8 @@ class Cascade:
                     taken_by.update((obj.uid, one.obj) for obj in dependents[one])
         going: dict[Due, Sequence[Obj[Any]]] = {}
         for one in due:
-            if one not in verdicts and (taker := taken_by.get(one.obj.uid)):
-                yield Kept(one.obj, "goes_along", f"it goes with {taker}")
+            if one not in verdicts and (deleted_with := taken_by.get(one.obj.uid)):
+                yield Kept(one.obj, "goes_along", f"it goes with {deleted_with}")
             elif (verdict := verdicts.get(one) or judge.verdict(one, (), horizon(one.rule))) is not one:
                 yield verdict
             else:

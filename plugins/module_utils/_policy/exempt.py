@@ -9,9 +9,10 @@ from typing import Any
 from .._common.fields import lookup
 from .._common.times import format_time, parse_time
 from .._model.decisions import Attention, Kept, Verdict
+from .._model.objections import spared
 from .._model.objects import PODS, Obj
 from .._model.scope import words
-from .._model.view import Query, View, read, spared
+from .._model.view import Query, View, read
 from .gitops import HELM, Recreators
 from .kinds.work import AWAITED, FAILED, Work, state_of
 from .preset import Preset

@@ -11,8 +11,9 @@ from .._common.durations import BadTtl
 from .._common.times import NEVER
 from .._model.decisions import Attention, Kept, Verdict
 from .._model.marks import promised_until
+from .._model.objections import postponement
 from .._model.objects import Obj
-from .._model.view import View, postponement
+from .._model.view import View
 from .actions.action import Due
 from .end_marks import EndMarks
 from .forever import ForeverRules

@@ -11,8 +11,9 @@ from typing import Any
 from .._common import durations
 from .._common.durations import Duration
 from .._model.decisions import Attention, Decision, Matched, Note, Output, Verdict, each
+from .._model.objections import beyond_scope, unknown_mark
 from .._model.objects import Obj
-from .._model.view import Query, View, beyond_scope, read_all, unknown_mark
+from .._model.view import Query, View, read_all
 from .actions.action import Due
 from .cascade import Cascade
 from .end_marks import EndMarks

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from .._common.errors import Failure
 from .._common.fields import Json, lookup
 from .._model.decisions import Attention, Decision, Edit, Kept, Note, Patch, Verdict
+from .._model.objections import spared
 from .._model.objects import SERVICES, STATEFUL_SETS, Obj, Resource
-from .._model.view import Query, View, read, read_all, spared
+from .._model.view import Query, View, read, read_all
 from .._options.entries import Entry, read_entries
 from .._options.repairs import EXTRA_CHILD
 

@@ -24,17 +24,17 @@ class Undo:
         self._guards = guards
 
     def decide(self, view: View) -> Iterator[Decision]:
-        run, standing = self._history.chosen, self._history.standing
+        run, in_effect = self._history.chosen, self._history.in_effect
         if run is None:
             yield Note("the journal holds no run to undo")
             return
         run.must_be_of(view.cluster)
         yield Note(f"run {run.id} of {run.module}")
-        if standing:
-            names = first_of(standing[::-1], 5)
+        if in_effect:
+            names = first_of(in_effect[::-1], 5)
             yield Note(
                 f"This undoes only run {run.id}. What these runs in the same journal wrote still stands: {names}. To "
-                f"undo them, the newest first, give `run: {standing[-1]}`, or -e fleetkeep_undo_run={standing[-1]}.",
+                f"undo them, the newest first, give `run: {in_effect[-1]}`, or -e fleetkeep_undo_run={in_effect[-1]}.",
                 warning=True,
             )
         written = [write for write in self._history.writes if write.may_have_acted]

@@ -14,9 +14,9 @@ from .search import Write
 
 
 def described(write: Write) -> Json:
-    past, taker = write.past, write.taker or {}
-    change, run, rule = past.change, past.run, taker.get("rule") or past.rule
-    because = f" ({taker['reason']}: {taker['detail']})" if taker else ""
+    past, deleted_with = write.past, write.deleted_with or {}
+    change, run, rule = past.change, past.run, deleted_with.get("rule") or past.rule
+    because = f" ({deleted_with['reason']}: {deleted_with['detail']})" if deleted_with else ""
     return {
         "time": past.time,
         "host": write.host,
@@ -57,7 +57,9 @@ def _restore_command(write: Write) -> str | None:
     change, run = write.past.change, write.past.run
     if not isinstance(change, Delete) or change.undoable or change.obj.resource.name in NOT_RESTORABLE:
         return None
-    kind, namespace, name = ((write.taker or change.obj.identity())[key] for key in ("kind", "namespace", "name"))
+    kind, namespace, name = (
+        (write.deleted_with or change.obj.identity())[key] for key in ("kind", "namespace", "name")
+    )
     # Ansible would run a template in -e, and a name can hold the characters of a glob.
     pattern = re.sub(r"[^\w./:@-]", "?", f"{namespace or ''}/{name}")
     variables = {"dir": write.folder.path, "run": run.id, "kinds": [kind], "names": [pattern]}

@@ -22,8 +22,8 @@ class Write(NamedTuple):
     folder: RunFolder
     host: str
     past: PastWrite
-    taker: Json | None
-    """The deletion that took this object along."""
+    deleted_with: Json | None
+    """The deletion of which this object was a dependent."""
 
 
 @dataclass
@@ -71,10 +71,10 @@ def _in_folder(folder: RunFolder, names: Sequence[str], limit: int, of_run: Call
     for host, path in journals:
         found.journals += 1
         with found.noting_damage():
-            for past, taker in _writes(path, names):
+            for past, deleted_with in _writes(path, names):
                 if past.may_have_acted and of_run(past.run):
                     found.count += 1
-                    found.add([Write(folder, host, past._replace(manifest=None), taker)], limit)
+                    found.add([Write(folder, host, past._replace(manifest=None), deleted_with)], limit)
     return found
 
 

@@ -24,7 +24,7 @@ _PROVIDERS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class Context:
     """A context, and the kubeconfig that it is in."""
 
     config: kubeconfig.Kubeconfig
@@ -64,14 +64,14 @@ class Source:
         }
 
 
-def read_sources(patterns: list[str], inventory_file: str) -> list[Source]:
+def read_sources(patterns: list[str], inventory_file: str) -> list[Context]:
     if patterns:
         lists = [[path] for pattern in patterns for path in _expand(pattern, inventory_file)]
     else:
         lists = [
             kubeconfig.split_paths(os.environ.get("KUBECONFIG", "")) or kubeconfig.split_paths(kubeconfig.DEFAULT_PATH)
         ]
-    sources: dict[str, list[Source]] = {}
+    sources: dict[str, list[Context]] = {}
     for paths in ([os.path.abspath(path) for path in paths] for paths in lists):
         for path in paths:
             if os.pathsep in path:
@@ -80,7 +80,7 @@ def read_sources(patterns: list[str], inventory_file: str) -> list[Source]:
         if not config.contexts:
             raise Failure(f"The kubeconfig {config.source} has no contexts.")
         for context in config.contexts:
-            source, namesakes = Source(config, context), sources.setdefault(context, [])
+            source, namesakes = Context(config, context), sources.setdefault(context, [])
             if all(source.definition != other.definition for other in namesakes):
                 namesakes.append(source)
     return [source for namesakes in sources.values() for source in namesakes]

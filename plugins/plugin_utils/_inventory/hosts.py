@@ -8,14 +8,14 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from ...module_utils._common.errors import Failure
-from .contexts import Source, read_sources
+from .contexts import Context, read_sources
 from .names import name_hosts
 
 _OPTIONS = ("plugin", "kubeconfigs", "include", "exclude")
 _CONSTRUCTED_OPTIONS = ("compose", "groups", "keyed_groups", "leading_separator", "strict", "use_extra_vars")
 
 
-def find_hosts(settings: Mapping[str, Any], inventory_file: str, warn: Callable[[str], None]) -> dict[str, Source]:
+def find_hosts(settings: Mapping[str, Any], inventory_file: str, warn: Callable[[str], None]) -> dict[str, Context]:
     """The hosts that an inventory file asks for."""
     known = _OPTIONS + _CONSTRUCTED_OPTIONS
     for key in settings:
@@ -50,8 +50,8 @@ def _strings(settings: Mapping[str, Any], key: str) -> list[str]:
 
 
 def _select(
-    hosts: dict[str, Source], include: list[str], exclude: list[str], warn: Callable[[str], None]
-) -> dict[str, Source]:
+    hosts: dict[str, Context], include: list[str], exclude: list[str], warn: Callable[[str], None]
+) -> dict[str, Context]:
     def matching(pattern: str) -> set[str]:
         return {
             host

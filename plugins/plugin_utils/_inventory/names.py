@@ -10,20 +10,20 @@ from collections import Counter
 from pathlib import Path
 
 from ...module_utils._common.errors import Failure
-from .contexts import Source
+from .contexts import Context
 
 _RESERVED_NAMES = ("all", "ungrouped", "localhost", "127.0.0.1")
 _MAX_NAME = 100
 _EKS_ARN = re.compile(r"arn:aws[\w-]*:eks:(?P<region>[^:]+):(?P<account>\d+):cluster/(?P<name>.+)")
 
 
-def name_hosts(sources: list[Source]) -> dict[str, Source]:
+def name_hosts(sources: list[Context]) -> dict[str, Context]:
     """Give each context the first of its names that no other wants, whatever their order.
 
     Letter case makes no difference here: a host's name is also that of its folder of results.
     """
     candidates = {source: _possible_names(source) for source in sources}
-    names: dict[Source, str] = {}
+    names: dict[Context, str] = {}
     taken = set(_RESERVED_NAMES)
     for choices in zip(*candidates.values(), strict=True):
         wanted = {
@@ -40,7 +40,7 @@ def name_hosts(sources: list[Source]) -> dict[str, Source]:
     return {names[source]: source for source in sorted(sources, key=names.__getitem__)}
 
 
-def _possible_names(source: Source) -> list[str]:
+def _possible_names(source: Context) -> list[str]:
     arn = _EKS_ARN.fullmatch(source.context)
     safe = _safe("eks_{account}_{region}_{name}".format(**arn.groupdict()) if arn else source.context)
     stem = safe[:_MAX_NAME] or "cluster"

@@ -25,7 +25,9 @@ _STEPS = {
         "for good, take it out of the inventory."
     ),
     "no_metrics": "Check the options `prometheus_*` of workload_stopper, and that Prometheus is healthy.",
-    "store_failed": "Check the bucket, the environment's `AWS_*` variables, and that the account may get, put and list there.",
+    "store_failed": (
+        "Check the bucket, the environment's `AWS_*` variables, and that the account may get, put and list there."
+    ),
     "no_plan": "Preview this cluster, and approve that run.",
     "interrupted": "Run it again. Its journal has every write that it may have made.",
     "invalid": "Correct what the message names, and run again.",

@@ -14,7 +14,8 @@ from ...module_utils._engine.result import FORMAT as RESULT_FORMAT
 from ...module_utils._model.amounts import Amounts
 from ...module_utils._model.assessment import DAYS, IDLE_TIMES
 from .differences import differences
-from .model import LISTS, STATUSES, Host, ModuleRun, Report, mode
+from .model import STATUSES, Host, Report, mode
+from .module_run import LISTS, ModuleRun
 
 REPORT_FORMAT = "fleetkeep.report"
 VERSION = 1

@@ -12,7 +12,7 @@ from ...module_utils._engine.plan import Entry
 from ...module_utils._engine.result import Result
 from ...module_utils._model.view import Cluster
 from .._fleet.host_record import Call
-from .model import ModuleRun
+from .module_run import ModuleRun
 
 
 def from_journal(call: Call, journal: str, cluster: Json, still_running: bool) -> ModuleRun:

@@ -12,7 +12,8 @@ from ...module_utils._common.text import disarmed, some
 from ...module_utils._model.amounts import Amounts
 from ...module_utils._model.marks import NOTICE, STOPPED
 from .costs import Priced
-from .model import ModuleRun, Report
+from .model import Report
+from .module_run import ModuleRun
 
 _MODES = {
     "preview": "Preview: nothing was changed",
@@ -127,7 +128,7 @@ def headline(report: Report) -> str:
     fleet = counted(size, "cluster")
     where = f"on {fleet}" if changed == size else f"on {changed:,} of {fleet}"
     if report.is_assessment:
-        found = report.holdings.total
+        found = report.assessment.total
         others = f" and {counted(found.topics.total(), 'other thing')} to look at" if found.topics else ""
         return f"Found {counted(found.finished, 'finished object')}{others} on {fleet}"
     if counts["unknown"]:

@@ -18,8 +18,8 @@ from ...module_utils._common.fields import Json
 from ...module_utils._common.text import printable
 from ...module_utils._engine.caller import FOR_THE_TERMINAL
 from ...module_utils._engine.connect import Connections
-from ...module_utils._engine.lifeline import Abandoned, tied_to
 from ...module_utils._engine.run import Run
+from ...module_utils._engine.watchdog import Abandoned, tied_to
 from ...module_utils._kube.kubeconfig import split_paths
 from .ansible_internals import Task
 from .progress import showing_progress

@@ -22,7 +22,7 @@ _LISTS = ("changes", "attention", "kept")
 
 
 @dataclass
-class Answer:
+class ClusterVerdicts:
     """Of one cluster."""
 
     cluster: Json
@@ -34,7 +34,7 @@ class Answer:
     failures: list[str] = field(default_factory=list)
 
 
-def ask(task: Task, lookup: Settings, modules: Sequence[Settings]) -> Iterator[Answer]:
+def ask(task: Task, lookup: Settings, modules: Sequence[Settings]) -> Iterator[ClusterVerdicts]:
     by_connection: dict[str, list[Settings]] = defaultdict(list)
     for module in modules:
         by_connection[repr(_connection(module))].append(module)
@@ -44,7 +44,7 @@ def ask(task: Task, lookup: Settings, modules: Sequence[Settings]) -> Iterator[A
             result = execute(task, lookup.with_options(**_connection(group[0] if group else lookup)), shared)
             if result.get("failed"):
                 raise Failure(result["msg"])
-            answer = Answer(result["cluster"], **result["lookup"])
+            answer = ClusterVerdicts(result["cluster"], **result["lookup"])
             for module in group if answer.objects else ():
                 _note(answer, module.cleanup.name, execute(task, _focused(module, answer.objects), shared))
             yield answer
@@ -68,7 +68,7 @@ def _focused(module: Settings, found: Sequence[Json]) -> Settings:
     return replace(quiet, preview=True).with_caller(focus={"objects": objects, "namespaces": namespaces})
 
 
-def _note(answer: Answer, module: str, result: Json) -> None:
+def _note(answer: ClusterVerdicts, module: str, result: Json) -> None:
     if result.get("failed"):
         answer.failures.append(f"{module} cannot say: {result['msg']}")
     for name in _LISTS:

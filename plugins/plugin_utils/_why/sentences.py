@@ -55,9 +55,9 @@ _HOLDS_ITS_OWNER = ("marked_keep", "ttl_forever")
 def about(obj: Json, verdicts: Mapping[str, Sequence[Json]]) -> list[str]:
     own = sorted(verdicts.get(obj["uid"], ()), key=lambda one: (one["list"] != "changes", one["reason"] == "no_ttl"))
     above = [one for owner in obj["goes_with"] for one in verdicts.get(owner["uid"], ()) if one["uid"] == owner["uid"]]
-    if taker := next((one for one in above if one.get("action") == "delete"), None):
+    if going := next((one for one in above if one.get("action") == "delete"), None):
         return [
-            f"It goes with {object_name(taker)}, which the next run of {taker['module']} deletes: {_why(taker)}",
+            f"It goes with {object_name(going)}, which the next run of {going['module']} deletes: {_why(going)}",
             _KEEP,
         ]
     said = [sentence for one in own for sentence in _of_verdict(one, obj)]

@@ -28,9 +28,11 @@ def read_runs(path: str, run: str | None) -> History:
         if write.run is _chosen(runs, run):
             kept = kept if not kept or kept[0].run is write.run else []
             kept.append(write._replace(manifest=None))
-    chosen, standing = _chosen(runs, run), _standing(steps, runs)
+    chosen, in_effect = _chosen(runs, run), _in_effect(steps, runs)
     writes = sorted((write for write in kept if write.run is chosen), key=lambda write: write.line)
-    return History(chosen, writes, list(runs), [name for name in runs if name in standing and runs[name] is not chosen])
+    return History(
+        chosen, writes, list(runs), [name for name in runs if name in in_effect and runs[name] is not chosen]
+    )
 
 
 def read_deletions(paths: Sequence[str], run: str) -> Iterator[PastWrite]:
@@ -58,7 +60,7 @@ def _chosen(runs: dict[str, PastRun], name: str | None) -> PastRun | None:
     return next((run for run in reversed(runs.values()) if run.module not in (_UNDO, _RESTORE)), None)
 
 
-def _standing(steps: list[_Step], runs: dict[str, PastRun]) -> set[str]:
+def _in_effect(steps: list[_Step], runs: dict[str, PastRun]) -> set[str]:
     writers: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for _line, address, run, deletes in sorted(steps):
         if deletes:

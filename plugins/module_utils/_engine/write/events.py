@@ -7,7 +7,7 @@ import os
 from ..._common.errors import Failure
 from ..._common.times import format_time
 from ..._kube.client import Client
-from ..._kube.errors import ApiError, Call
+from ..._kube.errors import ApiCall, ApiError
 from ..._model.decisions import Change, Notice
 from ..._model.objects import NAMESPACES, Obj, Resource
 
@@ -58,7 +58,7 @@ class Events:
         }
         try:
             # Kubernetes keeps the Events of cluster-scoped objects in `default`.
-            self._client.request(Call.on("create", EVENTS, about.namespace or "default"), event)
+            self._client.request(ApiCall.on("create", EVENTS, about.namespace or "default"), event)
         except ApiError as error:
             if error.code != 409:  # a retry found the Event that its first attempt made
                 raise

@@ -68,7 +68,7 @@ def _revise(pending: list[Entry], plan: Plan, latest: Plan, approval: Approval |
             if approval and not approval.covers(fresh):
                 entry.settle(DEFERRED, f"it changed meanwhile, and the new values are {NOT_APPROVED}")
             elif not fresh.dependents.within(entry.change.dependents):
-                entry.settle(SUPERSEDED, "more would go along with it now, which is left for the next run")
+                entry.settle(SUPERSEDED, "it has more dependents now, so it is left for the next run")
             else:
                 entry.change = fresh
         elif fresh:

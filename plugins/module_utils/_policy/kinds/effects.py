@@ -7,7 +7,7 @@ from typing import Any
 
 from ..._common.errors import Unreadable
 from ..._common.fields import Json, lookup
-from ..._model.objects import ADMISSION_CONFIGURATIONS, NAMESPACES, SERVICES, Obj, Resource
+from ..._model.objects import ADMISSION_CONFIGURATIONS, API_SERVICES, NAMESPACES, SERVICES, Obj, Resource
 from ..._model.scope import matches_any
 from ..._model.view import Query, View, read
 
@@ -37,7 +37,6 @@ _COPY_ANNOTATIONS_TO_PODS = (
     "openlibertyapplications.*",
     "runtimecomponents.*",
 )
-_API_SERVICES = Resource("apiregistration.k8s.io/v1", "APIService", "apiservices", namespaced=False)
 _CRDS = Resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", namespaced=False)
 
 
@@ -91,7 +90,7 @@ class Callers:
         if self._of_crds is None:
             self._of_crds = list(self._read(view, [_CRDS]))
         found: dict[str | None, list[Obj[Any]]] = {}
-        for caller in (*self._read(view, [*ADMISSION_CONFIGURATIONS, _API_SERVICES]), *self._of_crds):
+        for caller in (*self._read(view, [*ADMISSION_CONFIGURATIONS, API_SERVICES]), *self._of_crds):
             for place in caller.facts & services.keys():
                 found.setdefault(services[place], []).append(caller)
         return found

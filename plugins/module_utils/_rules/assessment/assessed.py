@@ -8,12 +8,12 @@ from typing import Any, cast
 from ..._common.errors import Unreadable
 from ..._common.fields import Json
 from ..._model.assessment import FINISHED_WORK
-from ..._model.decisions import Attention, Decision, Doubt, Fault, Gap, Kept, Note, Output
+from ..._model.decisions import Attention, Decision, Doubt, Fault, Gap, Kept, Note, Output, Rules
 from ..._model.marks import DELETE_AFTER
 from ..._model.objects import CLAIMS, Obj
 from ..._model.prometheus import Prometheus
 from ..._model.scope import words
-from ..._model.view import Query, Rules, View
+from ..._model.view import Query, View
 from .finished import finished_work
 from .holders import Holders, unused_claims
 

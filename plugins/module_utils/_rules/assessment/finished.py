@@ -14,8 +14,9 @@ from ..._common.fields import Json
 from ..._common.times import parse_time
 from ..._model.assessment import DAYS
 from ..._model.decisions import Decision, Delete, Verdict
+from ..._model.objections import objection
 from ..._model.objects import Obj
-from ..._model.view import View, objection
+from ..._model.view import View
 from ..._policy.kinds.work import state_of
 
 

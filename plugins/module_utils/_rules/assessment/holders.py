@@ -13,9 +13,11 @@ from ..._common.fields import Json, lookup
 from ..._common.times import parse_time
 from ..._model.amounts import Amounts, quantity
 from ..._model.assessment import IDLE_TIMES
-from ..._model.decisions import Decision, Delete, Output, Stop
+from ..._model.decisions import Decision, Delete, Output
+from ..._model.objections import objection
 from ..._model.objects import CLAIMS, VOLUMES, Obj
-from ..._model.view import Query, View, objection, read, read_all
+from ..._model.view import Query, View, read, read_all
+from ..._policy.actions.stop import Stop
 from ..._policy.ancestry import Ancestry
 from ..._policy.contacts import owner_of
 from ..._policy.frees import Claim

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from ..._common.errors import Unreadable
 from ..._common.fields import Json, lookup
 from ..._model.decisions import Attention, Decision, Note
-from ..._model.objects import Obj, Resource
+from ..._model.objects import PODS, Obj, Resource
 from ..._model.view import Query, View, read
 from .facts import Application, Operator
 
-PODS = Resource("v1", "Pod", "pods")
 NODES = Resource("v1", "Node", "nodes", namespaced=False)
 
 

@@ -18,12 +18,12 @@ from ..._model.view import Query, View
 from .facts import Application, Budget, opinion
 
 
-class Found(NamedTuple):
+class Listed(NamedTuple):
     selected: list[Obj[Any]]
     excluded: list[Obj[Any]]
 
 
-def read(view: View, *queries: Query[Any]) -> list[Found | Unreadable]:
+def read(view: View, *queries: Query[Any]) -> list[Listed | Unreadable]:
     """The objects of the task's namespaces, and of the excluded ones."""
     scope = view.scope
 
@@ -37,7 +37,7 @@ def read(view: View, *queries: Query[Any]) -> list[Found | Unreadable]:
     return [
         ours
         if isinstance(ours, Unreadable)
-        else Found(
+        else Listed(
             [obj for obj in ours if obj.namespace in scope.selected],
             [] if isinstance(all_, Unreadable) else [obj for obj in all_ if scope.only_excluded(str(obj.namespace))],
         )

@@ -8,8 +8,9 @@ from typing import Any
 from ..._common import durations
 from ..._common.errors import Failure, SwitchedOff, Unreadable
 from ..._model.decisions import Attention, Decision, Note
+from ..._model.objections import spared
 from ..._model.objects import Obj
-from ..._model.view import Query, View, spared
+from ..._model.view import Query, View
 from . import budgets, excluded
 from .facts import OPERATORS, PDBS, Application, Budget, Operator
 from .survey import Survey, Wanted

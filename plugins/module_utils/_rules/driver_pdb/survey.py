@@ -13,8 +13,9 @@ from ..._common.errors import Malformed
 from ..._common.names import subdomain_problem, value_problem
 from ..._common.times import format_time
 from ..._model.decisions import Attention, Decision, Delete, Kept, Verdict, each
+from ..._model.objections import objection
 from ..._model.objects import Obj
-from ..._model.view import View, objection
+from ..._model.view import View
 from . import budgets, terms
 from .drivers import Drivers, Protection
 from .facts import OPERATORS, Application, Budget, Operator, controls, made_by_operator, opinion

@@ -7,8 +7,9 @@ from typing import Any
 from ..._common.errors import Malformed, Unreadable
 from ..._common.fields import Json, field
 from ..._model.decisions import Attention, Kept, Verdict
+from ..._model.objections import spared, unknown_mark
 from ..._model.objects import Obj
-from ..._model.view import Query, read, spared, unknown_mark
+from ..._model.view import Query, read
 from .scan import Scan
 
 KITS, INTEGRATIONS = "integrationkits.camel.apache.org", "integrations.camel.apache.org"
@@ -26,7 +27,7 @@ def what_must_stay(scan: Scan) -> MustStay:
             detail = f"it holds data, and is written only when `kinds` names {obj.resource.name} exactly"
             must_stay[obj] = Attention(obj, "holds_data", detail)
     by_uid = {obj.uid: obj for obj in objects}
-    # The garbage collector takes an owner's dependents along.
+    # The garbage collector deletes an owner's dependents.
     for precious in list(must_stay):
         dependents = [precious]
         while dependents:

@@ -10,14 +10,14 @@ from ..._model.decisions import Decision, Kept, Note, Output
 from ..._model.view import View
 from . import stranded, stuck
 from .must_stay import what_must_stay
+from .options import LeftoverOptions
 from .scan import Scan
-from .task import Task
 from .webhooks import Webhooks
 
 
 class NamespaceLeftovers:
     def __init__(self, options: Mapping[str, Any]) -> None:
-        self._task = Task(options)
+        self._task = LeftoverOptions(options)
 
     def decide(self, view: View) -> Iterator[Decision]:
         scan = Scan(view, self._task)

@@ -11,12 +11,10 @@ from ..._common.errors import Unreadable
 from ..._common.times import parse_time
 from ..._model.decisions import Attention, Decision, Note
 from ..._model.marks import RECREATED
-from ..._model.objects import DATA, NAMESPACES, Obj, Resource
+from ..._model.objects import API_SERVICES, DATA, NAMESPACES, Obj, Resource
 from ..._model.view import Query, View
 from ..._policy.kinds.patterns import EVENTS
-from .task import Task
-
-API_SERVICES = Resource("apiregistration.k8s.io/v1", "APIService", "apiservices", namespaced=False)
+from .options import LeftoverOptions
 
 
 def api_service(api_version: str) -> Obj[None]:
@@ -25,7 +23,7 @@ def api_service(api_version: str) -> Obj[None]:
 
 
 class Scan:
-    def __init__(self, view: View, task: Task) -> None:
+    def __init__(self, view: View, task: LeftoverOptions) -> None:
         self.view = view
         self.task = task
         self.catalog = view.catalog()
@@ -39,7 +37,7 @@ class Scan:
 
         self._list([resource for resource in self.catalog.resources if task.covers(resource)])
         if task.writes and (self.objects or self.recreated or any(ns.finalizers for ns in self.stuck.values())):
-            # A write must not take along what the task does not cover, so the other kinds are needed too.
+            # A write must not cascade to what the task does not cover, so the other kinds are needed too.
             self._list([r for r in self.catalog.resources if not task.covers(r) and r.name not in EVENTS])
         self.gone = self._confirm_gone()
 

@@ -15,21 +15,22 @@ from ..._common.times import format_time
 from ..._model.decisions import Attention, Decision, Kept, NoMatch, Note, Restoration, Step, Verdict
 from ..._model.history import PastWrite
 from ..._model.marks import KEEP_UNTIL
+from ..._model.objections import beyond_scope, out_of_scope
 from ..._model.objects import CLAIMS, NAMESPACES, NOT_RESTORABLE, Obj
 from ..._model.scope import matches_any
-from ..._model.view import View, beyond_scope, out_of_scope
+from ..._model.view import View
 from ..._policy.kinds.stoppable import Switch
-from .choice import Choice, in_steps
 from .lost_claims import stopped, switch_of
 from .present import Present
 from .saved import Saved
+from .selection import Wanted, in_steps
 
 _FOREVER = "9999-12-31"
 
 
 class Restore:
     def __init__(self, options: Mapping[str, Any], read: Callable[[], Iterable[PastWrite]]) -> None:
-        self._choice = Choice(options)
+        self._wanted = Wanted(options)
         self._by_name, self._rerun = options["names"] is not None, options["rerun"]
         self._keep_for = durations.option("keep_for", options["keep_for"])
         self._latest: dict[tuple[object, ...], Saved] = {}
@@ -43,7 +44,7 @@ class Restore:
         if self._latest and not ours:
             next(iter(self._latest.values())).run.must_be_of(view.cluster)
         deleted = list({one.obj.address: one for one in ours}.values())
-        chosen = self._choice.among(deleted, view.scope)
+        chosen = self._wanted.among(deleted, view.scope)
         if runs := list(dict.fromkeys(f"run {one.run.id} of {one.run.module}" for one in chosen)):
             yield Note(first_of(runs, 3))
         else:

@@ -9,8 +9,9 @@ from ..._common.errors import Malformed, Unreadable
 from ..._common.fields import Json, lookup
 from ..._model.amounts import NOTHING
 from ..._model.decisions import Attention, Decision, Kept, Verdict, each
+from ..._model.objections import spared, unknown_mark
 from ..._model.objects import CLAIMS, PODS, SERVICES, Obj, Resource
-from ..._model.view import Query, View, read, read_all, spared, unknown_mark
+from ..._model.view import Query, View, read, read_all
 from ..._policy.actions.action import Due
 from ..._policy.ancestry import Ancestry
 from ..._policy.frees import freed_by
@@ -26,7 +27,7 @@ _NAME = "app.kubernetes.io/name"
 _OPERATORS_OF_AWX = ("awx-operator", "automationcontroller-operator", "aap-gateway-operator")
 
 
-class Parts:
+class PodsAndClaims:
     """The Pods and claims of some workloads, at any depth."""
 
     def __init__(self, view: View, workloads: Sequence[Obj[Workload]]) -> None:
@@ -52,7 +53,7 @@ class Parts:
 
 
 class Consequences:
-    def __init__(self, view: View, due: Sequence[Due], parts: Parts, callers: Callers) -> None:
+    def __init__(self, view: View, due: Sequence[Due], parts: PodsAndClaims, callers: Callers) -> None:
         objects = [one.obj for one in due]
         self._view, self._parts, self._due = view, parts, {one.obj: one for one in due}
         self._where = {obj.namespace for obj in objects}.__contains__

@@ -17,7 +17,7 @@ from ..._model.prometheus import Prometheus
 from ..._model.view import View
 from ..._policy.pods import Pod
 from ..._policy.stop_state import Workload
-from .usage import CPU, GPU_METRICS, Usage, Use, Window
+from .utilization import CPU, GPU_METRICS, Use, Utilization, Window
 
 
 class Question(NamedTuple):
@@ -35,7 +35,7 @@ class Idleness:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self.source = Prometheus.of(options)
         self._gpu_below, self._cpu_below = options["gpu_below"], options["cpu_below"]
-        self._usage: Usage | None = None
+        self._usage: Utilization | None = None
         self._failure: Unreadable | None = None
         self._at = NEVER
 
@@ -51,7 +51,7 @@ class Idleness:
         ]
         try:
             self._usage = (
-                Usage(view, self.source, windows, at) if windows and self.source and not self._failure else None
+                Utilization(view, self.source, windows, at) if windows and self.source and not self._failure else None
             )
         except Unreadable as error:
             self._failure = Unreadable(f"{error} So nothing counts as idle.", reason=error.reason)

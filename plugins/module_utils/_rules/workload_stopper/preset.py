@@ -13,13 +13,14 @@ from ..._common.durations import Duration
 from ..._common.errors import Failure, Malformed
 from ..._common.times import NEVER, format_time, parse_end, parse_time
 from ..._model.assessment import IDLE_TIMES
-from ..._model.decisions import Attention, Decision, Kept, Note, Output, Stop, Verdict, each
+from ..._model.decisions import Attention, Decision, Kept, Note, Output, Verdict, each
+from ..._model.objections import spared
 from ..._model.objects import Obj
 from ..._model.scope import matches_any, words
-from ..._model.view import Query, View, spared
+from ..._model.view import Query, View
 from ..._options.stopper import STOP_RULE
 from ..._policy.actions.action import Due
-from ..._policy.actions.stop import STOP
+from ..._policy.actions.stop import STOP, Stop
 from ..._policy.kinds.effects import Callers
 from ..._policy.kinds.stoppable import AWAKE, IDLE, MAX_RUNTIME, STOPPABLE
 from ..._policy.kinds.system import SYSTEM_NAMESPACES
@@ -27,7 +28,7 @@ from ..._policy.match import NO_MATCH, Match, Matches
 from ..._policy.preset import End, Preset
 from ..._policy.rules import Rule, Rulebook, read_rules
 from ..._policy.stop_state import OFF_HOURS, Workload
-from .consequences import Consequences, Parts
+from .consequences import Consequences, PodsAndClaims
 from .hours import Hours
 from .idleness import Idleness, Question, started
 from .rules import StopRule, stop_rule
@@ -43,7 +44,7 @@ class WorkloadStopper(Preset):
     action = STOP
     keys = (_EXCLUDE, _EXCLUDE_UNTIL, _DOWNSCALED)
     if_deployed = "start it again"
-    _parts: Parts
+    _parts: PodsAndClaims
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         super().__init__(options)
@@ -107,7 +108,7 @@ class WorkloadStopper(Preset):
     ) -> Iterator[Decision]:
         yield from self._left_by_removed_rules(view)
         rules = {obj: cast(StopRule, matches[obj].rule) for obj in objects if not matches[obj].error}
-        self._parts = Parts(view, [obj for obj, rule in rules.items() if _may_be_due(rule, view.now)])
+        self._parts = PodsAndClaims(view, [obj for obj, rule in rules.items() if _may_be_due(rule, view.now)])
         questions: list[Question] = []
         for obj, rule in rules.items():
             with suppress(Malformed):  # `end` says so

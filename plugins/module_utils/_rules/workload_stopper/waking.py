@@ -10,12 +10,12 @@ from ..._common.errors import Failure, Unreadable
 from ..._common.fields import Json
 from ..._common.times import format_time
 from ..._model.amounts import by_owner
-from ..._model.decisions import Attention, Cause, Change, Decision, Kept, NoMatch, Stop, Verdict, Wake, each
+from ..._model.decisions import Attention, Cause, Change, Decision, Kept, NoMatch, Verdict, each
 from ..._model.marks import STOPPED
 from ..._model.objects import Obj
 from ..._model.scope import is_named, words
 from ..._model.view import Query, View
-from ..._policy.actions.stop import wake
+from ..._policy.actions.stop import Stop, Wake, wake
 from ..._policy.contacts import owner_of
 from ..._policy.kinds.patterns import is_kind
 from ..._policy.kinds.stoppable import STOPPABLE, Stoppable

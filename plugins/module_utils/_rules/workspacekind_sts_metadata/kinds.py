@@ -14,7 +14,7 @@ POD_CONFIGS = ("spec", "podTemplate", "options", "podConfig", "values")
 IN_POD_CONFIG = ("spec", "statefulSetMetadata")
 
 
-class Kind(NamedTuple):
+class KindSpec(NamedTuple):
     metadata: Metadata
     pod_configs: dict[str, Metadata]
     """By id. A podConfig's key wins over the kind's."""
@@ -22,7 +22,7 @@ class Kind(NamedTuple):
     """The podConfigs, whole."""
 
     @classmethod
-    def of(cls, raw: Json) -> Kind:
+    def of(cls, raw: Json) -> KindSpec:
         entries = field(list, raw, *POD_CONFIGS) or []
         return cls(read_metadata(raw, *FIELD), by_id(entries), entries)
 
@@ -31,7 +31,7 @@ def by_id(entries: Sequence[Json]) -> dict[str, Metadata]:
     return {str(field(str, entry, "id")): read_metadata(entry, *IN_POD_CONFIG) for entry in entries}
 
 
-def entries_with(kind: Kind, wanted: Mapping[str, Metadata]) -> list[Json]:
+def entries_with(kind: KindSpec, wanted: Mapping[str, Metadata]) -> list[Json]:
     """The podConfigs, with these keys."""
 
     def changed(entry: Json) -> Json:

@@ -18,10 +18,10 @@ from ..._model.objects import STATEFUL_SETS, Obj, Resource
 from ..._model.view import Query, View, read
 from ..._policy.kinds.stoppable import QUEUE_NAME
 from . import workspaces
-from .kinds import API_VERSIONS, FIELD, POD_CONFIGS, Kind, by_id
+from .kinds import API_VERSIONS, FIELD, POD_CONFIGS, KindSpec, by_id
 from .metadata import no_keys
 from .policy import FOR_KIND, LEDGER, POLICY, read_ledger
-from .workspaces import Choice, Workspace
+from .workspaces import Workspace, WorkspaceSpec
 
 PRIORITY = "kueue.x-k8s.io/priority-class"
 # From which minor version of Kueue 0.x.
@@ -63,7 +63,7 @@ def _refusals(view: View, changes: Sequence[Change], key: str) -> Iterator[str]:
     for members in workspaces.by_kind(view, everywhere=bool(of_kinds or of_pod_configs)).values():
         for workspace, obj in ((member, child) for member in members for child in member.stateful_sets):
             choice, old = workspace.obj.facts, obj.labels.get(key)
-            kind = kinds.get(choice.kind) or Kind(no_keys(), {}, [])
+            kind = kinds.get(choice.kind) or KindSpec(no_keys(), {}, [])
             own = of_pod_configs.get(choice, kind.pod_configs.get(choice.pod_config, no_keys())["labels"].get(key))
             reached = choice in of_pod_configs or (choice.kind in of_kinds and own is None)
             inherited = of_kinds.get(choice.kind, kind.metadata["labels"].get(key))
@@ -98,22 +98,22 @@ def _release(view: View, queues: Resource) -> int:
     return 11
 
 
-def _kinds(view: View) -> Mapping[str, Kind]:
+def _kinds(view: View) -> Mapping[str, KindSpec]:
     resource, kinds = view.find("WorkspaceKind", *API_VERSIONS), {}
-    for kind in read(view, Query(resource, Kind.of, keys=frozenset())) if resource else ():
+    for kind in read(view, Query(resource, KindSpec.of, keys=frozenset())) if resource else ():
         with suppress(Malformed):
             kinds[kind.name] = kind.facts
     return kinds
 
 
-def _label_of_pod_configs(change: Change, key: str) -> Iterator[tuple[Choice, str | None]]:
+def _label_of_pod_configs(change: Change, key: str) -> Iterator[tuple[WorkspaceSpec, str | None]]:
     """The podConfigs to which a change gives another value of this label, and that value."""
     for edit in change.edits if isinstance(change, Patch) else ():
         if edit.path == POD_CONFIGS:
             before = by_id(edit.old)
             for name, keys in by_id(edit.new).items():
                 if keys["labels"].get(key) != before.get(name, no_keys())["labels"].get(key):
-                    yield Choice(change.obj.name, name), keys["labels"].get(key)
+                    yield WorkspaceSpec(change.obj.name, name), keys["labels"].get(key)
 
 
 def missing_queues(view: View, wanted: Sequence[tuple[Workspace, str]]) -> Iterator[Attention]:
@@ -121,7 +121,7 @@ def missing_queues(view: View, wanted: Sequence[tuple[Workspace, str]]) -> Itera
     if resource is None:
         return
     present = {(queue.namespace, queue.name) for queue in read(view, Query[None](resource, keys=frozenset()))}
-    lacking: dict[tuple[str, str], list[Obj[Choice]]] = defaultdict(list)
+    lacking: dict[tuple[str, str], list[Obj[WorkspaceSpec]]] = defaultdict(list)
     for workspace, queue in wanted:
         if workspace.obj.namespace in view.scope.selected and (workspace.obj.namespace, queue) not in present:
             lacking[str(workspace.obj.namespace), queue].append(workspace.obj)

@@ -8,12 +8,13 @@ from typing import Any
 from ..._common.errors import Failure, Malformed
 from ..._common.fields import Json
 from ..._model.decisions import Attention, Change, Decision, Edit, Kept, Note, Output, Patch, Step, map_edits
+from ..._model.objections import spared
 from ..._model.objects import Obj
 from ..._model.scope import words
-from ..._model.view import Query, View, read, spared
+from ..._model.view import Query, View, read
 from ..._policy.kinds.stoppable import QUEUE_NAME
 from . import kueue, stateful_sets, steps, workspaces
-from .kinds import API_VERSIONS, FIELD, IN_POD_CONFIG, POD_CONFIGS, Kind, entries_with, has_field
+from .kinds import API_VERSIONS, FIELD, IN_POD_CONFIG, POD_CONFIGS, KindSpec, entries_with, has_field
 from .metadata import MAPS, RequestedKeys, edited_keys, overlay, problem_with
 from .policy import MISSING_FEATURE, Policies
 from .target import Target
@@ -46,7 +47,7 @@ class WorkspaceKindStsMetadata:
         if resource is None:
             yield Note("Kubeflow Notebooks v2 is not installed (no workspacekinds.kubeflow.org)")
             return
-        every_kind = read(view, Query(resource, Kind.of))
+        every_kind = read(view, Query(resource, KindSpec.of))
         kinds = self._chosen(view, every_kind)
         schema = view.schema(resource) if self._requested and kinds else {}
         if self._pod_configs and kinds:
@@ -83,7 +84,7 @@ class WorkspaceKindStsMetadata:
             kueue.guard(view, changes)
         yield from kueue.missing_queues(view, queued)
 
-    def _chosen(self, view: View, kinds: list[Obj[Kind]]) -> list[Obj[Kind]]:
+    def _chosen(self, view: View, kinds: list[Obj[KindSpec]]) -> list[Obj[KindSpec]]:
         known = sorted(kind.name for kind in kinds)
         if missing := [name for name in self._names or () if name not in known]:
             raise Failure(
@@ -92,7 +93,7 @@ class WorkspaceKindStsMetadata:
         named = (kind for kind in kinds if self._names is None or kind.name in self._names)
         return [kind for kind in named if view.scope.labels.matches(kind.labels)]
 
-    def _target(self, view: View, kind: Obj[Kind], in_schema: bool, policies: Policies) -> Target:
+    def _target(self, view: View, kind: Obj[KindSpec], in_schema: bool, policies: Policies) -> Target:
         policy, ledger = policies.of(kind.name), policies.ledger(kind.name)
         own = kind.facts.metadata
         before = overlay(ledger, own)
@@ -134,7 +135,7 @@ class WorkspaceKindStsMetadata:
         return target._replace(pod_configs_after={**current, **chosen})
 
 
-def _why_kept(view: View, kind: Obj[Kind], policy: list[Obj[Json]]) -> Kept | Attention | None:
+def _why_kept(view: View, kind: Obj[KindSpec], policy: list[Obj[Json]]) -> Kept | Attention | None:
     if kind.deleted:
         return Kept(kind, "being_deleted", f"since {kind.deleted}")
     for obj in policy:
@@ -143,7 +144,7 @@ def _why_kept(view: View, kind: Obj[Kind], policy: list[Obj[Json]]) -> Kept | At
     return spared(view, kind)
 
 
-def _check_pod_configs(names: Sequence[str], kinds: list[Obj[Kind]], schema: Json) -> None:
+def _check_pod_configs(names: Sequence[str], kinds: list[Obj[KindSpec]], schema: Json) -> None:
     if not has_field(schema, *POD_CONFIGS, *IN_POD_CONFIG):
         raise Failure(_NO_FIELD_IN_POD_CONFIG)
     known = sorted({name for kind in kinds for name in kind.facts.pod_configs})

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._model.decisions import Attention, Decision, Kept, Note, Patch, Step, Verdict, map_edits
+from ..._model.objections import spared
 from ..._model.objects import Obj
-from ..._model.view import View, spared
+from ..._model.view import View
 from . import steps, workspaces
 from .metadata import MAPS, WORKSPACE_NAME, Metadata, edited_keys, problem_with
 from .target import Target

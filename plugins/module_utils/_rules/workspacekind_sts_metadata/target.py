@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from ..._model.decisions import Attention, Change, Kept
 from ..._model.objects import Obj
-from .kinds import Kind
+from .kinds import KindSpec
 from .metadata import MAPS, Metadata, no_keys, overlay
 from .workspaces import Workspace
 
 
 class Target(NamedTuple):
-    kind: Obj[Kind]
+    kind: Obj[KindSpec]
     before: Metadata
     after: Metadata
     changes: list[Change]

@@ -13,19 +13,19 @@ from .kinds import API_VERSIONS
 from .metadata import WORKSPACE_NAME
 
 
-class Choice(NamedTuple):
+class WorkspaceSpec(NamedTuple):
     kind: str
     pod_config: str
 
     @classmethod
-    def of(cls, raw: Json) -> Choice:
+    def of(cls, raw: Json) -> WorkspaceSpec:
         return cls(
             *(str(lookup(raw, ("spec", *path))) for path in (("kind",), ("podTemplate", "options", "podConfig")))
         )
 
 
 class Workspace(NamedTuple):
-    obj: Obj[Choice]
+    obj: Obj[WorkspaceSpec]
     stateful_sets: list[Obj[bool]]
     """Those that it controls. Their facts are whether they run."""
     strays: list[Obj[bool]]
@@ -39,7 +39,7 @@ def by_kind(view: View, *, everywhere: bool) -> dict[str, list[Workspace]]:
         return found
     workspaces, stateful_sets = read_all(
         view,
-        Query(resource, Choice.of, keys=frozenset(), everywhere=everywhere),
+        Query(resource, WorkspaceSpec.of, keys=frozenset(), everywhere=everywhere),
         Query(STATEFUL_SETS, _runs, everywhere=everywhere),
     )
     controlled, strays = defaultdict(list), defaultdict(list)

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .. import wording
-from ..model import ModuleRun, Report
+from ..model import Report
+from ..module_run import ModuleRun
 
 MAX_NAMESPACES, MAX_NAMES = 100, 10_000
 _PIECE = 950  # AWX shows 1,024 characters of an event, and its terminal adds some

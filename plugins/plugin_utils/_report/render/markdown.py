@@ -88,7 +88,7 @@ def _findings(report: Report) -> list[str]:
 def _assessment(report: Report) -> list[str]:
     if not report.is_assessment:
         return []
-    return [*_titled(assessment.tables(report.holdings, MAX_NAMESPACES)), wording.STARTER_POLICY]
+    return [*_titled(assessment.tables(report.assessment, MAX_NAMESPACES)), wording.STARTER_POLICY]
 
 
 def _titled(tables: dict[str, costs.Table]) -> list[str]:

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ....module_utils._model.amounts import Amounts, by_owner
-from ..model import STATUSES, ModuleRun, Report
+from ..model import STATUSES, Report
+from ..module_run import ModuleRun
 
 _HELP = {
     "report_timestamp_seconds": "When the report was written.",

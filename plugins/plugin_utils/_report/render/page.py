@@ -66,7 +66,7 @@ def render(report: Report) -> str:
         kept_is_listed=all(len(one.entries("kept")) == one.counts["kept"] for one in report.results),
         not_done=sum(len(result.not_done) for result in report.results),
         rules=tallies.rules(report),
-        holdings=report.holdings if report.is_assessment else None,
+        assessment=report.assessment if report.is_assessment else None,
         ages=assessment.AGES,
         ttls=assessment.TTLS,
         starter_policy=wording.STARTER_POLICY,

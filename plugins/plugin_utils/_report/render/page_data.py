@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 from ....module_utils._common.fields import Json
 from .. import wording
-from ..model import Host, ModuleRun, Report
+from ..model import Host, Report
+from ..module_run import ModuleRun
 from ..restoring import restore_command
 
 _AS_THEY_ARE = ("kind", "namespace", "name", "action", "outcome", "reason", "rule", "owner", "time", "uid", "to_start")
@@ -31,7 +32,7 @@ def render(report: Report) -> Iterator[str]:
 
 def places(report: Report) -> str:
     """Of an assessment: each cluster's namespaces, with their finished work, each TTL's share, and the topics."""
-    topics, rows = report.holdings.topics, report.holdings.by_namespace.items()
+    topics, rows = report.assessment.topics, report.assessment.by_namespace.items()
     return _packed(
         [[*place, one.finished, *one.takes, *(one.topics[topic] for topic in topics)] for place, one in rows]
     )

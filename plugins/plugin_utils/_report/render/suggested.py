@@ -10,7 +10,7 @@ from ....module_utils._model.assessment import DAYS
 from ....module_utils._model.scope import namespace_patterns
 from ....module_utils._policy.kinds.jobs import JOBS
 from ....module_utils._policy.kinds.workloads import KINDS
-from ..holdings import TOPICS, Holding, Holdings
+from ..assessment import TOPICS, Assessment, Counts
 from ..model import Report
 from ..remedies import Remedy, remedy
 
@@ -46,14 +46,14 @@ _MOST_RULES = 100
 
 
 def render(report: Report) -> str:
-    holdings = report.holdings
-    workloads = [kind.name for kind in KINDS if kind.name in holdings.by_kind]
-    blocks = [_HEAD, "".join(_limits(report)), _ttls("job_reaper", "Jobs", [JOBS.name], holdings)]
+    assessment = report.assessment
+    workloads = [kind.name for kind in KINDS if kind.name in assessment.by_kind]
+    blocks = [_HEAD, "".join(_limits(report)), _ttls("job_reaper", "Jobs", [JOBS.name], assessment)]
     if workloads:
         kinds = f"fleetkeep_workload_reaper_kinds: {json.dumps(workloads)}\n"
-        blocks.append(_ttls("workload_reaper", "Pods and workloads", workloads, holdings) + kinds)
+        blocks.append(_ttls("workload_reaper", "Pods and workloads", workloads, assessment) + kinds)
     reaper, stopper = _rules(report)
-    rest = _REST.format(*map(holdings.total.said, TOPICS))
+    rest = _REST.format(*map(assessment.total.said, TOPICS))
     blocks.append(f"{rest}# fleetkeep_resource_reaper_rules:\n{reaper}{_GENERAL_RULES}")
     if stopper:
         needs = "# A rule with `idle` needs the same Prometheus variables as the assessment had.\n"
@@ -77,10 +77,10 @@ def _rules(report: Report) -> tuple[str, str]:
     return lines["resource_reaper"], lines["workload_stopper"]
 
 
-def _ttls(module: str, what: str, kinds: list[str], holdings: Holdings) -> str:
-    found = Holding()
+def _ttls(module: str, what: str, kinds: list[str], assessment: Assessment) -> str:
+    found = Counts()
     for kind in kinds:
-        found.add(holdings.by_kind.get(kind, Holding()))
+        found.add(assessment.by_kind.get(kind, Counts()))
     takes = ", ".join(f"{count:,} at {days}" for days, count in zip(DAYS, found.takes, strict=True))
     settings = (
         f"fleetkeep_{module}_{option}: {_SUGGESTED_DAYS} days\n" for option in ("default_ttl", "default_ttl_failed")

@@ -32,7 +32,7 @@ def body(report: Report, from_tenants: Callable[[str], str] = str) -> str:
     money += [wording.prices(report)] * bool(money) + [costs.NO_PROMETHEUS] * report.costs.lacks_prometheus
     clusters, problems = _aligned(_clusters(report)), "\n".join(map(from_tenants, _problems(report).splitlines()))
     if report.is_assessment:
-        blocks = [problems, *money, clusters, *_titled(assessment.tables(report.holdings, MAX_NAMESPACES))]
+        blocks = [problems, *money, clusters, *_titled(assessment.tables(report.assessment, MAX_NAMESPACES))]
     else:
         blocks = [*money, clusters, _aligned(modules) if (modules := _modules(report))[1:] else "", problems]
     return "\n\n".join(filter(None, blocks))

@@ -10,7 +10,7 @@ from tools.collection import ROOT
 
 ASLEEP = """
 import signal, sys, threading, time
-from plugins.module_utils._engine.lifeline import tied_to
+from plugins.module_utils._engine.watchdog import tied_to
 
 def take_signal():
     time.sleep(0.2)

@@ -18,7 +18,7 @@ from .saved import Saved
 _AFTER_THEIR_NEIGHBOURS = ("pods", "rolebindings.rbac.authorization.k8s.io")
 
 
-class Choice:
+class Wanted:
     def __init__(self, options: Mapping[str, Any]) -> None:
         if all(options[name] is None for name in ("names", "kinds", "namespaces")):
             raise Failure(
@@ -29,14 +29,14 @@ class Choice:
         self._kinds = ("*",) if options["kinds"] is None else kind_patterns(options["kinds"])
 
     def among(self, deleted: Sequence[Saved], scope: Scope) -> list[Saved]:
-        """Those that match, and what they took along."""
-        along = defaultdict(list)
+        """Those that match, and their dependents."""
+        dependents = defaultdict(list)
         for one in deleted:
-            along[one.goes_with].append(one)
+            dependents[one.goes_with].append(one)
         found = [one for one in deleted if self._matches(one.obj) and scope.labels.matches(one.obj.labels)]
         chosen = dict.fromkeys(found)
         while found:
-            for one in along.pop(found.pop().obj.uid, ()):
+            for one in dependents.pop(found.pop().obj.uid, ()):
                 chosen[one] = None
                 found.append(one)
         return list(chosen)

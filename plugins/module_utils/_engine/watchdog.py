@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from .wakeful import wakeful
+from .signals import prompt_signals
 
 _INTERVAL_SECONDS = 0.1
 
@@ -43,7 +43,7 @@ def tied_to(is_alive: Callable[[], bool]) -> Iterator[None]:
     before = {number: signal.signal(number, abandon) for number in (signal.SIGUSR1, *fatal)}
     watcher.start()
     try:
-        with wakeful():
+        with prompt_signals():
             yield
     finally:
         finished.set()

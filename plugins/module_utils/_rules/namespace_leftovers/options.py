@@ -12,7 +12,7 @@ from ..._model.scope import is_glob, matches_any, words
 from ..._policy.kinds.patterns import EVENTS, kind_patterns
 
 
-class Task:
+class LeftoverOptions:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self.kinds = None if options["kinds"] is None else kind_patterns(options["kinds"])
         self.min_age = durations.option("min_age", options["min_age"]) or durations.parse("1 hour")

@@ -17,7 +17,7 @@ _AGAIN_AFTER_SECONDS = 0.1
 
 
 @contextmanager
-def wakeful() -> Iterator[None]:
+def prompt_signals() -> Iterator[None]:
     """For the main thread."""
     reader, writer = socket.socketpair()
     with reader, writer:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...module_utils._model.assessment import DAYS
-
-if TYPE_CHECKING:
-    from .model import Host, ModuleRun
+from .module_run import ModuleRun
 
 
 class Topic(NamedTuple):
@@ -37,7 +35,7 @@ TOPICS = (
 
 
 @dataclass
-class Holding:
+class Counts:
     ages: list[int] = field(default_factory=lambda: [0] * (len(DAYS) + 1))
     """Finished work that is younger than each of DAYS and no younger than the one before, and then the rest."""
     takes: list[int] = field(default_factory=lambda: [0] * len(DAYS))
@@ -58,7 +56,7 @@ class Holding:
             f"{count} ({self.claim_bytes / 2**30:,.1f} GiB)" if topic is UNUSED_CLAIMS and self.claim_bytes else count
         )
 
-    def add(self, other: Holding) -> None:
+    def add(self, other: Counts) -> None:
         self.ages = list(map(sum, zip(self.ages, other.ages, strict=True)))
         self.takes = list(map(sum, zip(self.takes, other.takes, strict=True)))
         self.topics.update(other.topics)
@@ -72,32 +70,33 @@ class Place(NamedTuple):
     """As plural.group, and only for finished work."""
 
 
-class Holdings:
+class Assessment:
     """Each mapping has the largest first."""
 
-    def __init__(self, hosts: list[Host]) -> None:
-        self._parts = [part for host in hosts for result in host.results for part in _parts(host.name, result)]
-        self.total = self._by(lambda _place: ()).get((), Holding())
-        self.by_kind = {kind: holding for (kind,), holding in self._by(lambda place: (place.kind,)).items() if kind}
+    def __init__(self, results: Iterable[tuple[str, ModuleRun]]) -> None:
+        """`results` are each with their host's name."""
+        self._parts = [part for host, result in results for part in _parts(host, result)]
+        self.total = self._by(lambda _place: ()).get((), Counts())
+        self.by_kind = {kind: counts for (kind,), counts in self._by(lambda place: (place.kind,)).items() if kind}
         self.by_cluster = self._by(lambda place: (place.cluster,))
         self.by_namespace = self._by(lambda place: (place.cluster, place.namespace))
         self.topics = [topic for topic in TOPICS if self.total.topics[topic]]
 
-    def _by(self, key: Callable[[Place], tuple[str, ...]]) -> dict[tuple[str, ...], Holding]:
-        sums: dict[tuple[str, ...], Holding] = defaultdict(Holding)
-        for place, holding in self._parts:
-            sums[key(place)].add(holding)
+    def _by(self, key: Callable[[Place], tuple[str, ...]]) -> dict[tuple[str, ...], Counts]:
+        sums: dict[tuple[str, ...], Counts] = defaultdict(Counts)
+        for place, counts in self._parts:
+            sums[key(place)].add(counts)
         return dict(sorted(sums.items(), key=lambda pair: (-pair[1].size, pair[0])))
 
 
-def _parts(cluster: str, result: ModuleRun) -> Iterator[tuple[Place, Holding]]:
+def _parts(cluster: str, result: ModuleRun) -> Iterator[tuple[Place, Counts]]:
     assessment = result.document.get("assessment") or {"finished": [], "claim_bytes": {}}
     for row in assessment["finished"]:
-        yield Place(cluster, row["namespace"], row["resource"]), Holding(row["ages"], row["takes"])
+        yield Place(cluster, row["namespace"], row["resource"]), Counts(row["ages"], row["takes"])
     for namespace, size in assessment["claim_bytes"].items():
-        yield Place(cluster, namespace, ""), Holding(claim_bytes=size)
+        yield Place(cluster, namespace, ""), Counts(claim_bytes=size)
     for topic in (topic for topic in TOPICS if ("module", result.module) in topic.filters):
         entries = result.effective if topic.list_name == "changes" else result.entries(topic.list_name)
         found = (one for one in entries if all(one.get(key) == value for key, value in topic.filters[1:]))
         for namespace, count in Counter(one.get("namespace") or one.get("name") or "" for one in found).items():
-            yield Place(cluster, namespace, ""), Holding(topics=Counter({topic: count}))
+            yield Place(cluster, namespace, ""), Counts(topics=Counter({topic: count}))

@@ -51,7 +51,7 @@ class Window(NamedTuple):
     has_gpus: bool
 
 
-class Usage:
+class Utilization:
     def __init__(self, view: View, source: Prometheus, windows: Sequence[Window], at: datetime) -> None:
         """Raises Unreadable."""
         queries = {
