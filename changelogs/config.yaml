@@ -9,3 +9,12 @@ keep_fragments: false
 notesdir: fragments
 prelude_section_name: release_summary
 prelude_section_title: Release Summary
+sections:
+  - [breaking_changes, Breaking Changes]
+  - [security_fixes, Security Fixes]
+  - [major_changes, Major Changes]
+  - [minor_changes, Minor Changes]
+  - [deprecated_features, Deprecated Features]
+  - [removed_features, Removed Features]
+  - [bugfixes, Bugfixes]
+  - [known_issues, Known Issues]

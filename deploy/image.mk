@@ -1,11 +1,11 @@
-# make image IMAGE=registry.example.org/fleetkeep-ee:1.1.0
+# make image IMAGE=registry.example.org/fleetkeep-ee:2.0.0
 CONTAINER_RUNTIME ?= $(if $(shell command -v podman),podman,docker)
 IMAGE_DIR ?= build/image
 
 .PHONY: image image-context
 
 image: image-context
-	$(if $(IMAGE),,$(error Name the image: make image IMAGE=registry.example.org/fleetkeep-ee:1.1.0))
+	$(if $(IMAGE),,$(error Name the image: make image IMAGE=registry.example.org/fleetkeep-ee:2.0.0))
 	$(CONTAINER_RUNTIME) build --file "$(IMAGE_DIR)/context/Containerfile" --tag "$(IMAGE)" "$(IMAGE_DIR)/context"
 	$(CONTAINER_RUNTIME) push "$(IMAGE)"
 

@@ -25,8 +25,9 @@ breaking_changes:
   - >-
     A claim that a controller created counts against ``max_changes`` when it goes with its owner, and is part of what a plan
     approves. Preview again where an older plan has such an owner.
-bugfixes:
+security_fixes:
   - "``unused`` deleted what programs find by a label, a type or a key, such as a JupyterHub user's home."
+bugfixes:
   - A restored StatefulSet started on a new, empty claim. What needs a lost claim now comes back stopped.
   - A Workflow went before Kubeflow Pipelines had saved its run, and a RayJob before the time that it had set for itself.
   - An owner with Kyverno's propagation policy ``Orphan`` took its dependents along.

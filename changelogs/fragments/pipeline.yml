@@ -34,10 +34,11 @@ breaking_changes:
   - >-
     In ``workload_reaper``, a part that is due together with its owner is kept as ``goes_along``, and is no longer a change
     of its own. Read the owner's ``takes_along`` for the count.
-bugfixes:
+security_fixes:
   - >-
     ``job_reaper`` and ``workload_reaper`` deleted owners whose dependents were marked ``fleetkeep/keep``, so that
     Kubernetes destroyed those, and called the deletion restorable.
+bugfixes:
   - >-
     A claim that appears or is marked during a run, five seconds or more before its owner's deletion, holds that owner
     back. So does a RayCluster that an unfinished RayJob selects.

@@ -1,5 +1,5 @@
 ---
-removed_features:
+breaking_changes:
   - >-
     The mappings ``fleetkeep_defaults``, ``fleetkeep_<module>`` and ``fleetkeep_report`` are gone, because Ansible replaces a
     mapping whole and so dropped its restraints. Setting one fails, and prints the variables to write in its place. The
@@ -11,7 +11,6 @@ removed_features:
   - >-
     ``driver_pdb`` fails where it may not list Apache Spark's applications, and no longer passes over them. Run
     ``kubectl apply -k deploy/rbac``.
-breaking_changes:
   - >-
     An option that holds a run back, such as ``namespaces``, ``label_selectors`` or ``max_changes``, fails when it is empty or
     null in a task or in ``module_defaults``. So do ``impersonate_user``, ``journal``, ``fleetkeep_serial`` and
@@ -36,6 +35,13 @@ breaking_changes:
     Objects stay, as ``near_miss``, where the policy names a key that no examined object has and they have one that is
     one edit away. Preview, and correct what ``attention`` names.
   - Token files, certificates and keys must be UTF-8. Save those that are UTF-16 again.
+  - >-
+    The inventory plugin fails if an entry of ``exclude`` matches nothing and looks like a misspelling of a context that it would
+    keep. Correct the entry, or remove it.
+security_fixes:
+  - >-
+    An empty restraint such as ``namespaces: null``, a misspelt variable beside a task, a ``where`` that is always true and a misspelt
+    exclusion each made a run delete more than was meant, with exit status 0.
 bugfixes:
   - "``x == null`` works in ``where`` and in kube-janitor's files."
   - Chained comparisons no longer take minutes, and an expression that would fill the memory is refused.

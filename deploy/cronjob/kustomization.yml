@@ -14,4 +14,4 @@ configMapGenerator:
 images:
   - name: fleetkeep-ee
     newName: registry.example.org/fleetkeep-ee # what you gave to `make image`
-    newTag: 1.1.0
+    newTag: 2.0.0

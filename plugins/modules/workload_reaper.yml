@@ -248,7 +248,7 @@ RETURN:
           delete_after: '2027-01-11T03:00:00Z'
           detail: completed 2027-01-01T02:10:00Z, default_ttl '7 days'
   unseen_kinds:
-    description: The kinds that could not be searched for what goes along.
+    description: The kinds that could not be searched for dependents.
     returned: when the cluster was read
     type: list
     sample:

@@ -168,7 +168,7 @@ def test_the_hourly_job_defers_what_is_over_the_inventorys_cap(fleet, settings, 
         assert secret not in hourly.output + json.dumps(fleet.inventory)
 
 
-@pytest.mark.parametrize("awx", ["fleet", pytest.param("sliced", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("awx", ["fleet", "sliced"])
 def test_the_workflow_applies_what_its_preview_showed_despite_a_dead_cluster(
     awx, request, bare_cluster, volume, api, ns
 ):

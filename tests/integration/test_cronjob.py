@@ -151,7 +151,7 @@ def test_runs_never_overlap_and_their_pods_meet_the_restricted_standard(deployed
     pod = deployed.api.create(objects.manifest("v1", "Pod", "fleetkeep", name, {"spec": pod_of(deployed, name)}))
     (container,) = pod["spec"]["containers"]
     assert container["securityContext"]["readOnlyRootFilesystem"]
-    assert container["image"] == "registry.example.org/fleetkeep-ee:1.1.0"
+    assert container["image"] == "registry.example.org/fleetkeep-ee:2.0.0"
 
 
 def test_the_hourly_pod_reaps_the_oldest_jobs_and_repairs_notebooks(deployed, run_pod):

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 import yaml
 
+from plugins.module_utils._options.table import CLUSTER_MODULES, VARIABLES
 from plugins.plugin_utils._task.catalog import all_cleanups
 from tests.support.ansible import Ansible, one_line
 from tests.support.engine import run_engine
@@ -50,9 +51,40 @@ def messy():
         yield plane
 
 
-@pytest.mark.parametrize(
-    "source", [pytest.param(name, marks=() if name.startswith("docs/") else pytest.mark.thorough) for name in EXAMPLES]
-)
+LOADS = [f"nightly-load-{day:02}" for day in range(7)]  # each finished that many days ago
+# What the first example of each page would do to the mess, an hour from now.
+PROMISED = {
+    "deletions": {"ttl_expired": ["invoice-run"]},
+    "job_reaper": {"ttl_expired": ["invoice-run", *LOADS[2:], "refund-backfill"]},
+    "notices": {"notice_given": ["invoice-run", *LOADS[4:]]},
+    "recipes": {"ttl_expired": ["invoice-run", *LOADS[1:], "refund-backfill"]},
+    "resource_reaper": {"ttl_expired": ["load-test"]},
+    "settings": {},
+    "tasks": {"ttl_expired": LOADS[3:]},
+    "workload_reaper": {"ttl_expired": ["backfill-march", "ingest-7d9f8-x2k4q"]},
+    "workspacekind_sts_metadata": {"metadata_changed": ["jupyterlab"], "out_of_sync": ["ws-embeddings"]},
+}
+
+
+def test_the_first_example_of_each_page_does_what_the_page_says(ansible):
+    tasks = []
+    for page in PROMISED:
+        example = yaml.safe_load(EXAMPLES[f"docs/{page}.md"][0])
+        module = page if page in all_cleanups() else "job_reaper"
+        as_a_role = {"fleetkeep.k8s.role": {"module": module}, "vars": example}
+        tasks.append(example[0] if isinstance(example, list) else as_a_role)
+    with ControlPlane() as untouched:
+        mess.make(untouched.api)
+        variables = {"fleetkeep_kubeconfig": untouched.kubeconfig, "fleetkeep_as_of": "1 hour"}
+        results, _output = ansible.results(tasks, "--check", vars=variables)
+
+    for (page, promised), result in zip(PROMISED.items(), results, strict=True):
+        planned = sorted((change["reason"], change["name"]) for change in result["changes"])
+        assert planned == sorted((reason, name) for reason in promised for name in promised[reason]), page
+        assert result["summary"]["examined"], page
+
+
+@pytest.mark.parametrize("source", EXAMPLES)
 def test_examples_work(ansible, messy, source):
     if messy.release < (1, 27) and "unhealthy_pod_eviction_policy" in str(EXAMPLES[source]):
         pytest.skip("the server lacks unhealthyPodEvictionPolicy")
@@ -92,8 +124,20 @@ def test_examples_work(ansible, messy, source):
                 assert (done.returncode, "`fleetkeep_fail_on` found" in done.stdout) == (2, True), done.stdout
             else:
                 runs.append(done)
+                assert unused_variables(document, home / "fleetkeep-reports/latest") == []
 
     assert [run.stdout for run in runs if run.returncode or "not a variable" in one_line(run.stdout)] == []
+
+
+def unused_variables(policy, folder):
+    """Those for a module's option that no result of the run names as a source."""
+    results = (json.loads(path.read_text()) for path in folder.glob("results/*/*.json"))
+    sources = {
+        name for one in results for setting in one["settings"].values() for name in setting["source"].split(", ")
+    }
+    options = {id(option) for module in CLUSTER_MODULES.values() for option in module.values()}
+    ours = (name for name in policy if id(VARIABLES.get(name)) in options)
+    return [name for name in ours if name not in sources and policy[name] != VARIABLES[name].default]
 
 
 def earlier_runs(ansible, cluster):
@@ -105,22 +149,6 @@ def earlier_runs(ansible, cluster):
             "job_reaper", {"kubeconfig": cluster.kubeconfig, "result_file": results / "job_reaper.json"}, check=True
         )
     shutil.copy(ROOT / "tests/fixtures/report-v1.json", ansible.folder / "srv/nightly/region-1/report.json")
-
-
-def test_getting_started_from_assess_to_undo(ansible, messy):
-    api, page = messy.api, ROOT / "docs/getting-started.md"
-    old = api.create(objects.job("etl", "for-getting-started", finished=objects.ago(days=8)))
-    api.create(objects.spark_application("etl", "for-getting-started"))
-    pdb = objects.pdb("etl", "for-getting-started-driver", None)
-    states = []
-
-    for commands in blocks(page, "sh"):
-        done = ansible.run("sh", "-ec", commands, env={"KUBECONFIG": messy.kubeconfig})
-        assert done.returncode == 0, done.stdout
-        assert "k8s.history" not in commands or "Job etl/for-getting-started was deleted" in done.stdout
-        states.append((bool(api.get(old)), bool(api.get(pdb))))
-
-    assert states == [(True, False)] * 3 + [(False, True), (True, True), (True, False)]
 
 
 def test_a_further_cleanup_needs_only_its_own_files_and_a_row(installed, messy, tmp_path):

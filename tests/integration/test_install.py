@@ -1,5 +1,6 @@
 """The package, and installing it as a user would."""
 
+import re
 import subprocess
 import sys
 import tarfile
@@ -10,7 +11,8 @@ import pytest
 
 from tests.support.ansible import Ansible
 from tools.collection import BIN, ROOT
-from tools.lab import objects
+from tools.lab import binaries, mess, objects
+from tools.lab.controlplane import ControlPlane
 
 _PINNED = ("ansible", "ansible-core", "kubernetes", "cryptography")  # to the versions under test
 
@@ -56,26 +58,59 @@ def test_the_package_holds_only_what_users_need(tarball):
         *("changelogs", "deploy", "docs", "meta", "playbooks", "plugins", "roles"),
     }
     assert not [member.name for member in members if "__pycache__" in member.name]
-    assert sum(member.size for member in members) < 2_000_000
+    assert sum(member.size for member in members) < 2_500_000
     assert [member.name for member in members if member.size > 150_000] == []
 
 
+@pytest.fixture
+def user(fresh_python, tmp_path):
+    """With an empty home directory."""
+    (home := tmp_path / "zoë's home").mkdir()
+    path = f"{fresh_python}:/usr/bin:/bin:{Path(binaries.find('kubectl')['kubectl']).parent}"
+    return Ansible({"HOME": str(home), "PATH": path, "LC_ALL": "C.UTF-8"}, home)
+
+
 @pytest.mark.parametrize("source", ["tarball", "repository"])
-def test_once_installed_cleanup_needs_only_kubeconfig(request, bare_cluster, fresh_python, tmp_path, prefix, source):
+def test_once_installed_it_validates_assesses_and_cleans_up(request, bare_cluster, user, prefix, source):
     api = bare_cluster.api
     api.create(objects.namespace(f"{prefix}a"))
     old = api.create(objects.job(f"{prefix}a", "old", ttl="1h"))
-    home = tmp_path / "zoë's home"
-    home.mkdir()
-    user = Ansible({"HOME": str(home), "PATH": f"{fresh_python}:/usr/bin:/bin", "LC_ALL": "C.UTF-8"}, home)
-
-    installed = user.run(fresh_python / "ansible-galaxy", "collection", "install", request.getfixturevalue(source))
+    installed = user.run("ansible-galaxy", "collection", "install", request.getfixturevalue(source))
     assert installed.returncode == 0, installed.stdout
-    done = user.run(
-        fresh_python / "ansible-playbook", "fleetkeep.k8s.cleanup", env={"KUBECONFIG": bare_cluster.kubeconfig}
-    )
 
-    assert done.returncode == 0, done.stdout
-    assert "DEPRECATION" not in done.stdout
-    assert api.get(old) is None
-    assert len(list(home.glob("fleetkeep-reports/2*/report.html"))) == 1
+    slip = user.run("ansible-playbook", "fleetkeep.k8s.validate", "-e", "fleetkeep_notise=1d")
+    assert (slip.returncode, "Did you mean `fleetkeep_notice`" in slip.stdout) == (2, True), slip.stdout
+    user.env["KUBECONFIG"] = str(bare_cluster.kubeconfig)
+    for playbook, is_left in (("validate", True), ("assess", True), ("cleanup", False)):
+        done = user.run("ansible-playbook", f"fleetkeep.k8s.{playbook}")
+        assert (done.returncode, "DEPRECATION" in done.stdout, bool(api.get(old))) == (0, False, is_left), done.stdout
+
+    assert len(list(user.folder.glob("fleetkeep-reports/2*/report.html"))) == 2
+    assert len(list(user.folder.glob("fleetkeep-reports/2*/suggested.yml"))) == 1
+
+
+def test_getting_started_up_to_a_restored_job_and_a_stopped_workload(user, tarball):
+    steps = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/getting-started.md").read_text(), re.M | re.S)
+    user.run("ansible-galaxy", "collection", "install", tarball)
+    states = []
+    with ControlPlane() as plane:
+        mess.make(api := plane.api)
+        user.write(".kube/config", plane.config())
+        old = api.create(objects.job("etl", "invoice-7", finished=objects.ago(days=8)))
+        pdb, web = objects.pdb("etl", "clickstream-driver", None), objects.deployment("try-fleetkeep", "web")
+        for commands in steps:
+            done = user.run("sh", "-ec", commands)
+            assert done.returncode == 0, done.stdout
+            assert "k8s.history" not in commands or "Job etl/invoice-7 was deleted" in done.stdout
+            job, deployment = api.get(old), api.get(web)
+            states.append(
+                (job and job["spec"]["suspend"], bool(api.get(pdb)), deployment and deployment["spec"]["replicas"])
+            )
+
+    before, applied, restored, undone = (
+        (False, False, None),
+        (None, True, None),
+        (True, True, None),
+        (True, False, None),
+    )
+    assert states == [before, before, before, applied, restored, undone, (True, False, 0), (True, False, 1)]

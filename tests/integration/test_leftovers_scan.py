@@ -15,7 +15,6 @@ from tools.lab.controlplane import ControlPlane
 from tools.lab.proxy import Proxy, refusal
 
 
-@pytest.mark.thorough
 def test_300_kinds_cost_one_metadata_list_each_and_live_objects_are_not_held(monkeypatch):
     with ControlPlane("wide", controllers="", flags=["--watch-cache=false"]) as cluster:
         api = cluster.api

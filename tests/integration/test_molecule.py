@@ -9,8 +9,6 @@ import pytest
 
 from tools.collection import ROOT
 
-pytestmark = pytest.mark.thorough
-
 SCENARIOS = sorted(path.parent.name for path in ROOT.glob("molecule/*/molecule.yml"))
 
 

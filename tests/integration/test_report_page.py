@@ -97,7 +97,6 @@ def test_the_page_fits_a_phone_and_follows_dark_mode(visit, fleet):
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(15, 19, 24)"
 
 
-@pytest.mark.thorough
 def test_any_of_100_000_changes_can_be_found(visit, tmp_path):
     large_fleet(tmp_path)
     last = write(tmp_path)["clusters"][-1]["results"][0]["changes"][-1]

@@ -46,7 +46,6 @@ def test_without_binaries_or_an_installer_it_says_what_to_install(monkeypatch, t
         binaries.find(*binaries.CONTROL_PLANE)
 
 
-@pytest.mark.thorough
 def test_the_demo_tells_its_story_and_never_touches_the_users_cluster(ansible, cluster):
     users = {"KUBECONFIG": cluster.kubeconfig, "K8S_AUTH_HOST": cluster.server, "K8S_AUTH_API_KEY": cluster.token}
 

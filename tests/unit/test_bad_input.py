@@ -17,6 +17,7 @@ from plugins.module_utils._engine.plan_file import Approval
 from plugins.module_utils._kube import endpoint
 from plugins.module_utils._kube.transport import Transport
 from plugins.module_utils._model import marks
+from plugins.module_utils._model.decisions import Verdict
 from plugins.module_utils._model.scope import Selection
 from plugins.module_utils._model.selectors import Selector
 from plugins.module_utils._model.view import Cluster
@@ -90,9 +91,13 @@ def texts_of(*pieces):
 
 
 def read_kubeconfig(text):
-    with contextlib.suppress(Failure):
+    """Whether it is accepted."""
+    try:
         found = endpoint.locate({"kubeconfig_content": text}, {}, 1, print)
         Transport(found, found.login(), 1, 1).close()
+    except Failure:
+        return False
+    return True
 
 
 @given(
@@ -124,6 +129,15 @@ def test_durations(text):
         assert durations.parse(text).seconds >= 0
 
 
+@given(st.integers(0, 999), st.integers(0, 999), texts_of("", " ", "x", "-", "²"))
+def test_a_duration_with_text_after_it_is_refused_or_no_shorter(days, hours, rest):
+    text, seconds = f"{days} days {hours}h", days * 86400 + hours * 3600
+
+    assert durations.parse(text).seconds == seconds
+    with contextlib.suppress(durations.BadDuration):
+        assert durations.parse(f"{text} {rest}").seconds >= seconds
+
+
 @given(
     texts_of("a", "b/c", "=", "==", "!", " in ", " notin ", " İn ", "(", ")", ",", "<", ">", "1", "²", " "),
     st.text(max_size=3),
@@ -134,6 +148,27 @@ def test_selectors(text, label):
     with contextlib.suppress(Failure):
         selector = Selector.parse(text, "selector")
         assert Selector.parse(str(selector), "selector").matches({"a": label}) == selector.matches({"a": label})
+
+
+TERMS = {
+    "a": lambda a: a is not None,
+    "!a": lambda a: a is None,
+    "a=1": lambda a: a == "1",
+    "a == b": lambda a: a == "b",
+    "a!=1": lambda a: a != "1",
+    "a in (1, b)": lambda a: a in ("1", "b"),
+    "a notin (b)": lambda a: a != "b",
+    "a>1": lambda a: a == "2",
+}
+
+
+@given(st.lists(st.sampled_from(sorted(TERMS)), min_size=1, max_size=3), st.sampled_from([None, "1", "2", "b"]))
+def test_a_selector_means_all_of_its_terms_and_one_bad_term_refuses_it(terms, value):
+    selector = Selector.parse(", ".join(terms), "selector")
+
+    assert selector.matches({} if value is None else {"a": value}) == all(TERMS[term](value) for term in terms)
+    with pytest.raises(Failure):
+        Selector.parse(", ".join([*terms, "a in b"]), "selector")
 
 
 @given(texts_of("2026", "-", "12", "31", "T", ":", "00", "Z", "+", "W", "9999", "0001"))
@@ -166,55 +201,61 @@ def test_keep_until_in_the_year_1_keeps_whatever_it_says(text):
     )
 )
 def test_any_text_as_a_kubeconfig_or_as_rules(text):
-    read_kubeconfig(text)
+    assert not read_kubeconfig(text)
+    assert converted(RULES, "- {name: a}", "`v`") == [{"name": "a"}]
     with contextlib.suppress(Failure):
         assert all(isinstance(rule, dict) for rule in converted(RULES, text, "`v`") or ())
 
 
 def test_kubeconfigs_with_any_one_value_damaged():
     texts = [json.dumps(each) for config in KUBECONFIGS for each in damaged(config)]
-    assert len(texts) > 1000
-    for text in texts:
-        read_kubeconfig(text)
+    accepted = sum(map(read_kubeconfig, texts))
+
+    assert read_kubeconfig(json.dumps(KUBECONFIGS[0]))
+    assert 100 < accepted < len(texts) - 1000
 
 
 def test_plans_with_any_one_value_damaged(tmp_path):
-    refused = 0
-    for document in damaged(PLAN):
+    def approval(document):
         (tmp_path / "plan").write_text(json.dumps(document))
-        try:
-            Approval.read(str(tmp_path / "plan"), "job_reaper")
-        except Failure:
-            refused += 1
-    assert refused > 200
+        with contextlib.suppress(Failure):
+            return Approval.read(str(tmp_path / "plan"), "job_reaper")
+
+    whole, others = approval(PLAN), list(map(approval, damaged(PLAN)))
+
+    assert len(whole._approved) == sum(change["outcome"] == "planned" for change in PLAN["changes"]) > 0
+    assert others.count(None) > 200
+    assert max(len(one._approved) for one in others if one) == len(whole._approved)
 
 
 def test_journals_with_any_one_value_damaged(tmp_path):
     start, intent, outcome = JOURNAL[-5], JOURNAL[-4], JOURNAL[-3]
-    refused = 0
-    for lines in damaged([start, intent, outcome]):
+
+    def verdicts(lines):
         (tmp_path / "journal").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
-        try:
+        with contextlib.suppress(Failure):
             view = PlainView([], Selection.of(validated("job_reaper", {})))
             view.cluster = Cluster.of(start["cluster"])
-            list(Undo(read_runs(str(tmp_path / "journal"), None), {}).decide(view))
-        except Failure:
-            refused += 1
-    assert refused > 300
+            decisions = Undo(read_runs(str(tmp_path / "journal"), None), {}).decide(view)
+            return [(one.obj.name, one.reason) for one in decisions if isinstance(one, Verdict)]
+
+    assert verdicts([start, intent, outcome]) == [(intent["name"], "gone")]
+    assert list(map(verdicts, damaged([start, intent, outcome]))).count(None) > 300
 
 
 @settings(max_examples=60)
 @given(st.data())
 def test_plans_and_journals_with_any_bytes_overwritten(tmp_path_factory, data):
     path = tmp_path_factory.getbasetemp() / "overwritten"
-    for name, read in (("plan-v1.json", Approval.read), ("journal-v1.jsonl", read_runs)):
+    for name, read, which in (("plan-v1.json", Approval.read, "job_reaper"), ("journal-v1.jsonl", read_runs, None)):
         content = (FIXTURES / name).read_bytes()
+        assert read(str(FIXTURES / name), which)
         at = data.draw(st.integers(0, len(content)))
         path.write_bytes(
             content[:at] + data.draw(st.binary(max_size=4)) + content[at + data.draw(st.integers(0, 40)) :]
         )
         with contextlib.suppress(Failure):
-            assert read(str(path), "job_reaper")
+            assert read(str(path), which)
 
 
 ALIASES = "a: &a [x, x, x, x]\n" + "".join(

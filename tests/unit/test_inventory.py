@@ -146,8 +146,15 @@ def test_patterns_match_contexts_and_host_names(selection, expected):
 
 def test_an_exclusion_that_matches_nothing_warns():
     warnings = []
-    assert list(hosts(SAMPLES, warnings.append, kubeconfigs="aks.yaml", exclude="shopp")) == ["shop"]
-    assert warnings == ["`exclude` has 'shopp', which matches no context or host."]
+    assert list(hosts(SAMPLES, warnings.append, kubeconfigs="aks.yaml", exclude="kind-*")) == ["shop"]
+    assert warnings == ["`exclude` has 'kind-*', which matches no context or host."]
+
+
+@pytest.mark.parametrize(("slip", "meant"), [("shopp", "shop"), ("Shop", "shop"), ("knid-*", "kind-dev")])
+def test_a_misspelt_exclusion_fails_unless_what_it_may_mean_is_left_out(slip, meant):
+    with pytest.raises(Failure, match=f"Did you mean '{meant}'"):
+        hosts(SAMPLES, kubeconfigs="*.yaml", exclude=slip)
+    assert meant not in hosts(SAMPLES, [].append, kubeconfigs="*.yaml", exclude=[slip, meant])
 
 
 def test_a_context_whose_cluster_is_gone_stays_a_host_and_warns(tmp_path):

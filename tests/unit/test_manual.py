@@ -16,7 +16,7 @@ from plugins.module_utils._policy.kinds.stoppable import STOPPABLE
 from plugins.module_utils._policy.kinds.workloads import KINDS
 from tools.collection import ROOT
 
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("roles/*/README.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("roles/*/README.md"), ROOT / "tests/README.md"]
 
 
 def anchors(page):
@@ -36,8 +36,8 @@ def test_every_link_leads_somewhere():
     ] == []
 
 
-def test_every_test_that_the_safety_page_names_exists():
-    named = re.findall(r"`(test_\w+\.py)::(test_\w+)`", (ROOT / "docs/safety.md").read_text())
+def test_every_test_that_the_index_names_exists():
+    named = re.findall(r"`(test_\w+\.py)::(test_\w+)`", (ROOT / "tests/README.md").read_text())
     defined = {
         (path.name, name)
         for path in ROOT.glob("tests/*/test_*.py")
@@ -54,7 +54,17 @@ def test_the_table_of_reasons_has_exactly_those_of_the_code():
         node for path in ROOT.glob("plugins/module_utils/**/*.py") for node in ast.walk(ast.parse(path.read_text()))
     ]
     strings = {node.value for node in nodes if isinstance(node, ast.Constant)}
-    decisions = ("Kept", "Attention", "Delete", "TakenAlong", "Patch", "Create", "Notice", "Withdrawal", "Restoration")
+    decisions = (
+        "Kept",
+        "Attention",
+        "Delete",
+        "CascadedDelete",
+        "Patch",
+        "Create",
+        "Notice",
+        "Withdrawal",
+        "Restoration",
+    )
     calls = [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", "") in decisions]
     given = {call.args[1].value for call in calls if len(call.args) > 1 and isinstance(call.args[1], ast.Constant)}
 
@@ -64,12 +74,12 @@ def test_the_table_of_reasons_has_exactly_those_of_the_code():
 
 
 def test_the_manual_lists_every_shared_variable_and_deployment_tool():
-    settings, jobs = ((ROOT / f"docs/{name}.md").read_text() for name in ("settings", "job_reaper"))
+    settings, deletions = ((ROOT / f"docs/{name}.md").read_text() for name in ("settings", "deletions"))
     listed = next(line for line in settings.splitlines() if line.startswith("The shared options are"))
     shared = {name for options in CLUSTER_MODULES.values() for name, option in options.items() if option.shared}
     assert set(re.findall(r"`(\w+)`", listed)) == shared - {option.name for option in CONNECTION}
     for tool in TOOLS:
-        row = next(line for line in jobs.splitlines() if line.startswith(f"| {tool.name} |"))
+        row = next(line for line in deletions.splitlines() if line.startswith(f"| {tool.name} |"))
         assert re.findall(r"`(.*?)`", row) == [*tool.keys, *tool.managers]
 
 

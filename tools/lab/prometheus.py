@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import itertools
 import json
-import shutil
 import struct
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -15,8 +13,9 @@ from typing import NamedTuple
 import urllib3
 
 from . import binaries
-from .api import Json, wait_until
-from .controlplane import free_port, spawn
+from .api import Json
+from .controlplane import free_port
+from .server import Server
 
 Level = float | Callable[[float], float | None]
 """A constant, or a function of how many minutes ago it was, which gives None where nothing was scraped."""
@@ -60,34 +59,20 @@ def gpu(
     return gauge(metric, level, minutes, **{**(own if honor_labels else renamed), **card, **labels})
 
 
-class Prometheus:
-    """A context manager."""
-
+class Prometheus(Server):
     def __init__(self, history: Iterable[Series], config: Json | None = None, flags: Sequence[str] = ()) -> None:
         self._history, self._config, self._flags = list(history), config or {}, flags
         self._pool = urllib3.PoolManager(retries=False, timeout=120)
 
-    def __enter__(self) -> Prometheus:
+    def _command(self, folder: Path) -> list[str]:
         program = binaries.from_conda_forge("prometheus", "prometheus>=2.33") / "prometheus"
-        self._folder, self.port = Path(tempfile.mkdtemp(prefix="fleetkeep-prometheus-")), free_port()
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        (config := self._folder / "config.json").write_text(json.dumps(self._config))
+        (config := folder / "config.json").write_text(json.dumps(self._config))
         flags = [f"--config.file={config}", f"--web.listen-address=127.0.0.1:{self.port}", *self._flags]
-        flags += [f"--storage.tsdb.path={self._folder}/data", "--storage.tsdb.retention.time=1y"]
+        flags += [f"--storage.tsdb.path={folder}/data", "--storage.tsdb.retention.time=1y"]
         flags += ["--storage.tsdb.min-block-duration=1y", "--web.enable-remote-write-receiver"]
-        self._process = spawn([str(program), *flags], self._folder / "log")
-        try:
-            wait_until(self._is_ready, "Prometheus")
-            self._load()
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        self._process.kill()
-        self._process.wait()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        return [str(program), *flags]
 
     def query(self, text: str) -> list[Json]:
         answer = json.loads(self._pool.request("GET", f"{self.url}/api/v1/query", fields={"query": text}).data)
@@ -98,13 +83,14 @@ class Prometheus:
         counts = (one for one in lines if one.startswith("prometheus_http_requests_total") and '/v1/query"' in one)
         return sum(int(line.split()[-1]) for line in counts)
 
-    def _is_ready(self) -> bool:
-        if self._process.poll() is not None:
-            raise ChildProcessError(f"Prometheus exited:\n{(self._folder / 'log').read_text()[-2000:]}")
+    def _answers(self) -> bool:
         try:
-            return self._pool.request("GET", f"{self.url}/-/ready").status == 200
+            if self._pool.request("GET", f"{self.url}/-/ready").status != 200:
+                return False
         except urllib3.exceptions.HTTPError:
             return False
+        self._load()
+        return True
 
     def _load(self) -> None:
         """An empty Prometheus takes old samples, if they come in one request that begins with the oldest.

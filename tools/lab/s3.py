@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import secrets
-import shutil
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +12,8 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from . import binaries
-from .api import wait_until
-from .controlplane import free_port, spawn
+from .controlplane import free_port
+from .server import Server
 
 BUCKET = "records"
 _ACCOUNTS = {
@@ -25,42 +23,31 @@ _ACCOUNTS = {
 }
 
 
-class S3Server:
-    """A context manager. It has one bucket."""
+class S3Server(Server):
+    """It has one bucket."""
 
-    def __enter__(self) -> S3Server:
+    def _command(self, folder: Path) -> list[str]:
         program = binaries.from_conda_forge("seaweedfs", "seaweedfs>=4") / "weed"
-        self._folder, self.secret = Path(tempfile.mkdtemp(prefix="fleetkeep-s3-")), secrets.token_hex(16)
+        self.secret = secrets.token_hex(16)
         identities = [
             {"name": name, "credentials": [{"accessKey": name, "secretKey": self.secret}], "actions": actions}
             for name, actions in _ACCOUNTS.items()
         ]
-        (config := self._folder / "s3.json").write_text(json.dumps({"identities": identities}))
+        (config := folder / "s3.json").write_text(json.dumps({"identities": identities}))
         ports = {
             f"{part}.port{kind}": free_port() for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
         }
         self.port = ports["s3.port"]
         self.url = f"http://127.0.0.1:{self.port}"
-        flags = [f"-dir={self._folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3", f"-s3.config={config}"]
+        flags = [f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3", f"-s3.config={config}"]
         flags += [*(f"-{name}={port}" for name, port in ports.items()), "-s3.port.iceberg=0", "-master.telemetry=false"]
         flags += ["-master.volumeSizeLimitMB=256", "-volume.max=100", "-volume.minFreeSpace=0", "-master.raftHashicorp"]
-        flags += [f"-{part}.localSocket={self._folder}/{part}.sock" for part in ("filer", "s3")]
-        self._process = spawn([str(program), "server", *flags], self._folder / "log")
+        flags += [f"-{part}.localSocket={folder}/{part}.sock" for part in ("filer", "s3")]
         once = Config(retries={"total_max_attempts": 1})
         self.client: Any = boto3.Session("admin", self.secret, region_name="us-east-1").client(
             "s3", endpoint_url=self.url, config=once
         )
-        try:
-            wait_until(self._is_ready, "the S3 server")
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        self._process.kill()
-        self._process.wait()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        return [str(program), "server", *flags]
 
     def environment(self, account: str = "fleetkeep", url: str = "") -> dict[str, str]:
         """With these, boto3 asks nothing but this server."""
@@ -79,9 +66,7 @@ class S3Server:
     def read(self, key: str) -> bytes:
         return bytes(self.client.get_object(Bucket=BUCKET, Key=key)["Body"].read())
 
-    def _is_ready(self) -> bool:
-        if self._process.poll() is not None:
-            raise ChildProcessError(f"SeaweedFS exited:\n{(self._folder / 'log').read_text()[-2000:]}")
+    def _answers(self) -> bool:
         try:
             if not self.client.list_buckets()["Buckets"]:
                 self.client.create_bucket(Bucket=BUCKET)

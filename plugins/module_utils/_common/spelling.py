@@ -31,6 +31,13 @@ def is_misspelling(one: str, other: str) -> bool:
     return not last_letter and max(map(len, differing), default=0) >= _SHORTEST_WORD
 
 
+def nearly_matches(name: str, pattern: str) -> bool:
+    stem = pattern.removesuffix("*")
+    lengths = range(len(stem) - 1, len(stem) + 2) if stem != pattern else [len(name)]
+    # Of a glob, an end that is cut off or left open is no slip: team-* does not mean teams.
+    return any(is_misspelling(stem, name[:n]) and (stem == pattern or name[:n][-1:] == stem[-1:]) for n in lengths)
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str | None:
     near = difflib.get_close_matches(word, list(known), n=1)
     return f"Did you mean `{near[0]}`?" if near else None

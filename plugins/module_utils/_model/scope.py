@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from .._common.errors import Failure
-from .._common.spelling import is_misspelling
+from .._common.spelling import nearly_matches
 from .marks import Hold
 from .objects import NAMESPACES, Obj
 from .selectors import Selector
@@ -104,7 +104,7 @@ class Scope:
             for option, patterns in self.selection.unmatched(self.existing).items()
             for pattern in patterns
             for name in self.selected
-            if _nearly_matches(name, pattern)
+            if nearly_matches(name, pattern)
         }
 
     def only_excluded(self, name: str) -> bool:
@@ -149,13 +149,6 @@ class Scope:
 
 def matches_any(name: str, patterns: Iterable[str]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
-
-
-def _nearly_matches(name: str, pattern: str) -> bool:
-    stem = pattern.removesuffix("*")
-    lengths = range(len(stem) - 1, len(stem) + 2) if stem != pattern else [len(name)]
-    # Of a glob, an end that is cut off or left open is no slip: team-* does not mean teams.
-    return any(is_misspelling(stem, name[:n]) and (stem == pattern or name[:n][-1:] == stem[-1:]) for n in lengths)
 
 
 def is_named(namespace: str | None, name: str, patterns: Iterable[str]) -> bool:

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from ...module_utils._common.errors import Failure
+from ...module_utils._common.spelling import nearly_matches
 from .contexts import Context, read_sources
 from .names import name_hosts
 
@@ -65,10 +66,13 @@ def _select(
             nearest = ", ".join(difflib.get_close_matches(pattern, hosts, n=8, cutoff=0))
             raise Failure(f"`include` has {pattern!r}, which matches no context or host. The nearest are: {nearest}.")
         chosen |= found
-    for pattern in exclude:
-        if not (found := matching(pattern)):
-            warn(f"`exclude` has {pattern!r}, which matches no context or host.")
-        chosen -= found
+    chosen -= {host for pattern in exclude for host in matching(pattern)}
+    for pattern in (pattern for pattern in exclude if not matching(pattern)):
+        problem = f"`exclude` has {pattern!r}, which matches no context or host."
+        names = sorted(name for host in chosen for name in (host, hosts[host].context))
+        if meant := next((name for name in names if nearly_matches(name, pattern)), None):
+            raise Failure(f"{problem} Did you mean {meant!r}? If not, remove it.")
+        warn(problem)
     if not chosen:
         raise Failure("`exclude` leaves no context.")
     return {host: source for host, source in hosts.items() if host in chosen}
