@@ -52,18 +52,8 @@
       loop_control:
         label: "{{ item.role }}"
 
-    - name: Choose a word for one job to write
-      ansible.builtin.set_fact:
-        _mark: "mark-{{ 1000000000 | random }}"
-
-    - name: Prove that the next job can read it, so that journals outlive their jobs
-      awx.awx.job_launch:
-        name: "{{ _name }} check storage"
-        organization: "{{ fleetkeep_awx_organization }}"
-        extra_vars: {launch_step: "{{ item }}", launch_mark: "{{ _mark }}"}
-        wait: true
-        timeout: 600 # a pod whose claim does not exist never starts
-      loop: [mark_root, check_root]
+    - name: Prove that journals outlive their jobs
+      ansible.builtin.import_tasks: tasks/storage.yml
       when: not ansible_check_mode
 
     - name: Name the settings that lose to a value set in AWX

@@ -62,7 +62,7 @@ PROMISED = {
     "settings": {},
     "tasks": {"ttl_expired": LOADS[3:]},
     "workload_reaper": {"ttl_expired": ["backfill-march", "ingest-7d9f8-x2k4q"]},
-    "workspacekind_sts_metadata": {"metadata_changed": ["jupyterlab"], "out_of_sync": ["ws-embeddings"]},
+    "workspacekind_sts_metadata": {"metadata_changed": ["jupyterlab"], "out_of_sync": ["ws-embeddings-x7k2p"]},
 }
 
 

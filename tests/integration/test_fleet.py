@@ -182,8 +182,9 @@ def test_preview_approve_apply_and_undo(fleet, api, two, old, ns):
 
     applied = fleet.run(*two, approved_dir="my preview", report_dir="applied")
 
-    assert (applied.returncode, old()) == (0, {"us"})
-    assert "has no plan of job_reaper for this host" in " ".join(applied.stdout.split())
+    assert (applied.returncode, old()) == (2, {"us"})
+    assert fleet.statuses(fleet.ansible.folder / "applied") == {"eu": "ok", "us": "failed"}
+    assert "has no plan" in " ".join(applied.stdout.split())
     assert api.get(late)
     assert all("ownerReferences" in api.get(child)["metadata"] for child in children)
 

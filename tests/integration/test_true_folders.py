@@ -48,7 +48,7 @@ def via(fleet, cluster, **proxies):
 def wait_until_dead(folder):
     """The worker outlives a killed playbook by a moment."""
     run = RunFolder(str(folder))
-    wait_until(lambda: not any(run.is_alive(run.record(host).owner) for host in run.hosts()), "the run to end")
+    wait_until(lambda: not any(run.sharing.is_alive(run.record(host).owner) for host in run.hosts()), "the run to end")
 
 
 @pytest.mark.parametrize("seed", SEEDS)

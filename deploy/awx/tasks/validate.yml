@@ -48,7 +48,7 @@
 
     - name: Refuse a policy with a mistake
       ansible.builtin.fail:
-        msg: "{{ _validated.stdout_lines | select('match', '[[]localhost[]] ') | join(' ') or _validated.stdout ~ _validated.stderr }}"
+        msg: "{{ _validated.stdout_lines | select('match', '.localhost. ') | join(' ') or _validated.stdout ~ _validated.stderr }}"
       when: _validated.rc != 0
   always:
     - name: Remove the folder

@@ -51,7 +51,7 @@ class Notices:
             option = "notice_routes" if options["notice_routes"] else "notice_webhook_url"
             raise Failure(
                 f"{self._module} has `{option}` and no `notice`, so it would {self._action.verb} without a warning. "
-                "Set `notice`: to 0 if that is what you want.",
+                "Set `notice`. If you want no warning, set it to 0.",
                 option=option,
             )
         self.asked_for = {rule: (rule and rule.notice) or of_task for rule in (None, *rules)}

@@ -48,7 +48,8 @@ function goToEntries() {
 async function turn(step) {
   await change({ page: view.page + step }, { keepRows: true });
   const table = byId("rows").parentElement;
-  if (table.getBoundingClientRect().top < 0) table.scrollIntoView();
+  const { top } = table.getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) table.scrollIntoView();
 }
 
 // Printing cannot wait, so it takes the rows that have been unpacked.
