@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import Any
@@ -60,6 +61,8 @@ class Run:
         return f"{sum(entry.outcome != PLANNED for entry in entries):,} of {len(entries):,} changes handled"
 
     def execute(self, say: Say, shared: Connections | None = None) -> Json:
+        # Pages are many small objects with no cycles. By default, looking for cycles takes a seventh of a preview.
+        gc.set_threshold(100_000)
         result, options = self._result, self._options
         files = [self._caller.record] if self._caller.record else []
         try:
