@@ -35,6 +35,7 @@ _raw:
   elements: str
 """
 
+import gc
 import os
 from contextlib import suppress
 from typing import Any
@@ -56,6 +57,7 @@ class LookupModule(Lookup):
         known = self.variables(variables)
         _read_kubeconfig_for_all_workers(known)
         _load_boto3_for_all_workers(known)
+        gc.freeze()  # a search for cycles writes to every object, which would unshare the pages of all forks
         try:
             return batches(known) if list(terms) == ["serial"] else [self._pattern(known)]
         except Failure as failure:
