@@ -232,3 +232,257 @@ releases:
         name: workload_reaper
         namespace: ''
     release_date: '2026-12-27'
+  2.0.0:
+    changes:
+      breaking_changes:
+        - '**New grants.** ``job_reaper`` and ``workload_reaper`` need ``list`` on
+          Pods and PersistentVolumeClaims, and fail before any write without it once
+          something is due. Before you upgrade, run ``kubectl apply -k deploy/rbac``.
+          The roles also gain ``list`` on snapshots, ConfigMaps, Services and the
+          ``apps`` and ``batch`` kinds. Add the same to roles of your own. Each other
+          kind that the account may not list leaves one refused request in the audit
+          log.'
+        - 'A Job or workload that owns a claim or a snapshot now stays, in ``attention``.
+          If those should go with it, set ``delete_data: true`` on the task or on
+          one rule. Generic ephemeral volumes need no option, in any reaper.'
+        - A ``forever`` rule in the variables of any reaper holds in all three, for
+          the object and for its owner or Namespace, and a mistake in those variables
+          fails all three. A catch-all holds only in its own reaper. If a ``forever``
+          rule only keeps ``resource_reaper`` away from some kinds, replace it with
+          ``exclude_kinds``.
+        - A ``forever`` rule no longer makes ``resource_reaper`` look for annotations
+          on its kinds. If you relied on that, add them to ``kinds``.
+        - 'A ``where`` must give true, false or null. Write ``a.b != null`` in place
+          of ``a.b``. An expression that is always true, such as ``a == ''x'' || ''y''``,
+          fails. Comparing a label with a boolean, a number or a list keeps the object:
+          write ``''true''``.'
+        - A claim that a controller created counts against ``max_changes`` when it
+          goes with its owner, and is part of what a plan approves. Preview again
+          where an older plan has such an owner.
+        - A future ``fleetkeep/expires`` or ``fleetkeep/max-age``, and ``forever``
+          in any TTL annotation, keep an object and its owner in every reaper. So
+          do the marks of the tools in ``honor``. Preview, and remove the marks that
+          you did not mean.
+        - 'A kube-janitor file is refused if a rule''s ``resources`` is capitalised,
+          a bare string or joined with commas. That rule never matched there: remove
+          it, or correct it. Objects with a later ``deployment-time`` stay until you
+          set ``deployment_time_annotation``.'
+        - A variable that is a near miss of one of ours fails module tasks too, and
+          also where the right one is set. Correct it or, if it is your own, rename
+          it.
+        - A webhook that answers 202, or whose answer says that it failed, has not
+          delivered, so nothing is marked. If yours is Teams or Google Chat, give
+          its URL in ``notice_routes`` or ``fleetkeep_notify_url``.
+        - An Airflow Pod follows its TTL seven days after it finished, whether or
+          not Airflow has marked it done. A RayJob in ``ValidationFailed`` counts
+          as failed. To keep either, write a ``forever`` rule.
+        - 'An Argo CD Application, a Flux Kustomization or HelmRelease, and other
+          objects whose controller tears down what they stand for, need ``delete_data:
+          true``, and so does their Namespace. The records of a release go only with
+          their Namespace. The Service of a webhook or an APIService stays until you
+          remove what calls it.'
+        - An ``unused`` rule for Secrets must choose them by ``names`` or ``label_selectors``,
+          or it fails. ``unused`` now reads Secrets' metadata too, so grant ``list``
+          on Secrets or name them in ``ignore_referrers``.
+        - An empty ``context`` beside a kubeconfig fails. Leave it out to use the
+          current context.
+        - An option that holds a run back, such as ``namespaces``, ``label_selectors``
+          or ``max_changes``, fails when it is empty or null in a task or in ``module_defaults``.
+          So do ``impersonate_user``, ``journal``, ``fleetkeep_serial`` and ``fleetkeep_max_fail_percentage``.
+          Write ``default(omit)`` in place of ``default('')``, and ``[]`` for a list
+          with nothing in it. Run ``deploy/awx/configure.yml`` again, so that the
+          surveys' batch size becomes ``100%``.
+        - Beside a module task, the module's variables that hold it back now count,
+          such as ``fleetkeep_job_reaper_notice``. One that names other namespaces
+          or another cluster than the task would use fails, and so does ``fleetkeep_approved_dir``.
+          Give the task its own option, or move the variable to the role's call.
+        - For ``unused``, an object with a label, annotation or type under another
+          tool's prefix is in use. Preview, read the result's ``held_by_keys``, and
+          list the keys that mean nothing in the rule's ``unused_despite``.
+        - In AWX, run ``deploy/awx/configure.yml`` again, with the libraries of ``requirements.txt``.
+          It validates the policy, and leaves a file on the volume without which every
+          job now fails.
+        - In ``workload_reaper``, a part that is due together with its owner is kept
+          as ``goes_along``, and is no longer a change of its own. Read the owner's
+          ``takes_along`` for the count.
+        - In all reapers, what an object owns and no controller created counts against
+          ``max_changes``, is journaled, and is part of what a plan approves. If a
+          run now reaches its cap, raise it. Preview again where an older plan has
+          such an owner, or its deletion is deferred.
+        - In the playbooks, Ansible's task timeout now covers all of a cluster's modules
+          together. Raise it, or limit each module with ``fleetkeep_deadline``. Their
+          output has one task for each cluster, so read a module's result from the
+          report.
+        - In the playbooks, a mistake in one module's settings fails its host before
+          any module runs there. Run ``fleetkeep.k8s.validate`` before you upgrade
+          a schedule.
+        - 'KServe''s and Knative''s objects, and others that a mark would restart,
+          stay under a ``notice``. Give their rule ``notice: 0``.'
+        - 'No annotation outranks a rule with ``ttl: forever``. If a last catch-all
+          rule says ``forever`` and annotated objects should still go, remove that
+          rule and the default TTLs.'
+        - Objects stay, as ``near_miss``, where the policy names a key that no examined
+          object has and they have one that is one edit away. Preview, and correct
+          what ``attention`` names.
+        - The inventory plugin fails if an entry of ``exclude`` matches nothing and
+          looks like a misspelling of a context that it would keep. Correct the entry,
+          or remove it.
+        - 'The mappings ``fleetkeep_defaults``, ``fleetkeep_<module>`` and ``fleetkeep_report``
+          are gone, because Ansible replaces a mapping whole and so dropped its restraints.
+          Setting one fails, and prints the variables to write in its place. The shipped
+          CronJob''s settings need ``fleetkeep_in_cluster: true``.'
+        - The shipped CronJobs keep their journals on PersistentVolumeClaims. On a
+          cluster with no default StorageClass, name one in the claims, or apply ``deploy/cronjob-s3``.
+        - 'The shipped hourly CronJob no longer has ``--tags``. If you keep your own
+          ``settings.yml``, add ``fleetkeep_modules: [job_reaper, notebook_ownerref]``
+          to it.'
+        - Token files, certificates and keys must be UTF-8. Save those that are UTF-16
+          again.
+        - With ``fleetkeep_approved_dir``, a cluster that has no plan in that folder
+          fails, and so does a module whose preview failed. If you preview with ``--limit``,
+          apply with the same.
+        - With ``include_owned``, a Deployment's current ReplicaSet stays, and so
+          does a Job of a workload that has not finished. For Jobs of JobSets, RayJobs
+          or the like to go, grant ``job_reaper`` ``list`` on the owner's kind.
+        - 'With ``rules`` and no default TTL, ``workload_reaper`` examines only the
+          kinds of those rules. To keep acting on annotations on the other kinds,
+          set ``kinds: ["*"]``.'
+        - Without ``run``, ``restore`` takes each object's last deletion from all
+          runs in the journals. To restore one run, name it. A restore whose names
+          match nothing fails. A custom resource that had a status needs ``rerun``.
+        - '``deploy/awx/configure.yml`` no longer takes over an AWX that 1.0.0 set
+          up. Run the ``configure.yml`` of 1.1.0 once first.'
+        - '``driver_pdb`` fails where it may not list Apache Spark''s applications,
+          and no longer passes over them. Run ``kubectl apply -k deploy/rbac``.'
+        - '``exclude_namespaces`` adds up over the task, the module''s variable, the
+          shared variable and ``module_defaults``. ``kube-system`` is left alone whatever
+          it is. To work there, name it in ``namespaces``. To let one module into
+          a namespace, move the exclusion to the other modules'' variables.'
+        - '``fleetkeep_awx_schedules_enabled`` is gone. Set ``fleetkeep_awx_hourly_enabled``
+          and ``fleetkeep_awx_driver_pdb_enabled``.'
+        - '``restore`` and ``undo`` fail on the folder of a preview. Give the folder
+          of the run that applied it.'
+      bugfixes:
+        - A Workflow went before Kubeflow Pipelines had saved its run, and a RayJob
+          before the time that it had set for itself.
+        - A claim that appears or is marked during a run, five seconds or more before
+          its owner's deletion, holds that owner back. So does a RayCluster that an
+          unfinished RayJob selects.
+        - A notice that ended over 30 days ago is given again.
+        - A restored StatefulSet started on a new, empty claim. What needs a lost
+          claim now comes back stopped.
+        - A wait for another controller, a Pod that will not terminate and an unreadable
+          ``fleetkeep/keep-until`` are now reported.
+        - AWX's restore survey advised ``*``, which ansible-core 2.19 cannot read.
+          It advises ``**``.
+        - An account that cannot write a notice's marks no longer sends the messages
+          again on every run.
+        - An account with all rights in one namespace can use kube-janitor's kinds
+          there. Two rules of a file may have one ``id``.
+        - An owner with Kyverno's propagation policy ``Orphan`` took its dependents
+          along.
+        - Chained comparisons no longer take minutes, and an expression that would
+          fill the memory is refused.
+        - Retention removed the journals of a host that asked for longer, and folders
+          that a user had named like ours.
+        - The page's filter for a namespace hid the deletion of that Namespace itself.
+        - The report's advice went by the words of a message. It now goes by the new
+          ``failure_reason``.
+        - The size that ``assess`` gave for unused claims included expired claims
+          that were in use.
+        - '``ansible-doc`` shows the return values of every module.'
+        - '``history`` finds a StatefulSet''s claims, names the rule for dependents,
+          and no longer holds all that it finds in memory.'
+        - '``rerun`` kept the old run''s markers, and a Pod with ``matchLabelKeys``
+          was refused.'
+        - '``restore`` and ``undo`` find journals by the cluster''s UID, whatever
+          its host was called.'
+        - '``x == null`` works in ``where`` and in kube-janitor''s files.'
+      major_changes:
+        - Each deletion and stop says what it ``frees``. Results, reports, the chat
+          summary and the metrics have the sums by owner, with an estimate at ``fleetkeep_prices``.
+          Apply the reapers' ClusterRoles again, so that they can count storage.
+        - The new module ``workload_stopper`` stops workloads that are idle, have
+          run for too long or are outside their hours, and wakes the last of these.
+          It has a role, a playbook, ClusterRoles, a CronJob and an AWX schedule.
+          ``wake`` starts what it has stopped.
+        - The playbook ``validate`` lists every mistake in a policy, with no cluster
+          at hand. ``docs/policy.schema.json`` gives editors completion.
+        - The playbook ``why`` says what the policy will do to an object, and why.
+        - The role ``cleanup`` runs every module in one task, on one connection. The
+          playbook uses it, and ``fleetkeep_modules`` chooses the modules.
+        - '``assess`` leads with what holds the most: idle and stuck workloads, GPUs
+          that have been held for long, unused claims and Released volumes, each with
+          its owner and a rule.'
+        - '``fleetkeep_freeze``, or the annotation ``fleetkeep/freeze-until`` on ``kube-system``,
+          defers every deletion, stop, mark and repair.'
+        - '``fleetkeep_report_root``, and every variable that names a run''s folder,
+          takes an ``s3://`` address. Previews, approval, ``history``, ``restore``
+          and ``undo`` then work from machines that share nothing else.'
+        - '``notice_routes`` sends each owner''s notice to that owner''s channel or
+          address, through Apprise. In ``cleanup`` an owner gets one message for each
+          cluster. ``fleetkeep_notify_url`` sends a run''s summary the same way.'
+      minor_changes:
+        - A notice's message says what the change frees, and offers 14 more days before
+          it offers keeping for ever.
+        - A role that runs again keeps the results of its earlier calls, in ``earlier``.
+        - A rule can have its own ``include_owned``, ``delete_data`` and ``notice``.
+        - AWX has templates for ``history``, ``why`` and ``wake``. A job's output
+          names every change, and ends with the report's address.
+        - An assessment's table of namespaces can be sorted and summed over clusters,
+          has every namespace, and opens the rows behind its numbers.
+        - Every connection option, ``result_limit`` and ``as_of`` have a shared variable,
+          such as ``fleetkeep_in_cluster``.
+        - One run names all the mistakes in a module's options, each with its variable.
+        - The modules that the playbook ``assess`` runs have the option ``assess``.
+        - The page finds what goes along with a deletion by name, gives the command
+          that restores or wakes each object, and prints whole lists.
+        - The reapers' results have ``unseen_kinds``, and each of their deletions
+          has ``takes_along``.
+        - The report's headline says when tags leave out a module that the policy
+          configures.
+        - '``owner_keys`` also knows the owner annotations of Kubeflow''s Workspaces,
+          OpenShift and JupyterHub. Helm''s label ``owner=helm`` names no one.'
+        - '``resource_reaper`` has the option ``exclude_kinds``.'
+        - '``stopped: true`` in a rule of ``resource_reaper`` counts the TTL from
+          an object''s latest stop.'
+      release_summary: Stops what is idle, says what that frees, reaches each owner,
+        and keeps journals in S3. Plans, journals, reports and marks of 1.0.0 and
+        1.1.0 still open. To upgrade, read the breaking changes below, run ``kubectl
+        apply -k deploy/rbac``, run ``fleetkeep.k8s.validate`` on your policy, and
+        preview it with ``--check``.
+      security_fixes:
+        - 'An empty restraint such as ``namespaces: null``, a misspelt variable beside
+          a task, a ``where`` that is always true and a misspelt exclusion each made
+          a run delete more than was meant, with exit status 0.'
+        - The shipped CronJob, and an AWX whose volume did not last, lost the journals
+          of deletions that they called restorable.
+        - '``job_reaper`` and ``workload_reaper`` deleted owners whose dependents
+          were marked ``fleetkeep/keep``, so that Kubernetes destroyed those, and
+          called the deletion restorable.'
+        - '``unused`` deleted what programs find by a label, a type or a key, such
+          as a JupyterHub user''s home.'
+    fragments:
+      - cleanup.yml
+      - costs.yml
+      - field-cases.yml
+      - owners.yml
+      - pipeline.yml
+      - release.yml
+      - settings.yml
+      - stopper.yml
+      - store.yml
+    modules:
+      - description: Check the policy in the variables, with no cluster at hand
+        name: validate
+        namespace: ''
+      - description: Start what fleetkeep has stopped
+        name: wake
+        namespace: ''
+      - description: Say what the policy will do to some objects, and why
+        name: why
+        namespace: ''
+      - description: Stop idle workloads and those outside their hours, and wake them
+        name: workload_stopper
+        namespace: ''
+    release_date: '2026-12-30'
