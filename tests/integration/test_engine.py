@@ -266,7 +266,11 @@ def test_requests_beyond_the_deletes_grow_with_pages_only(
     lists = Counter(request.resource for request in requests.lists)
     assert (lists.pop("jobs"), lists.pop("persistentvolumeclaims") <= 3, set(lists.values())) == (3, True, {1})
     asks_who_we_are = journaled and cluster.release >= (1, 28)
-    assert len(requests) - len(requests.writes) - len(requests.lists) == 5 + asks_who_we_are
+    others = [request.uri for request in requests if request not in (*requests.writes, *requests.lists)]
+    if cluster.release >= (1, 27):
+        assert len(others) == 5 + asks_who_we_are
+    else:  # it has no aggregated discovery, so each API version is asked once
+        assert len(set(others)) == len(others)
     assert encodings == {"gzip"}
 
 

@@ -15,7 +15,7 @@ from ...module_utils._model.history import PastRun, PastWrite
 from ...module_utils._model.scope import is_named
 from .._fleet.folder import RunFolder
 
-_OF_A_TAKER = ("uid", "kind", "namespace", "name", "reason", "detail", "rule")
+_OF_THE_OWNER = ("uid", "kind", "namespace", "name", "reason", "detail", "rule")
 
 
 class Write(NamedTuple):
@@ -87,7 +87,7 @@ def _latest(writes: list[Write], limit: int) -> list[Write]:
 def _writes(path: str, names: Sequence[str]) -> Iterator[tuple[PastWrite, Json | None]]:
     """A deletion's dependents follow it at once."""
     last: Json = {}
-    takers: dict[tuple[str, str], Json] = {}
+    owners: dict[tuple[str, str], Json] = {}
 
     def is_wanted(intent: Json) -> bool:
         nonlocal last
@@ -95,8 +95,8 @@ def _writes(path: str, names: Sequence[str]) -> Iterator[tuple[PastWrite, Json |
         if not is_named(intent["namespace"], str(intent["name"]), names):
             return False
         if last is not intent and intent["goes_with"] == last.get("uid"):
-            takers[intent["run"], intent["uid"]] = {key: last.get(key) for key in _OF_A_TAKER}
+            owners[intent["run"], intent["uid"]] = {key: last.get(key) for key in _OF_THE_OWNER}
         return True
 
     for write in writes_in(path, is_wanted):
-        yield write, takers.pop((write.run.id, str(write.change.obj.uid)), None)
+        yield write, owners.pop((write.run.id, str(write.change.obj.uid)), None)
