@@ -12,8 +12,8 @@
   vars:
     ansible_connection: local
     # configure.yml has left it on the volume. In a bucket, a lifecycle rule may have removed it.
-    _lacks_the_mark: >-
-      {{ fleetkeep_report_root is not match('(?i)s3://') and (fleetkeep_report_root ~ '/.fleetkeep-root') is not file }}
+    _lacks_the_mark: "{{ _root is not match('(?i)s3://') and (_root ~ '/.fleetkeep-root') is not file }}"
+    _root: "{{ fleetkeep_report_root | default('') }}"
   tasks:
     - name: Check that reports and journals will outlive the job # noqa: run-once[task]
       fleetkeep.k8s.rollout: {step: check_root}
