@@ -25,10 +25,10 @@ import json, os, sys
 from plugins.module_utils._common.errors import Failure
 from plugins.module_utils._kube.client import Client
 from plugins.module_utils._kube.endpoint import locate
-from plugins.module_utils._kube.errors import Call
+from plugins.module_utils._kube.errors import ApiCall
 try:
     client = Client(locate({}, os.environ, 10, print), timeout=10, concurrency=1)
-    print(json.dumps(client.request(Call("create", "/apis/authentication.k8s.io/v1/selfsubjectreviews"), {})))
+    print(json.dumps(client.request(ApiCall("create", "/apis/authentication.k8s.io/v1/selfsubjectreviews"), {})))
 except Failure as failure:
     sys.exit(f"refused: {failure}")
 """
