@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from tests.support.ansible import one_line
+from tests.support.ansible import LONG_TIMEOUT, one_line
 from tools.lab import objects, workloads
 from tools.lab.objects import job
 from tools.lab.proxy import refusal
@@ -103,9 +103,14 @@ def test_a_timeout_names_the_modules_that_did_not_run_and_leaves_no_earlier_resu
     play("--check")
     api.create(job(ns, "old", ttl="1h"))
     over, lists = threading.Event(), itertools.count()  # the first is job_reaper's
-    stalled = proxy(lambda request: "/notebooks" in request.path and next(lists) and over.wait(60) and None)
 
-    play(keywords={"timeout": 8}, kubeconfig=stalled.kubeconfig)
+    def stall(request):
+        if "/notebooks" in request.path and (number := next(lists)):
+            if number == 1:
+                ansible.time_out()
+            over.wait(60)
+
+    play(keywords={"timeout": LONG_TIMEOUT}, kubeconfig=proxy(stall).kubeconfig)
     over.set()
 
     (host,) = json.loads((ansible.folder / "out/report.json").read_text())["clusters"]

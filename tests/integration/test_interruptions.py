@@ -4,12 +4,11 @@ import os
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import ansible_runner
 import pytest
 
-from tests.support.ansible import AS_A_MODULE
+from tests.support.ansible import AS_A_MODULE, LONG_TIMEOUT
 from tests.support.ssh import ssh_server
 from tools.lab.api import in_parallel, wait_until
 from tools.lab.objects import job, namespace
@@ -71,18 +70,12 @@ def start(request, ansible, bare_cluster, backlog, proxy_of):
     return make
 
 
-def worker_of(playbook):
-    tasks = Path(f"/proc/{playbook.pid}/task").iterdir()
-    children = [int(pid) for task in tasks for pid in (task / "children").read_text().split()]
-    return max(children)
-
-
 ENDINGS = {
     "SIGHUP to its group": lambda playbook: os.killpg(playbook.pid, signal.SIGHUP),
     "SIGINT": lambda playbook: playbook.send_signal(signal.SIGINT),
     "SIGTERM": subprocess.Popen.terminate,
     "SIGKILL": subprocess.Popen.kill,
-    "SIGKILL to its worker": lambda playbook: os.kill(worker_of(playbook), signal.SIGKILL),
+    "SIGKILL to its worker": lambda playbook: playbook.signal_worker(signal.SIGKILL),
 }
 
 
@@ -114,9 +107,11 @@ def test_no_write_starts_once_the_playbook_has_gone(ansible, start, way, ending)
 def test_no_write_starts_once_the_task_has_timed_out(ansible, start, way):
     """The second item of the loop keeps the worker alive after the first has timed out."""
     slow = "item == 1 or lookup('ansible.builtin.pipe', 'touch timed-out; sleep 2') != ''"
-    command, writes = start(way, loop=[1, 2], when=slow, timeout=8 if way != "in the worker" else 4)
+    command, writes = start(way, loop=[1, 2], when=slow, timeout=LONG_TIMEOUT)
 
     with ansible.start(*command) as playbook:
+        writes.wait_for_first()
+        ansible.time_out()
         wait_until((ansible.folder / "timed-out").exists, "the timeout")
         writes.assert_none_after(time.monotonic())
         assert playbook.wait(60) != 0

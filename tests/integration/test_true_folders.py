@@ -12,7 +12,7 @@ import time
 import pytest
 
 from plugins.plugin_utils._fleet.folder import RunFolder
-from tests.support.ansible import one_line
+from tests.support.ansible import LONG_TIMEOUT, one_line
 from tests.support.audit import audited
 from tests.support.hooks import flaky
 from tests.support.scenarios import SCENARIOS
@@ -57,7 +57,7 @@ def test_under_faults_kills_and_timeouts_every_write_is_journaled_and_reported(f
     modules = ("job_reaper", "notebook_ownerref", "driver_pdb")
     total = sum(SCENARIOS[module](api, ns, 20).changes for module in modules)
     stall = Stall(10**6 if ending == "none" else dice.randrange(total), after=dice.random() < 0.5, hook=flaky(seed, []))
-    env = {"ANSIBLE_TASK_TIMEOUT": 6} if ending == "timeout" else {}
+    env = {"ANSIBLE_TASK_TIMEOUT": LONG_TIMEOUT} if ending == "timeout" else {}
     if dice.random() < 0.4:  # another Python, and so an ordinary module
         (python := fleet.ansible.write("python", f'#!/bin/sh\nexec {sys.executable} "$@"')).chmod(0o700)
         fleet.ansible.write("host_vars/eu.yml", {"ansible_python_interpreter": python})
@@ -69,6 +69,8 @@ def test_under_faults_kills_and_timeouts_every_write_is_journaled_and_reported(f
             if ending.startswith("SIG"):
                 os.killpg(playbook.pid, getattr(signal, ending))
                 stall.over.set()
+            elif ending == "timeout":
+                fleet.ansible.time_out()
             output = playbook.communicate(timeout=200)[0]
         stall.over.set()
         wait_until_dead(folder)
@@ -97,18 +99,23 @@ def test_a_canary_that_times_out_has_failed_with_a_true_count(fleet, api, cluste
     SCENARIOS["job_reaper"](api, ns, 20)
     stall = Stall(7, after=True)
     inventory = fleet.inventory(eu=cluster.config(server=proxy(stall).url), us=bare_cluster.config())
+    env = {"ANSIBLE_TASK_TIMEOUT": LONG_TIMEOUT}
 
-    done = fleet.run("-i", inventory, JOBS, env={"ANSIBLE_TASK_TIMEOUT": 5}, serial=1, concurrency=1)
+    with fleet.start("-i", inventory, JOBS, env=env, serial=1, concurrency=1) as playbook:
+        wait_until(stall.reached.is_set, "the eighth write")
+        fleet.ansible.time_out()
+        output = playbook.communicate(timeout=200)[0]
     stall.over.set()
 
-    assert (done.returncode != 0, fleet.statuses(), "us" in old()) == (
+    assert "Traceback" not in output, output
+    assert (playbook.returncode != 0, fleet.statuses(), "us" in old()) == (
         True,
         {"eu": "failed", "us": "not_reached"},
         True,
     )
     summary = fleet.report()["eu"]["summary"]
     assert (summary["done"], summary["unknown"], summary["deferred"]) == (7, 1, 13)
-    assert "Partly applied. The outcome of 1 write is unknown; made 7 changes for certain" in done.stdout
+    assert "Partly applied. The outcome of 1 write is unknown; made 7 changes for certain" in output
 
 
 def test_a_killed_run_leaves_no_old_report_holds_nothing_and_is_named_by_undo(fleet, api, cluster, proxy, ns):

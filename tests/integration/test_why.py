@@ -181,11 +181,10 @@ def test_it_gives_a_previews_verdict_for_every_reason_of_a_reaper(ansible, plane
                 else:
                     assert verdict.get("reason") in (None, "out_of_scope", "unfinished"), obj
                 seen.add(verdict.get("reason"))
-    seen.update(["managed_elsewhere"] if plane.release < (1, 32) else ())  # it drops `managedBy`
     reasons = (ROOT / "docs/reasons.md").read_text().partition("## workload_stopper")[0]
-    assert (
-        seen - {None} == set(WHAT_WOULD_CHANGE_IT) == set(re.findall(r"`(\w+)` \| (?:changes|kept|attention)", reasons))
-    )
+    assert set(WHAT_WOULD_CHANGE_IT) == set(re.findall(r"`(\w+)` \| (?:changes|kept|attention)", reasons))
+    impossible = {"managed_elsewhere"} if plane.release < (1, 32) else set()  # it drops `managedBy`
+    assert seen - {None} == set(WHAT_WOULD_CHANGE_IT) - impossible
 
 
 def _timeless(verdict):

@@ -1,6 +1,8 @@
 """Runs Ansible's commands on the installed collection, in a test's own folder."""
 
 import json
+import os
+import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +12,7 @@ import yaml
 
 AS_A_MODULE = {"environment": {"PYTHONHASHSEED": "0"}}
 both_ways = pytest.mark.parametrize("keywords", [{}, AS_A_MODULE], ids=["in the worker", "as a module"])
+LONG_TIMEOUT = 600  # for a task that `Ansible.time_out` ends
 
 
 class _Process(subprocess.Popen):
@@ -18,15 +21,21 @@ class _Process(subprocess.Popen):
             self.kill()
         return super().__exit__(error_type, *details)
 
+    def signal_worker(self, number):
+        """The worker is the youngest child."""
+        threads = Path(f"/proc/{self.pid}/task").iterdir()
+        os.kill(max(int(pid) for thread in threads for pid in (thread / "children").read_text().split()), number)
+
 
 @dataclass
 class Ansible:
     env: dict
     folder: Path
+    _latest: _Process | None = None
 
     def start(self, *command, env=None):
         """Start a command, with stderr joined to stdout."""
-        return _Process(
+        self._latest = _Process(
             [str(part) for part in command],
             cwd=self.folder,
             env={**self.env, **{name: str(value) for name, value in (env or {}).items()}},
@@ -36,6 +45,11 @@ class Ansible:
             text=True,
             start_new_session=True,
         )
+        return self._latest
+
+    def time_out(self):
+        """Ring the alarm of the running task's timeout now. A short timeout would ring too early on busy cores."""
+        self._latest.signal_worker(signal.SIGALRM)
 
     def run(self, *command, env=None):
         """Run a command to its end. The result has `returncode` and `stdout`."""
