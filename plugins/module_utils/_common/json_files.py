@@ -35,7 +35,7 @@ def parse_json(data: bytes) -> Any:
     ):
         raise ValueError("it holds millions of tiny values, which no file of fleetkeep does")
     try:
-        return json.loads(data, parse_float=_finite, parse_constant=_finite)
+        return _DECODER.decode(data.decode(json.detect_encoding(data), "surrogatepass"))
     except UnicodeDecodeError as error:
         raise ValueError(f"byte {error.start} is not UTF-8. Save it as UTF-8") from None
     except json.JSONDecodeError as error:
@@ -49,6 +49,10 @@ def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text[:40]} is not a number that JSON allows")
     return number
+
+
+# Given these arguments, `json.loads` would make a decoder for each line of a journal.
+_DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
 
 
 def timestamp() -> str:

@@ -70,8 +70,7 @@ def _follow(
 ) -> PastWrite | None:
     name = _text(record["run"])
     if record["event"] == "start":
-        start: Json = {key: record[key] for key in ("actor", "approved_plan_sha256") if key in record}
-        runs[name] = PastRun(name, _text(record["module"]), Cluster.of(record["cluster"]), start)
+        runs[name] = _run(name, record, next(reversed(runs.values()), None))
     elif name not in runs:
         raise ValueError("it is of a run whose first line is missing")
     elif record["event"] == "intent":
@@ -87,6 +86,13 @@ def _follow(
         acted = outcome in (DONE, UNKNOWN) or unsure
         return write._replace(outcome=outcome, note=_text(record.get("detail", "")), error=error, may_have_acted=acted)
     return None
+
+
+def _run(name: str, record: Json, previous: PastRun | None) -> PastRun:
+    """A scheduled job's runs are alike. Each shares its fields with the one before, so that thousands stay small."""
+    start: Json = {key: record[key] for key in ("actor", "approved_plan_sha256") if key in record}
+    run = PastRun(name, _text(record["module"]), Cluster.of(record["cluster"]), start)
+    return alike if previous and (alike := previous._replace(id=name)) == run else run
 
 
 def _unfinished(path: str, begun: _Open) -> Iterator[PastWrite]:
