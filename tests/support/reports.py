@@ -214,7 +214,7 @@ def example_fleet(folder):
         leave(folder, host, *results)
     refused = "Cannot reach https://edge-lisbon.k8s.example.com: connection refused."
     nowhere = {"server": "https://edge-lisbon.k8s.example.com", "uid": None, "version": None}
-    leave(folder, "edge-lisbon", result(failure=refused, cluster=nowhere))
+    leave(folder, "edge-lisbon", result(failure=refused, failure_reason="unreachable", cluster=nowhere))
 
 
 def _measure(browser, folder):
